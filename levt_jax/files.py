@@ -1,0 +1,58 @@
+"""Writing files so that a reader sees the old content or the new, never a part."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from levt_jax.errors import LevtError
+
+
+def _beside(path: Path, role: str) -> Path:
+    return path.with_name(f".{path.name}.{os.getpid()}.{role}")
+
+
+@contextlib.contextmanager
+def replacing_file(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content replaces `path` if the block ends without an exception."""
+    if path.is_dir():
+        raise LevtError(f"{path} is a folder. Name a file to write.")
+    if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
+        with path.open("wb") as stream:
+            yield stream
+        return
+    target = path.resolve()
+    partial = _beside(target, "partial")
+    try:
+        stream = partial.open("wb")
+    except OSError as error:
+        raise LevtError(f"Cannot write {path}: {error.strerror}.") from error
+    try:
+        with stream:
+            yield stream
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def replacing_folder(path: Path) -> Iterator[Path]:
+    """An empty folder that replaces `path` if the block ends without an exception."""
+    path = path.resolve()
+    partial, previous = _beside(path, "partial"), _beside(path, "previous")
+    try:
+        partial.mkdir(parents=True)
+    except OSError as error:
+        raise LevtError(f"Cannot write {path}: {error.strerror}.") from error
+    try:
+        yield partial
+        if path.exists():
+            path.rename(previous)
+        partial.rename(path)
+        shutil.rmtree(previous, ignore_errors=True)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
