@@ -1,0 +1,95 @@
+"""From bytes to text, without garbling any silently."""
+
+import codecs
+import re
+from typing import NamedTuple
+
+from levt_jax.errors import LevtError
+
+# UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "UTF-32-LE",
+    codecs.BOM_UTF32_BE: "UTF-32-BE",
+    codecs.BOM_UTF16_LE: "UTF-16-LE",
+    codecs.BOM_UTF16_BE: "UTF-16-BE",
+    codecs.BOM_UTF8: "UTF-8",
+}
+_UTF8_SEQUENCE = re.compile(
+    rb"[\xc2-\xdd][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|\xf0[\x90-\xbf][\x80-\xbf]{2}"
+)
+_DECODED_TWICE = re.compile("Ã[\x80-\xbfŸœ„–]|â€[™œžš“”˜]")
+
+
+class Decoded(NamedTuple):
+    """A file's text, and what its user should know about how it was read."""
+
+    text: str
+    warnings: tuple[str, ...] = ()
+
+
+def line_at(text: str, offset: int) -> int:
+    """The number of the line that holds this offset. Lines end at LF, CRLF or CR."""
+    return 1 + text.count("\n", 0, offset) + text.count("\r", 0, offset) - text.count("\r\n", 0, offset)
+
+
+def evident_encoding(data: bytes) -> str | None:
+    """The encoding that a byte-order mark states, or that the zero bytes of UTF-16 give away."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return encoding
+    even, odd = data[0:4096:2], data[1:4096:2]
+    for high, low, encoding in ((odd, even, "UTF-16-LE"), (even, odd, "UTF-16-BE")):
+        if high.count(0) > max(len(high) // 5, 4 * low.count(0), 1):
+            return encoding
+    return None
+
+
+def decode(data: bytes, name: str, encoding: str | None = None) -> str:
+    """The text of the file `name`, without a byte-order mark.
+
+    The encoding that the bytes make evident comes first, then the one given, then UTF-8.
+    """
+    encoding = evident_encoding(data) or encoding or "UTF-8"
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        before = data[: error.start].decode("latin-1").replace("\0", "")
+        line = line_at(before, len(before))
+        raise LevtError(f"{name}, line {line}: not valid {encoding}. Save the file as UTF-8.") from error
+    except (LookupError, ValueError) as error:
+        raise LevtError(f"{name}: unknown encoding '{encoding}'. Try one like utf-8 or cp1252.") from error
+    if "\0" in text:
+        line = line_at(text, text.index("\0"))
+        raise LevtError(f"{name}, line {line}: a zero byte, so this is not text. Save the file as UTF-8.")
+    return text.lstrip("\ufeff")
+
+
+def decode_or_guess(data: bytes, name: str, encoding: str | None = None) -> Decoded:
+    """As `decode`, but with a warning it falls back on Windows-1252, in which Excel saves Western text."""
+    if encoding is None and _is_legacy(data):
+        try:
+            text = decode(data, name, "Windows-1252")
+        except LevtError as error:
+            raise LevtError(
+                f"{name} is neither UTF-8 nor Windows-1252 text. Save it as UTF-8, or name its encoding."
+            ) from error
+        return Decoded(
+            text,
+            (f"{name} is not UTF-8, so it was read as Windows-1252. If that is wrong, name its encoding.",),
+        )
+    text = decode(data, name, encoding)
+    if ("Ã" in text or "â€" in text) and (garbled := _DECODED_TWICE.search(text)):
+        where = f"{name}, line {line_at(text, garbled.start())}"
+        return Decoded(text, (f"{where}: '{garbled[0]}' looks like UTF-8 that was read as Windows-1252.",))
+    return Decoded(text)
+
+
+def _is_legacy(data: bytes) -> bool:
+    """Whether the bytes are in a code page. UTF-8 with a damaged line is not: a guess would garble the rest."""
+    if evident_encoding(data):
+        return False
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return not _UTF8_SEQUENCE.search(data)
+    return False

@@ -1,0 +1,144 @@
+"""Languages as files and people write them: `de`, `de_DE`, `deu`, `German`, `Deutsch`."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Each language has its ISO 639 codes, its English name and its own. Those that head most glossaries
+# also have their names in the languages they are often paired with.
+_NAMES = {
+    "af": "afr afrikaans",
+    "am": "amh amharic አማርኛ",
+    "ar": "ara arabic العربية arabisch arabe",
+    "az": "aze azerbaijani azərbaycanca",
+    "be": "bel belarusian беларуская",
+    "bg": "bul bulgarian български bulgarisch",
+    "bn": "ben bengali bangla বাংলা",
+    "bo": "bod tib tibetan",
+    "bs": "bos bosnian bosanski",
+    "ca": "cat catalan català",
+    "cs": "ces cze czech čeština tschechisch",
+    "cy": "cym wel welsh cymraeg",
+    "da": "dan danish dansk dänisch",
+    "de": "deu ger german deutsch allemand alemán alemão tedesco duits tyska tysk saksa niemiecki němčina "
+    "német germană almanca немецкий німецька ドイツ語 德语 德語 德文 독일어",
+    "el": "ell gre greek ελληνικά griechisch",
+    "en": "eng english englisch anglais inglés inglese engels engelska engelsk englanti angielski angličtina "
+    "angol engleză ingilizce αγγλικά английский англійська الإنجليزية 英語 英语 英文 영어",
+    "eo": "epo esperanto",
+    "es": "spa spanish español castellano spanisch espagnol espanhol spagnolo spaans",
+    "et": "est estonian eesti",
+    "eu": "eus baq basque euskara",
+    "fa": "fas per persian farsi فارسی",
+    "fi": "fin finnish suomi finnisch",
+    "fr": "fra fre french français französisch francés francese frans",
+    "ga": "gle irish gaeilge",
+    "gl": "glg galician galego",
+    "gu": "guj gujarati ગુજરાતી",
+    "ha": "hau hausa",
+    "he": "heb iw hebrew עברית",
+    "hi": "hin hindi हिन्दी",
+    "hr": "hrv croatian hrvatski kroatisch",
+    "hu": "hun hungarian magyar ungarisch",
+    "hy": "hye arm armenian հայերեն",
+    "id": "ind indonesian",
+    "is": "isl ice icelandic íslenska",
+    "it": "ita italian italiano italienisch italien",
+    "ja": "jpn jp japanese 日本語 japanisch japonais japonés 日语",
+    "ka": "kat geo georgian ქართული",
+    "kk": "kaz kazakh қазақша",
+    "km": "khm khmer",
+    "kn": "kan kannada ಕನ್ನಡ",
+    "ko": "kor korean 한국어 koreanisch",
+    "la": "lat latin",
+    "lb": "ltz luxembourgish lëtzebuergesch",
+    "lo": "lao",
+    "lt": "lit lithuanian lietuvių",
+    "lv": "lav latvian latviešu",
+    "mk": "mkd mac macedonian македонски",
+    "ml": "mal malayalam മലയാളം",
+    "mn": "mon mongolian монгол",
+    "mr": "mar marathi मराठी",
+    "ms": "msa may malay melayu",
+    "mt": "mlt maltese malti",
+    "my": "mya bur burmese",
+    "nb": "no nob nor norwegian norsk bokmål norwegisch",
+    "ne": "nep nepali नेपाली",
+    "nl": "nld dut dutch nederlands niederländisch néerlandais",
+    "nn": "nno nynorsk",
+    "pa": "pan punjabi ਪੰਜਾਬੀ",
+    "pl": "pol polish polski polnisch polonais",
+    "ps": "pus pashto پښتو",
+    "pt": "por portuguese português portugiesisch portugais",
+    "ro": "ron rum romanian română rumänisch",
+    "ru": "rus russian русский russisch russe ruso",
+    "si": "sin sinhala සිංහල",
+    "sk": "slk slo slovak slovenčina slowakisch",
+    "sl": "slv slovenian slovene slovenščina",
+    "sq": "sqi alb albanian shqip",
+    "sr": "srp serbian српски srpski",
+    "sv": "swe swedish svenska schwedisch",
+    "sw": "swa swahili kiswahili",
+    "ta": "tam tamil தமிழ்",
+    "te": "tel telugu తెలుగు",
+    "th": "tha thai ไทย",
+    "tl": "tgl fil tagalog filipino",
+    "tr": "tur turkish türkçe türkisch",
+    "ug": "uig uyghur ئۇيغۇرچە",
+    "uk": "ukr ukrainian українська ukrainisch",
+    "ur": "urd urdu اردو",
+    "uz": "uzb uzbek",
+    "vi": "vie vietnamese",
+    "xh": "xho xhosa",
+    "yo": "yor yoruba",
+    "zh": "zho chi chinese 中文 汉语 漢語 简体中文 繁體中文 中国語 chinesisch chinois chino",
+    "zu": "zul zulu",
+}
+
+_CODE = re.compile(r"([a-z]{2,3})((?:[-_][a-z]{4})?(?:[-_](?:[a-z]{2}|\d{3}))?)")
+_QUALIFIED = re.compile(r"([^(\[]+)[(\[]([^()\[\]]+)[)\]]")
+
+
+def _plain(name: str) -> str:
+    decomposed = unicodedata.normalize("NFKD", name.strip().casefold())
+    return "".join(character for character in decomposed if not unicodedata.combining(character))
+
+
+_CODES = {_plain(name): code for code, names in _NAMES.items() for name in (code, *names.split())}
+
+
+def identify(label: str) -> str | None:
+    """The lower-case tag of the language that a code or name stands for, if it is a known one."""
+    label = _plain(label)
+    if label in _CODES:
+        return _CODES[label]
+    if (code := _CODE.fullmatch(label)) and code[1] in _CODES:
+        return _CODES[code[1]] + code[2].replace("_", "-")
+    if (qualified := _QUALIFIED.fullmatch(label)) and (language := identify(qualified[1])):
+        qualifier = qualified[2]
+        if (inner := identify(qualifier)) and matches(inner, language):  # German (de-CH)
+            return inner
+        return identify(f"{language}-{qualifier.replace('uk', 'gb')}") or language  # English (US)
+    return None
+
+
+def tag(label: str) -> str:
+    """The one spelling of a language that is used for comparing. Unknown codes are kept."""
+    return identify(label) or label.strip().lower().replace("_", "-")
+
+
+def primary(label: str) -> str:
+    """The language without its region or script: `pt` for `pt-BR`."""
+    return tag(label).partition("-")[0]
+
+
+def matches(first: str, second: str) -> bool:
+    """Whether one is the other or a variety of it: `en` matches `en-US`, which does not match `en-GB`."""
+    (language, *these), (other, *those) = tag(first).split("-"), tag(second).split("-")
+    return language == other and (set(these) <= set(those) or set(those) <= set(these))
+
+
+def closest(wanted: str, offered: Iterable[str]) -> list[str]:
+    """Those on offer that match: the very same first, then the more general, then as they came."""
+    matching = [label for label in offered if matches(wanted, label)]
+    return sorted(matching, key=lambda label: (tag(label) != tag(wanted), tag(label).count("-")))
