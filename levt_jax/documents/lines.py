@@ -1,0 +1,194 @@
+"""One segment a line, in and out: the `text`, `tsv` and `jsonl` formats, streamed."""
+
+import codecs
+import functools
+import io
+import itertools
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO, Literal
+
+from levt_jax.constraints import Constraint
+from levt_jax.errors import LineError, suggestion
+from levt_jax.results import Translation
+
+InputFormat = Literal["text", "tsv", "jsonl"]
+OutputFormat = Literal["text", "jsonl"]
+
+MAX_LINE_BYTES = 1_000_000
+
+_CHUNK_BYTES = 65_536
+_WIDE_ENCODINGS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+_UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Request:
+    """One line of input. If it cannot be read, `error` says why and `text` holds what is legible."""
+
+    text: str
+    terms: tuple[Constraint, ...] = ()
+    error: str | None = None
+
+
+def read_lines(stream: BinaryIO, format: InputFormat) -> Iterator[Request]:
+    """Exactly one request for each line, as soon as the line has arrived. Lines end at LF or CRLF."""
+    parse = {"text": Request, "tsv": _parse_tsv, "jsonl": _parse_jsonl}[format]
+    for line in _lines(_utf8_chunks(stream)):
+        if len(line) > MAX_LINE_BYTES:
+            yield Request("", error=f"the line is longer than {MAX_LINE_BYTES:,} bytes; split it")
+            continue
+        try:
+            yield parse(_decode(line))
+        except LineError as error:
+            yield Request(line.decode(errors="replace"), error=str(error))
+
+
+def format_line(number: int, translation: Translation, format: OutputFormat) -> bytes:
+    """Exactly one line of output, with its LF."""
+    if format == "text":
+        return _LINE_BREAK.sub(" ", translation.text).encode(errors="replace") + b"\n"
+    record = {
+        "line": number,
+        "source": translation.source,
+        "text": translation.text,
+        "rounds": translation.rounds,
+        "terms": [
+            {
+                "source": term.source,
+                "target": term.target,
+                "applied": term.applied,
+                "span": term.span,
+                "confidence": None,
+            }
+            for term in translation.terms
+        ],
+        "warnings": translation.warnings,
+        "error": translation.error,
+    }
+    line = json.dumps(record, ensure_ascii=False)
+    # JSON allows these unescaped, but readers such as `str.splitlines` would cut the line at them.
+    line = _UNICODE_LINE_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    return line.encode(errors="backslashreplace") + b"\n"
+
+
+def _utf8_chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """The stream as UTF-8, in pieces of bounded size that have an LF only at their end."""
+    chunks = iter(functools.partial(stream.readline, _CHUNK_BYTES), b"")
+    first = next(chunks, b"")
+    for encoding, marks in _WIDE_ENCODINGS.items():
+        if first.startswith(marks):
+            return _transcoded(itertools.chain([first], chunks), encoding)
+    return itertools.chain([first], chunks)
+
+
+def _transcoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    """What cannot be decoded becomes invalid UTF-8, so that its line fails like any other broken one."""
+    decoder = codecs.getincrementaldecoder(encoding)("levt_jax.invalid")
+    for chunk in itertools.chain(chunks, [b""]):
+        yield from io.BytesIO(decoder.decode(chunk, final=not chunk).encode(errors="surrogatepass"))
+
+
+def _as_surrogate(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return "\udfff", error.end
+
+
+codecs.register_error("levt_jax.invalid", _as_surrogate)
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Lines without their ends. Of one that is too long, only enough is kept to tell that it is."""
+    line = b""
+    for chunk in chunks:
+        if len(line) <= MAX_LINE_BYTES + _CHUNK_BYTES:
+            line += chunk
+        if chunk.endswith(b"\n"):
+            # Files joined by `cat` bring their byte-order marks to later lines too.
+            yield line.removeprefix(codecs.BOM_UTF8).removesuffix(b"\n").removesuffix(b"\r")
+            line = b""
+    if line := line.removeprefix(codecs.BOM_UTF8):
+        yield line
+
+
+def _decode(line: bytes) -> str:
+    if b"\0" in line:
+        raise LineError("the line holds a zero byte, so it is not UTF-8 text; save the file as UTF-8")
+    try:
+        return line.decode()
+    except UnicodeDecodeError as error:
+        raise LineError(f"byte {error.start + 1} is not valid UTF-8; save the file as UTF-8") from error
+
+
+def _parse_tsv(line: str) -> Request:
+    text, *columns = line.split("\t")
+    terms = []
+    for number, column in enumerate(columns, start=2):
+        if not column.strip():
+            continue
+        if "\r" in column.strip():
+            raise LineError(f"column {number} holds a carriage return; end lines with LF or CRLF")
+        sides = [side.strip() for side in column.split("|||")]
+        if len(sides) != 2 or not sides[1]:
+            raise LineError(
+                f"column {number}, '{column[:60]}', is not a term; write it as source|||target or |||target"
+            )
+        terms.append(Constraint(source=sides[0] or None, target=sides[1]))
+    return Request(text, tuple(terms))
+
+
+def _parse_jsonl(line: str) -> Request:
+    if not line.strip():
+        return Request("")
+    record = _fields(_load_json(line), "the line", required="text", optional=("terms", "forbid"))
+    if not isinstance(record["text"], str):
+        raise LineError("'text' must be a string")
+    if record.get("forbid"):
+        raise LineError("'forbid' is not supported yet; remove it")
+    terms = record.get("terms")
+    if not isinstance(terms, list | None):
+        raise LineError("""'terms' must be a list such as [{"source": "dog", "target": "Hund"}]""")
+    fields = [_fields(term, "a term", required="target", optional=("source",)) for term in terms or ()]
+    constraints = tuple(Constraint(**term) for term in fields)
+    if _SURROGATE.search(json.dumps([record["text"], fields], ensure_ascii=False)):
+        raise LineError("a \\u escape gives half of a surrogate pair; complete or remove it")
+    return Request(record["text"], constraints)
+
+
+def _load_json(line: str) -> Any:
+    try:
+        return json.loads(line, object_pairs_hook=_without_duplicates)
+    except json.JSONDecodeError as error:
+        raise LineError(
+            f"the line is not JSON ({error.msg}, column {error.pos + 1}); write one object on each line"
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise LineError("the line's JSON is nested too deeply or holds too long a number") from error
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = {}
+    for key, value in pairs:
+        if key in record:
+            raise LineError(f"the key {key[:60]!r} is given twice; keep one")
+        record[key] = value
+    return record
+
+
+def _fields(value: Any, name: str, *, required: str, optional: tuple[str, ...]) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise LineError(f'{name} must be an object such as {{"{required}": "..."}}')
+    known = (required, *optional)
+    for key in value:
+        if key not in known:
+            raise LineError(f"{name} has the unknown key {key[:60]!r}. {suggestion(key[:60], known)}")
+    if required not in value:
+        raise LineError(f"{name} has no '{required}'; add it")
+    return value
