@@ -85,7 +85,7 @@ def decode_or_guess(data: bytes, name: str, encoding: str | None = None) -> Deco
 
 
 def _is_legacy(data: bytes) -> bool:
-    """Whether the bytes are in a code page. UTF-8 with a damaged line is not: a guess would garble the rest."""
+    """Whether the bytes are in a code page. Damaged UTF-8 is not: a guess would garble its good lines."""
     if evident_encoding(data):
         return False
     try:

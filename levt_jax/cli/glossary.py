@@ -1,0 +1,45 @@
+"""Check a glossary and print its entries as source<TAB>target.
+
+Reads CSV, TSV, 'source = target' text, XLSX, TBX and TMX. Duplicates, conflicts and skipped rows are
+explained by line on standard error.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from pathlib import Path
+
+from levt_jax.glossary.notices import Kind
+from levt_jax.glossary.pairs import Pair
+from levt_jax.glossary.reading import read_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="the glossary")
+    parser.add_argument("--source", metavar="LANGUAGE", help="default: en, or else the file's first language")
+    parser.add_argument("--target", metavar="LANGUAGE", help="default: de, or else the file's next language")
+    parser.add_argument("--encoding", metavar="NAME", help="for a file that is not in UTF-8, such as cp1250")
+
+
+def run(args: argparse.Namespace) -> int:
+    wanted = Pair(args.source, args.target)
+    contents = read_file(args.file, args.encoding)
+    entries = contents.entries(wanted)
+
+    counts: Counter[str] = Counter(entries=0, targets=0)
+    for entry in entries:
+        # Bytes, so that the output is UTF-8 with LF whatever the platform and locale.
+        sys.stdout.buffer.write("".join(f"{entry.source}\t{target}\n" for target in entry.targets).encode())
+        counts.update(entries=1, targets=len(entry.targets))
+    sys.stdout.flush()
+
+    for warning in contents.warnings_for(wanted):
+        print(warning, file=sys.stderr)
+    for notice in sorted(entries.notices(), key=lambda notice: notice.line):
+        print(notice.message(contents.name), file=sys.stderr)
+        if notice.kind is not Kind.REMARK:
+            counts[notice.kind.value] += 1
+    pair = f" ({contents.choose(wanted)})" if contents.languages else ""
+    summary = ", ".join(f"{things}: {count:,}" for things, count in counts.items())
+    print(f"{contents.name}{pair}: {summary}", file=sys.stderr)
+    return 0

@@ -1,0 +1,55 @@
+"""What a user should know about a glossary file, line by line."""
+
+import enum
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+_SHOWN_OF_A_KIND = 5
+_QUOTED_LENGTH = 60
+
+
+class Kind(enum.Enum):
+    """The values are what a summary counts."""
+
+    REMARK = "remarks"
+    SKIPPED = "skipped rows"
+    DUPLICATE = "duplicates"
+    CONFLICT = "conflicts"
+
+
+class Notice(NamedTuple):
+    """One thing to know. Line 0 stands for the whole file."""
+
+    kind: Kind
+    line: int
+    text: str
+
+    def message(self, name: str) -> str:
+        where = f"{name}, line {self.line}" if self.line else name
+        return f"{where}: skipped: {self.text}" if self.kind is Kind.SKIPPED else f"{where}: {self.text}"
+
+
+def remark(text: str, line: int = 0) -> Notice:
+    return Notice(Kind.REMARK, line, text)
+
+
+def skipped(line: int, cause: str) -> Notice:
+    return Notice(Kind.SKIPPED, line, cause)
+
+
+def quoted(text: str) -> str:
+    """Text from a file, made short and safe to print on a terminal."""
+    return repr(text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "…")
+
+
+def abridged(notices: Iterable[Notice], name: str) -> Iterator[str]:
+    """The first few messages of each kind, then how many more there are."""
+    counts: Counter[Kind] = Counter()
+    for notice in notices:
+        counts[notice.kind] += 1
+        if counts[notice.kind] <= _SHOWN_OF_A_KIND:
+            yield notice.message(name)
+    for kind, count in counts.items():
+        if count > _SHOWN_OF_A_KIND:
+            yield f"{name}: {count:,} {kind.value} in all. `levt glossary` lists them."

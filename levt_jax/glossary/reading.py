@@ -1,0 +1,74 @@
+"""From a file to its contents. The format is told from the bytes, since extensions are often wrong."""
+
+import gzip
+import io
+import re
+import zlib
+from pathlib import Path
+
+from levt_jax.errors import LevtError
+from levt_jax.glossary import limits
+from levt_jax.glossary.contents import Contents, collector_paused
+from levt_jax.glossary.delimited import read_delimited
+from levt_jax.glossary.spreadsheet import read_spreadsheet
+from levt_jax.glossary.table import read_table
+from levt_jax.glossary.termbase import read_termbase
+from levt_jax.text.encoding import decode_or_guess, evident_encoding
+from levt_jax.text.safe_xml import decode_xml
+
+_GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_XML = re.compile(r"[\s\ufeff]*<(\?xml|!--|!DOCTYPE|(\w+:)?(martif|tbx|tmx|html)\b)", re.IGNORECASE)
+_JSON = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{]\s*")')
+_XML_SUFFIXES = (".tbx", ".tmx", ".xml")
+
+
+def read_file(path: Path, encoding: str | None = None) -> Contents:
+    """The contents of a glossary file of any format."""
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(limits.MAX_BYTES + 1)
+    except OSError as error:
+        raise LevtError(f"Cannot read the glossary {path}: {error.strerror}.") from error
+    limits.check(len(data), limits.MAX_BYTES, "bytes", str(path))
+    with collector_paused():
+        return read_bytes(data, str(path), encoding)
+
+
+def read_bytes(data: bytes, name: str, encoding: str | None = None) -> Contents:
+    """The contents of the file `name`, given its bytes."""
+    if data.startswith(_GZIP):
+        data = _gunzip(data, name)
+    if data.startswith(_OLD_OFFICE):
+        raise LevtError(f"{name} is an XLS workbook, or has a password. Save it as XLSX or CSV, without one.")
+    if _is_xml(data, name):
+        return read_termbase(decode_xml(data, name, encoding), name)
+    if data.startswith(_ZIP):
+        grid, warnings = read_spreadsheet(data, name)
+    else:
+        text, warnings = decode_or_guess(data, name, encoding)
+        if _JSON.match(text):
+            raise LevtError(f"{name} is JSON. Save the glossary as CSV, TSV, XLSX, TBX or TMX.")
+        grid = read_delimited(text, name)
+    contents = read_table(grid, name)
+    contents.warnings = warnings
+    return contents
+
+
+def _gunzip(data: bytes, name: str) -> bytes:
+    allowance = limits.unpacking_allowance(len(data))
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+            unpacked = stream.read(allowance + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise LevtError(f"{name} is a damaged or incomplete gzip file. Copy it again.") from error
+    limits.check(len(unpacked), allowance, "bytes once unpacked", name)
+    return unpacked
+
+
+def _is_xml(data: bytes, name: str) -> bool:
+    """A term may start with `<` too, so that alone counts only in a file that is named as XML."""
+    start = data[:1024].decode(evident_encoding(data) or "utf-8", errors="replace")
+    named_so = name.lower().removesuffix(".gz").endswith(_XML_SUFFIXES)
+    return bool(_XML.match(start)) or (named_so and start.lstrip("\ufeff \t\r\n").startswith("<"))
