@@ -40,7 +40,7 @@ class Request:
 
 def read_lines(stream: BinaryIO, format: InputFormat) -> Iterator[Request]:
     """Exactly one request for each line, as soon as the line has arrived. Lines end at LF or CRLF."""
-    parse = {"text": Request, "tsv": _parse_tsv, "jsonl": _parse_jsonl}[format]
+    parse = {"text": _parse_text, "tsv": _parse_tsv, "jsonl": _parse_jsonl}[format]
     for line in _lines(_utf8_chunks(stream)):
         if len(line) > MAX_LINE_BYTES:
             yield Request("", error=f"the line is longer than {MAX_LINE_BYTES:,} bytes; split it")
@@ -125,6 +125,10 @@ def _decode(line: bytes) -> str:
         return line.decode()
     except UnicodeDecodeError as error:
         raise LineError(f"byte {error.start + 1} is not valid UTF-8; save the file as UTF-8") from error
+
+
+def _parse_text(line: str) -> Request:
+    return Request(line)
 
 
 def _parse_tsv(line: str) -> Request:

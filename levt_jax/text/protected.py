@@ -38,11 +38,11 @@ class Protected:
 
 
 _PERCENT = r"""
-    %% | %\{\w++\} | %<\w++>[\d.]*+[a-z]?               # Ruby
+    %% | %\{\w++\} | %<\w++>(?:[\d.]*+[a-z])?           # Ruby
   | %[A-Za-z_][\w.]++%(?![\w(%]|[-+.\#]\d)              # %name%, but not the start of %dx%d
-  | (?!(?<=\d)%[-+]?[A-Za-z]{2})                        # 50%off is prose; so is printf's space flag, in 50% of
+  | (?!(?<=\d)%[-+]?[A-Za-z]{2})                        # 50%off is prose, as is the space flag of 50% of
     %(?:\d++\$|\([^()%\n]*+\))? [-+\#0]*+ (?:\d++|\*(?:\d++\$)?)? (?:\.(?:\d++|\*(?:\d++\$)?))?
-    (?:(?:hh|ll|[hlLqjzt])[diouxXeEfgGcs] | L\d++ | <PRI\w++> | [A-Za-z@])
+    (?:(?:hh|ll|[hlLqjzt])[diouxXeEfgGcs] | L\d++ | [A-Za-z@])
   | (?<!\d)%\d++                                        # Qt
 """
 _BRACES = r"""
@@ -58,9 +58,9 @@ _URL = rf"""
     (?<![.,;:!?'*])
 """
 _ALPHANUMERIC = rf"[\w--[{UNSPACED}]]"
-_EMAIL = (
-    rf"(?<!{_ALPHANUMERIC})(?:{_ALPHANUMERIC}[.+'-]?){{1,64}}+@(?:[{_ALPHANUMERIC}-]++\.)+{_ALPHANUMERIC}++"
-)
+_EMAIL = rf"""
+    (?<!{_ALPHANUMERIC})(?:{_ALPHANUMERIC}[.+'-]?){{1,64}}+ @ (?:[{_ALPHANUMERIC}-]++\.)+{_ALPHANUMERIC}++
+"""
 _CODE = r"""
     (?<![A-Za-z`])(?P<fence>`{1,3}+)(?!`) (?:[^`]++|(?!(?P=fence)(?!`))`++)*+ (?P=fence)
   | <(?P<verbatim>code|kbd|samp|var|script|style|ph)(?:\s[^<>]*+)?(?<!/)>
@@ -69,7 +69,8 @@ _CODE = r"""
 _NUMBER = r"\d++(?:[.,'’]\d++|[\ \u00a0\u202f]\d{3}(?!\d)){0,8}+"
 _CURRENCY = r"""(?:
     (?:\b[A-Z]{1,2})?\$ | \p{Sc}
-  | (?<![A-Za-z])(?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|KRW|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RUB)(?![A-Za-z])
+  | (?<![A-Za-z])
+    (?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|KRW|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RUB) (?![A-Za-z])
 )"""
 _AMOUNT = rf"""
     {_CURRENCY}\p{{Zs}}?{_NUMBER}(?:(?:[kKmMB]|bn)\b)?
@@ -80,9 +81,7 @@ _TAG = r"""
     <(?P<closing>/)?(?P<name>[A-Za-z][\w:.-]*+|\d++(?=/?>))
     (?:\s++[^\s<>="'/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?){0,50}+ \s*+/?>
 """
-_PICTOGRAPH = (
-    r"[\p{Extended_Pictographic}\p{Emoji_Modifier}][\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
-)
+_PICTOGRAPH = r"[\p{ExtPict}\p{Emoji_Modifier}][\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _MARK = rf"""
     <!--(?:(?!<!--|-->).)*+--> | <[?!][A-Za-z][^<>]*+> | \{{%[^{{}}]*+(?<=%)\}}
   | \p{{Regional_Indicator}}{{2}} | [\#*\d]\ufe0f?\u20e3
@@ -100,7 +99,8 @@ _BUILT_IN = regex.compile(
     regex.V1 | regex.VERBOSE | regex.DOTALL,
 )
 # Something that every built-in span holds. Most lines have none, and this is far cheaper to look for.
-_HINT = re.compile(r"[$%&<@`{0-9¢-¥\u058f-\u200f\u2030-\U0010ffff]|://|www\.|mailto:")
+_ASCII_HINT = re.compile(r"[$%&<@`{]|://|www\.|mailto:|[A-Z][A-Z][A-Z]")
+_SYMBOL_HINT = regex.compile(r"[\p{Sc}\p{ExtPict}\p{Emoji_Modifier}\p{RI}\u20e3]")
 
 _VOID_TAGS = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "track", "wbr"}
 _XLIFF_HALVES = {"bx": "open", "sc": "open", "ex": "close", "ec": "close"}
@@ -128,7 +128,7 @@ def find_protected(text: str, patterns: Sequence[regex.Pattern] = ()) -> list[Pr
     Raises:
         LineError: The line is an ICU plural or select message, or a pattern takes too long on it.
     """
-    if not patterns and not _HINT.search(text):
+    if not patterns and not _ASCII_HINT.search(text) and (text.isascii() or not _SYMBOL_HINT.search(text)):
         return []
     matches = list(_BUILT_IN.finditer(text))
     spans = [(match.span(), match) for match in matches] + [(span, None) for span in _spans(text, patterns)]

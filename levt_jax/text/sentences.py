@@ -1,4 +1,4 @@
-"""Where a long line may be cut. A missed cut costs less than a wrong one, so doubtful stops are passed over."""
+"""Where a long line may be cut. A missed cut costs less than a wrong one, so doubtful stops are skipped."""
 
 import re
 from collections.abc import Iterable, Iterator

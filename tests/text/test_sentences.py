@@ -16,7 +16,7 @@ def pieces(split, text, keep=()):
     [
         ["It rains.", "Does it?", "Yes!", "Really?!", "Well...", "Fine"],
         ["Dr. Smith met J. K. Jones in the U.S. Senate, e.g. Monday.", "So did I.", "It's Jo's.", "Yes."],
-        ["See No. 5 and Fig. 2.", "He said no.", "It costs 3.50 at example.org.", "Part 2.", "Part 3."],
+        ["See No. 5 and Fig. 2 here.", "He said no.", "It costs 3.50 at example.org.", "Part 2.", "Part 3."],
         ["“Why?” he asked.", "“Because.”", "(She left.)", "„Gut.“", "<b>Stop.</b>", "<i>Go.</i>"],
         ["Er kam am 3. Oktober, z. B. Montag.", "Dann ging er."],
         ["1. Open the lid.", "2. Pour %s.", "Done."],
