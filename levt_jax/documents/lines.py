@@ -26,6 +26,7 @@ _WIDE_ENCODINGS = {  # UTF-32's little-endian mark begins with UTF-16's, so it c
 }
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
+_QUOTED = re.compile(r'"(?:[^"]|"")++"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -132,7 +133,9 @@ def _parse_text(line: str) -> Request:
 
 
 def _parse_tsv(line: str) -> Request:
-    text, *columns = line.split("\t")
+    text, *columns = _unquoted(line.split("\t"))
+    if "|||" in text:
+        raise LineError("column 1 holds '|||'; put the sentence first, and a tab before each term")
     terms = []
     for number, column in enumerate(columns, start=2):
         if not column.strip():
@@ -146,6 +149,14 @@ def _parse_tsv(line: str) -> Request:
             )
         terms.append(Constraint(source=sides[0] or None, target=sides[1]))
     return Request(text, tuple(terms))
+
+
+def _unquoted(cells: list[str]) -> list[str]:
+    """Undoes a spreadsheet's quoting where it is evident. A sentence that is a quotation stays one."""
+    is_evident = any(_QUOTED.fullmatch(cell) and ('""' in cell or "|||" in cell) for cell in cells)
+    return [
+        cell[1:-1].replace('""', '"') if is_evident and _QUOTED.fullmatch(cell) else cell for cell in cells
+    ]
 
 
 def _parse_jsonl(line: str) -> Request:

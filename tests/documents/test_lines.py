@@ -71,6 +71,22 @@ def test_tsv():
     ]
 
 
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ('"A ""red"" dog."\tdog|||Köter', 'A "red" dog.'),
+        ('"A dog."\t"dog|||Köter"', "A dog."),
+        ('"A dog."\tdog|||Köter', '"A dog."'),
+    ],
+)
+def test_tsv_as_a_spreadsheet_quotes_it(line, text):
+    assert read(line, "tsv") == [Request(text, (Constraint(source="dog", target="Köter"),))]
+
+
+def test_a_term_without_its_tab_is_not_taken_for_text():
+    assert "a tab before each term" in read("A dog.;dog|||Köter", "tsv")[0].error
+
+
 @pytest.mark.parametrize("column", ["Köter", "dog|||", "a|||b|||c", "dog|||Köter\rNext line."])
 def test_a_bad_tsv_column_fails_its_line(column):
     bad, good = read(f"A dog.\t{column}\nFine.", "tsv")
