@@ -17,7 +17,7 @@ _CLAUSE_END = re.compile(
 )
 
 _ABBREVIATIONS = """
-    mr mrs ms messrs dr prof sr jr st mt ft gen col capt lt sgt gov sen rep rev hon pres
+    mr mrs ms messrs dr prof sr jr st mt ft gen col capt cmdr maj lt sgt gov sen rep rev hon pres
     vs cf viz approx ca dept incl excl esp resp inc ltd corp co bros ave blvd
     bzw evtl ggf inkl sog vgl zzgl bspw hr fr frl mio mrd mme mlle sra
 """
