@@ -1,0 +1,261 @@
+"""Gettext catalogues: which entries to fill, and how, so that `msgfmt --check` accepts the result."""
+
+import codecs
+import functools
+import gettext
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from levt_jax.documents.po_syntax import MAX_PLURAL_FORMS, Entry, format_string, parse
+from levt_jax.documents.units import Document, Edit, Unit, check_language, newline_of
+from levt_jax.errors import LevtError, LineError
+from levt_jax.text import languages
+from levt_jax.text.encoding import decode, evident_encoding
+
+_CHARSET = re.compile(rb"Content-Type:[^\\]{0,80}?charset=([\w.:-]+)", re.IGNORECASE)
+_PLURAL_FORMS = re.compile(r"nplurals\s*=\s*(\d\d?)\s*;\s*plural\s*=([^;]+)")
+
+_SLAVIC_FEW = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2"
+_PLURAL_RULES = {
+    language: rule
+    for group, rule in {
+        "id ja ko th vi zh": "nplurals=1; plural=0;",
+        "bg ca da de el en eo es et fi he hu it nb nl nn pt sv tr": "nplurals=2; plural=(n != 1);",
+        "fr pt-br": "nplurals=2; plural=(n > 1);",
+        "cs sk": "nplurals=3; plural=(n==1) ? 0 : (n>=2 && n<=4) ? 1 : 2;",
+        "ro": "nplurals=3; plural=n==1 ? 0 : (n==0 || (n%100 > 0 && n%100 < 20)) ? 1 : 2;",
+        "pl": f"nplurals=3; plural=(n==1 ? 0 : {_SLAVIC_FEW});",
+        "be hr ru sr uk": f"nplurals=3; plural=(n%10==1 && n%100!=11 ? 0 : {_SLAVIC_FEW});",
+    }.items()
+    for language in group.split()
+}
+
+# Stricter than protected spans, which must spare prose: under a format flag even `% o` is a directive.
+_BRACE_DIRECTIVE = re.compile(r"\{\{|\}\}|\{[^{}]*+\}|[{}]")
+_PERCENT_DIRECTIVE = re.compile(
+    r"%(?:\([^()]*+\))?[-+ #'\d*$.]*+(?:[hlLqjzt]*[a-zA-Z]|<\w++>|\{\w++\}|%|(?<!\d).)?"
+)
+_DIRECTIVES = {
+    **dict.fromkeys(("python-brace", "perl-brace", "csharp", "java", "rust", "c++"), _BRACE_DIRECTIVE),
+    **dict.fromkeys(("lisp", "scheme"), re.compile(r"~[\d,:@]*+.?")),
+    **dict.fromkeys(("qt", "qt-plural", "kde"), re.compile(r"%L?(?:\d++|n)")),
+    "sh": re.compile(r"\$(?:\w++|\{\w++\})"),
+}
+_NAMED_DIRECTIVE = re.compile(r"%[({%]|%\d+\$|%L?\d+\Z|\{[^:!}]|[$}]")
+
+
+@dataclass(frozen=True)
+class _Plurals:
+    """A language's plural forms.
+
+    Attributes:
+        singular: The form for one thing, unless the language has only one form.
+        singular_is_shared: Whether that form serves many numbers, like Russian's 21, 31 and so on.
+    """
+
+    count: int
+    singular: int | None
+    singular_is_shared: bool
+
+
+@dataclass(frozen=True)
+class _Catalogue:
+    """What filling an entry needs to know about its file."""
+
+    encoding: str
+    newline: str
+    plurals: _Plurals | None
+    header_edits: list[Edit]
+
+
+def read(data: bytes, name: str, *, source: str, target: str) -> Document:
+    """The entries that have no translation at all."""
+    encoding = _encoding(data, name)
+    text = decode(data, name, encoding)
+    entries = parse(text, name, encoding)
+    if not text.strip():
+        raise LevtError(f"{name} is empty. Extract the messages again.")
+    header = next((entry for entry in entries if entry.is_header), None)
+    where = f"{name}, line {header.line if header else 1}"
+    written = header.strings["msgstr"] if header else ""
+    check_language(where, "source", _field(written, "X-Source-Language"), source)
+    check_language(where, "target", _field(written, "Language"), target)
+
+    completed = _completed_header(
+        written, target, encoding, any("msgid_plural" in e.strings for e in entries)
+    )
+    newline = newline_of(text)
+    catalogue = _Catalogue(
+        encoding=encoding,
+        newline=newline,
+        plurals=_plurals(_field(completed, "Plural-Forms"), where),
+        header_edits=[] if completed == written else [_header_edit(header, completed, newline)],
+    )
+    units = [_unit(entry, catalogue) for entry in entries if _is_untranslated(entry)]
+    return Document(text, units, lambda edited: edited.encode(encoding))
+
+
+def _encoding(data: bytes, name: str) -> str:
+    """The encoding to write. Gettext reads neither UTF-16 nor a byte-order mark, so those become UTF-8."""
+    declaration = _CHARSET.search(data)
+    if not declaration or evident_encoding(data):
+        return "UTF-8"
+    charset = declaration[1].decode()
+    try:
+        codec = codecs.lookup(charset).name
+    except LookupError:
+        if charset == "CHARSET":  # As in a template.
+            return "UTF-8"
+        raise LevtError(f"{name}: the header's charset, '{charset}', is unknown. Correct it.") from None
+    if codec == "ascii" or codec.startswith("utf"):
+        return "UTF-8"
+    if not data.isascii() and data.decode(errors="ignore").encode() == data:
+        raise LevtError(
+            f"{name}: the header's charset is {charset}, but the text is UTF-8. Correct the header."
+        )
+    if decode(data, name, charset).encode(charset, "replace") != data:
+        raise LevtError(f"{name} cannot be written back unchanged in {charset}. Convert it with msgconv.")
+    return charset
+
+
+def _field_pattern(key: str) -> re.Pattern[str]:
+    return re.compile(rf"^{key}:(.*)\n?", re.MULTILINE | re.IGNORECASE)
+
+
+def _field(header: str, key: str) -> str:
+    match = _field_pattern(key).search(header)
+    return match[1].strip() if match else ""
+
+
+def _completed_header(header: str, target: str, encoding: str, has_plurals: bool) -> str:
+    """The header with what a template leaves open, and a catalogue must state."""
+    missing = {}
+    if _field(header, "Content-Type").lower().partition("charset=")[2] != encoding.lower():
+        missing["Content-Type"] = f"text/plain; charset={encoding}"
+    if not (language := _field(header, "Language")):
+        language = missing["Language"] = target.replace("-", "_")
+    plural_forms = _field(header, "Plural-Forms")
+    if "INTEGER" in plural_forms or (has_plurals and not plural_forms):
+        rule = _PLURAL_RULES.get(languages.tag(language)) or _PLURAL_RULES.get(languages.primary(language))
+        missing["Plural-Forms"] = rule or ""
+    for key, value in missing.items():
+        line = f"{key}: {value}\n" if value else ""
+        if match := _field_pattern(key).search(header):
+            header = header[: match.start()] + line + header[match.end() :]
+        else:
+            header = (header.removesuffix("\n") + "\n" if header else "") + line
+    return header
+
+
+def _header_edit(entry: Entry | None, header: str, newline: str) -> Edit:
+    msgstr = format_string("msgstr", header, newline)
+    if entry is None:
+        return Edit((0, 0), f'msgid ""{newline}{msgstr}{newline}{newline}')
+    return Edit(entry.translation_span, msgstr)
+
+
+def _plurals(rule: str, where: str) -> _Plurals | None:
+    if not rule:
+        return None
+    invalid = LevtError(
+        f"{where}: the header's Plural-Forms is not valid. Write it like 'nplurals=2; plural=(n != 1);'."
+    )
+    if not (match := _PLURAL_FORMS.match(rule)):
+        raise invalid
+    count = int(match[1])
+    try:
+        forms = list(map(gettext.c2py(match[2]), range(1000)))
+    except (ArithmeticError, SyntaxError, ValueError) as error:
+        raise invalid from error
+    if not 0 <= min(forms) <= max(forms) < count <= MAX_PLURAL_FORMS:
+        raise invalid
+    # From five numbers on, msgfmt wants a form to show the number.
+    return _Plurals(count, forms[1] if count > 1 else None, forms.count(forms[1]) >= 5)
+
+
+def _is_untranslated(entry: Entry) -> bool:
+    sources = (entry.strings["msgid"], entry.strings.get("msgid_plural", entry.strings["msgid"]))
+    return all(map(str.strip, sources)) and not any(entry.translations)
+
+
+def _unit(entry: Entry, catalogue: _Catalogue) -> Unit:
+    forms = _source_forms(entry, catalogue.plurals)
+    texts = list(dict.fromkeys(forms.values()))
+    return Unit(entry.line, texts, functools.partial(_fill, entry, catalogue, forms, texts))
+
+
+def _source_forms(entry: Entry, plurals: _Plurals | None) -> dict[str, str]:
+    """The source text for each `msgstr` to be written."""
+    singular, plural = entry.strings["msgid"], entry.strings.get("msgid_plural")
+    if plural is None or plurals is None:
+        return {"msgstr": singular}
+    if not _can_stand_for(singular, plural, entry.flags, is_shared=plurals.singular_is_shared):
+        singular = plural
+    return {
+        f"msgstr[{form}]": singular if form == plurals.singular else plural for form in range(plurals.count)
+    }
+
+
+def _can_stand_for(singular: str, plural: str, flags: Sequence[str], *, is_shared: bool) -> bool:
+    """Whether the singular works with the plural's arguments, against which msgfmt checks every form."""
+    ordered, named = _directives(singular, flags)
+    plural_ordered, plural_named = _directives(plural, flags)
+    if is_shared:
+        return ordered == plural_ordered and named.keys() == plural_named.keys()
+    if "python-format" not in flags:  # Python's % refuses arguments that are left over.
+        plural_ordered = plural_ordered[: len(ordered)]
+    return ordered == plural_ordered and named.keys() <= plural_named.keys()
+
+
+def _directives(text: str, flags: Sequence[str]) -> tuple[list[str], Counter[str]]:
+    """A format string's directives: those that take arguments in order, and those that name theirs."""
+    found = []
+    for flag in flags:
+        if flag.endswith("-format") and not flag.startswith("no-"):
+            language = flag.removeprefix("possible-").removesuffix("-format")
+            found += _DIRECTIVES.get(language, _PERCENT_DIRECTIVE).findall(text)
+    named = Counter(filter(_NAMED_DIRECTIVE.match, found))
+    return [directive for directive in found if directive not in named], named
+
+
+def _fill(
+    entry: Entry, catalogue: _Catalogue, forms: dict[str, str], texts: Sequence[str], results: Sequence[str]
+) -> list[Edit]:
+    if "msgid_plural" in entry.strings and catalogue.plurals is None:
+        raise LineError("the header has no Plural-Forms for this language; add it, as msginit does")
+    translations = dict(zip(texts, results, strict=True))
+    for text, translation in translations.items():
+        _check(text, translation, entry.flags, catalogue.encoding)
+    strings = [
+        format_string(keyword, translations[text], catalogue.newline) for keyword, text in forms.items()
+    ]
+    return [
+        *catalogue.header_edits,
+        *_fuzzy_edits(entry, catalogue.newline),
+        Edit(entry.translation_span, catalogue.newline.join(strings)),
+    ]
+
+
+def _check(text: str, translation: str, flags: Sequence[str], encoding: str) -> None:
+    if _directives(text, flags) != _directives(translation, flags):
+        raise LineError("the translation changes the format directives; translate this entry by hand")
+    if "\0" in translation or "\x04" in translation:
+        raise LineError("the translation holds a control character that gettext reserves")
+    try:
+        translation.encode(encoding)
+    except UnicodeEncodeError as error:
+        raise LineError(
+            f"{translation[error.start]!r} cannot be written in {encoding}; "
+            "convert the file with msgconv --to-code=UTF-8"
+        ) from error
+
+
+def _fuzzy_edits(entry: Entry, newline: str) -> list[Edit]:
+    if "fuzzy" in entry.flags:
+        return []
+    if entry.flags_at is not None:
+        return [Edit((entry.flags_at, entry.flags_at), " fuzzy,")]
+    assert entry.comments_end is not None
+    return [Edit((entry.comments_end, entry.comments_end), f"#, fuzzy{newline}")]

@@ -1,0 +1,56 @@
+"""What a reader finds in a document. Translations go back as edits, so every other byte stays as it was."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from levt_jax.constraints import Span
+from levt_jax.errors import LevtError
+from levt_jax.text import languages
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Text to put in place of a span of the document. An empty span inserts."""
+
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True)
+class Unit:
+    """An untranslated message, which is filled whole or not at all.
+
+    Attributes:
+        texts: What to translate: one text, or one for each plural form that differs.
+        fill: From their translations to the edits that record them; raises `LineError` if they do not fit.
+            An edit that several units need, such as to a header, is made once.
+    """
+
+    line: int
+    texts: Sequence[str]
+    fill: Callable[[Sequence[str]], list[Edit]]
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file's text, its untranslated units, and the way from edited text back to bytes."""
+
+    text: str
+    units: Sequence[Unit]
+    encode: Callable[[str], bytes]
+
+
+def newline_of(text: str) -> str:
+    """The line end that a file uses first."""
+    match = re.search(r"\r\n?|\n", text)
+    return match[0] if match else "\n"
+
+
+def check_language(where: str, side: str, declared: str | None, language: str) -> None:
+    """Refuses a document that declares another language. `de_AT` and `de@formal` count as `de`."""
+    if declared and languages.primary(re.split("[.@]", declared)[0]) != languages.primary(language):
+        raise LevtError(
+            f"{where}: the {side} language is '{declared}', but the model's is '{language}'. "
+            "Choose a model for that language, or correct the file."
+        )
