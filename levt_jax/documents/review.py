@@ -1,0 +1,151 @@
+"""The review page: one HTML file with each source beside its translation, and the problems first."""
+
+import contextlib
+import html
+import re
+import shutil
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from importlib import resources
+from pathlib import Path
+from types import TracebackType
+from typing import IO, Self
+
+from levt_jax.constraints import Span
+from levt_jax.files import replacing_file
+from levt_jax.results import TermResult, Translation
+
+_SECTIONS = {"failed": "Failed", "check": "To check", "done": "Translated"}
+_UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
+
+_HEAD = """<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · Translation review</title>
+<style>
+{style}</style>
+</head>
+<body>
+<header>
+<p class="kicker">Translation review · {source} → {target}</p>
+<h1>{title}</h1>
+<ul class="totals">{totals}</ul>
+</header>
+<main>
+"""
+_SECTION = """<section id="{key}" class="{key}">
+<h2>{heading}</h2>
+<table>
+<thead><tr><th class="line">Line</th><th>Source ({source})</th><th>Translation ({target})</th></tr></thead>
+<tbody>
+"""
+
+
+class ReviewPage:
+    """Collects translations, and writes the page if the `with` block ends without an exception.
+
+    The totals and the problems come first but are known last, so rows wait in temporary files.
+    """
+
+    def __init__(self, path: str | Path, *, title: str, source: str, target: str) -> None:
+        self._path = Path(path)
+        self._title = _escape(title)
+        self._source = _escape(source)
+        self._target = _escape(target)
+        self._rows: dict[str, IO[bytes]] = {}
+        self._counts: Counter[str] = Counter()
+        self._writing = self._write()
+
+    def __enter__(self) -> Self:
+        self._writing.__enter__()
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        self._writing.__exit__(kind, error, traceback)
+
+    def add(self, line: int, translation: Translation) -> None:
+        """Adds a row, unless the line is blank."""
+        applied = sum(term.applied for term in translation.terms)
+        if translation.error:
+            section = "failed"
+        elif translation.warnings or applied < len(translation.terms):
+            section = "check"
+        elif translation.source.strip():
+            section = "done"
+        else:
+            return
+        self._counts.update({section: 1, "terms": len(translation.terms), "applied": applied})
+        self._rows[section].write(self._row(line, translation).encode())
+
+    @contextlib.contextmanager
+    def _write(self) -> Iterator[None]:
+        # The page is opened first, so that a bad path is reported before any work is done.
+        with replacing_file(self._path) as page, contextlib.ExitStack() as spools:
+            self._rows = {key: spools.enter_context(tempfile.TemporaryFile()) for key in _SECTIONS}
+            yield
+            languages = {"source": self._source, "target": self._target}
+            style = resources.files("levt_jax.documents").joinpath("review.css").read_text(encoding="utf-8")
+            page.write(
+                _HEAD.format(title=self._title, style=style, totals=self._totals(), **languages).encode()
+            )
+            for key, rows in self._rows.items():
+                if self._counts[key]:
+                    page.write(_SECTION.format(key=key, heading=_SECTIONS[key], **languages).encode())
+                    rows.seek(0)
+                    shutil.copyfileobj(rows, page)
+                    page.write(b"</tbody>\n</table>\n</section>\n")
+            page.write(b"</main>\n</body>\n</html>\n")
+
+    def _totals(self) -> str:
+        counts = self._counts
+        totals = [
+            f'<li class="{key}"><a href="#{key}"><b>{counts[key]:,}</b> {heading.lower()}</a></li>'
+            if counts[key]
+            else f"<li><b>0</b> {heading.lower()}</li>"
+            for key, heading in _SECTIONS.items()
+        ]
+        if counts["terms"]:
+            totals.append(f"<li><b>{counts['applied']:,} of {counts['terms']:,}</b> terms applied</li>")
+        return "".join(totals)
+
+    def _row(self, line: int, translation: Translation) -> str:
+        terms = translation.terms
+        source = _highlighted(translation.source, ((term.source_span, term) for term in terms))
+        text = _highlighted(translation.text, ((term.span, term) for term in terms))
+        notes = [f'<li class="error">{_escape(translation.error)}</li>'] if translation.error else []
+        notes += [f"<li>Term not applied: {_escape(_label(term))}</li>" for term in terms if not term.applied]
+        notes += [f"<li>{_escape(warning)}</li>" for warning in translation.warnings]
+        note_list = f'<ul class="notes">{"".join(notes)}</ul>' if notes else ""
+        return (
+            f'<tr><th class="line" scope="row">{line}</th>'
+            f'<td><p lang="{self._source}" dir="auto">{source}</p></td>'
+            f'<td><p lang="{self._target}" dir="auto">{text}</p>{note_list}</td></tr>\n'
+        )
+
+
+def _highlighted(text: str, terms: Iterable[tuple[Span | None, TermResult]]) -> str:
+    """The text as HTML with its terms marked. Of terms that overlap, the first is marked."""
+    pieces = []
+    position = 0
+    for (start, end), term in sorted(
+        ((span, term) for span, term in terms if span), key=lambda item: item[0]
+    ):
+        if start >= position:
+            attributes = f'title="{_escape(_label(term))}"' + ("" if term.applied else ' class="unmet"')
+            pieces += [_escape(text[position:start]), f"<mark {attributes}>{_escape(text[start:end])}</mark>"]
+            position = end
+    return "".join([*pieces, _escape(text[position:])])
+
+
+def _label(term: TermResult) -> str:
+    return f"{term.source} → {term.target}" if term.source else term.target
+
+
+def _escape(text: str) -> str:
+    return html.escape(_UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n")))
