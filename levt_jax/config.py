@@ -1,0 +1,194 @@
+"""Every setting and its default, and recipes: YAML files that list the differences."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from levt_jax.errors import LevtError
+from levt_jax.schema import bounded, build
+
+FORMAT_VERSION = 1
+"""Of recipes. A file without `format_version` has version 1."""
+
+MAX_RECIPE_BYTES = 1 << 16
+
+Mode = Literal["hard", "no-delete", "soft", "none"]
+Order = Literal["auto", "source", "given"]
+Precision = Literal["float32", "bfloat16"]
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    """The network. See docs/training.md for each key."""
+
+    family: Literal["levenshtein"] = "levenshtein"
+    width: int = bounded(128, 4)
+    feed_forward: int = bounded(512, 1)
+    heads: int = bounded(4, 1)
+    encoder_layers: int = bounded(3, 1, 256)
+    decoder_layers: int = bounded(3, 1, 256)
+    norm: Literal["rms", "layer"] = "rms"
+    encoder_norm_first: bool = True
+    decoder_norm_first: bool = True
+    embedding_norm: bool = False
+    bias: bool = False
+    activation: Literal["relu", "gelu", "gelu_tanh"] = "relu"
+    encoder_positions: Literal["learned", "sinusoidal"] = "learned"
+    decoder_positions: Literal["learned", "sinusoidal"] = "learned"
+    max_positions: int = bounded(128, 8)
+    length_hints: bool = True
+    scale_embeddings: bool = True
+    tie_source: bool = True
+    tie_output: bool = True
+    max_insertions: int = bounded(63, 1)
+    deletion_layers: tuple[int, int] | None = None
+    insertion_layers: tuple[int, int] | None = None
+    word_layers: tuple[int, int] | None = None
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads or self.width % 2:
+            raise LevtError(f"'model.width' must be even and a multiple of 'model.heads' ({self.heads}).")
+        for head, (start, stop) in zip(("deletion", "insertion", "word"), self.routes, strict=True):
+            if not 0 <= start < stop <= self.decoder_layers:
+                raise LevtError(f"'model.{head}_layers' must be a range within [0, {self.decoder_layers}].")
+
+    @property
+    def routes(self) -> list[tuple[int, int]]:
+        """The decoder layers, as a half-open range, behind the deletion, insertion and word heads."""
+        routes = (self.deletion_layers, self.insertion_layers, self.word_layers)
+        return [route or (0, self.decoder_layers) for route in routes]
+
+
+@dataclass(frozen=True)
+class SearchConfig:
+    """A model folder's own defaults for decoding."""
+
+    max_rounds: int = bounded(10, 1, 1000)
+    empty_penalty: float = bounded(0.0, 0)
+    length_quantile: float = bounded(0.0, 0, 0.99)
+    split_sentences_over: int = bounded(64, 1)
+    split_clauses_over: int = bounded(128, 1)
+
+
+@dataclass(frozen=True)
+class DataConfig:
+    """The corpus. `train` and `valid` are prefixes of files `PREFIX.LANGUAGE` or `PREFIX.LANGUAGE.gz`."""
+
+    train: str | None = None
+    valid: str | None = None
+    source: str = "en"
+    target: str = "de"
+    vocab_size: int = bounded(6000, 300)
+    max_length: int = bounded(64, 4, 1024)
+    stand_in_share: float = bounded(0.0, 0, 1)
+
+
+@dataclass(frozen=True)
+class TrainConfig:
+    """The optimiser, the batches and when to stop."""
+
+    steps: int | None = bounded(None, 1)
+    minutes: float | None = bounded(None, 0.001)
+    batch_tokens: int = bounded(2048, 16)
+    shapes: int = bounded(6, 1, 64)
+    optimizer: Literal["muon", "adam"] = "muon"
+    lr: float = bounded(0.004, 0)
+    warmup_steps: int = bounded(100, 0)
+    decay_share: float = bounded(0.6, 0, 1)
+    weight_decay: float = bounded(0.05, 0)
+    dropout: float = bounded(0.05, 0, 0.9)
+    label_smoothing: float = bounded(0.1, 0, 1)
+    precision: Precision = "bfloat16"
+    log_every: int = bounded(100, 1)
+    validate_every: int = bounded(2000, 1)
+    checkpoint_every: int = bounded(1000, 1)
+
+
+@dataclass(frozen=True)
+class Config:
+    """A training run."""
+
+    format_version: int = bounded(FORMAT_VERSION, 1)
+    seed: int = bounded(0, 0, 2**31 - 1)
+    data: DataConfig = DataConfig()
+    model: ModelConfig = ModelConfig()
+    train: TrainConfig = TrainConfig()
+
+
+def load_config(path: Path, overrides: Sequence[str] = ()) -> Config:
+    """A recipe with `key=value` overrides applied, such as `train.steps=400`."""
+    values = _read_recipe(path)
+    version = str(values.get("format_version", ""))
+    if version.isdecimal() and int(version) > FORMAT_VERSION:
+        raise LevtError(f"{path} has format version {version}, newer than this levt-jax reads. Upgrade it.")
+    try:
+        for override in overrides:
+            _override(values, override)
+        return build(Config, values)
+    except LevtError as error:
+        raise LevtError(f"{path}{' with its overrides' if overrides else ''}: {error}") from None
+
+
+def config_text(config: Config) -> str:
+    """The config as a recipe that lists every key, so that it does not depend on the defaults."""
+    return yaml.safe_dump(dataclasses.asdict(config), sort_keys=False, allow_unicode=True)
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves scalars as text for `build`, and refuses a repeated key, which YAML would silently drop."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"'{key.value}' is repeated", problem_mark=key.start_mark)
+            seen.add(key.value)
+        return mapping
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise yaml.MarkedYAMLError(problem="aliases are not supported", problem_mark=self.get_mark())
+        return super().compose_node(parent, index)
+
+
+def _read_recipe(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(MAX_RECIPE_BYTES + 1)
+    except OSError as error:
+        raise LevtError(f"Cannot read the config {path}: {error.strerror}.") from None
+    if len(content) > MAX_RECIPE_BYTES:
+        raise LevtError(f"{path} is over {MAX_RECIPE_BYTES} bytes, so it is not a config.")
+    values = _parse(content, str(path)) or {}
+    if not isinstance(values, dict):
+        raise LevtError(f"{path} must hold keys and values, such as 'seed: 1'.")
+    return values
+
+
+def _parse(content: bytes | str, where: str) -> Any:
+    try:
+        return yaml.load(content, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise LevtError(f"{where}{line}: not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise LevtError(f"{where} is not YAML text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise LevtError(f"{where} is nested too deeply to be a config.") from None
+
+
+def _override(values: dict[str, Any], override: str) -> None:
+    key, equals, value = override.partition("=")
+    if not equals:
+        raise LevtError(f"'{override}' must have the form key=value, such as train.steps=400.")
+    *sections, name = key.split(".")
+    for section in sections:
+        if not isinstance(values.get(section), dict):
+            values[section] = {}
+        values = values[section]
+    values[name] = _parse(value, key) if value.startswith("[") else value

@@ -1,0 +1,1 @@
+"""Decoding. It takes a policy, never a particular model."""

@@ -1,0 +1,172 @@
+"""The decoding loop: one `lax.while_loop` over fixed shapes, from source tokens to final canvases.
+
+The batch is a pool of waiting sentences. Each step picks rows of about the same length, runs one decoder pass
+on a tile just wide enough for them, and advances each by one edit. Finished rows are never picked again.
+"""
+
+import functools
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Bool, Int, PyTree
+
+from levt_jax.edits.canvas import Canvas, seeded
+from levt_jax.search.choices import likely_counts, likely_words
+from levt_jax.search.policy import Policy
+from levt_jax.search.rounds import DONE, FILL, Progress, Wishes, advance, begin, put_rows, take_rows
+from levt_jax.search.rules import MIN_LIMIT, SOURCE_RATIO, Rules
+from levt_jax.search.settings import Settings, Tiling
+
+
+class Decoded(NamedTuple):
+    """The result of `decode`.
+
+    Attributes:
+        canvas: The final `tokens`, the `terms` that they belong to, and their `lengths`.
+        rounds: Rounds of editing, the one that confirmed the result included.
+        passes: Decoder passes that the row took part in.
+        at_limit: The row has reached its length limit, so words may be missing.
+        overflow: The row outgrew the canvas and is unfinished. Decode it again with a larger `capacity`.
+    """
+
+    canvas: Canvas
+    rounds: Int[Array, " batch"]
+    passes: Int[Array, " batch"]
+    at_limit: Bool[Array, " batch"]
+    overflow: Bool[Array, " batch"]
+
+
+def decode(
+    model: Policy,
+    source: Int[Array, "batch source"],
+    term_tokens: Int[Array, "batch pieces"],
+    term_indices: Int[Array, "batch pieces"],
+    settings: Settings | None = None,
+) -> Decoded:
+    """Translates a batch of token arrays. Pure, so it can be called inside `jax.jit`.
+
+    Args:
+        model: For example `Translator.model`.
+        source: Each sentence between its begin and end symbols, padded on the right. A row that is all
+            padding costs nothing.
+        term_tokens: The pieces of each sentence's terms, in the order they must keep, padded on the right.
+        term_indices: For each of those pieces the index of its term in the sentence, and -1 at padding.
+        settings: See `Settings`.
+    """
+    return refine(model, source, term_tokens, term_indices, settings or Settings(), Tiling.for_backend())
+
+
+def refine(
+    policy: Policy,
+    source: Int[Array, "batch source"],
+    term_tokens: Int[Array, "batch pieces"],
+    term_indices: Int[Array, "batch pieces"],
+    settings: Settings,
+    tiling: Tiling,
+) -> Decoded:
+    """`decode` with a given tiling."""
+    memory, progress = start(policy, source, term_tokens, term_indices, settings, tiling)
+    rules = Rules.of(policy, settings)
+    progress = jax.lax.while_loop(
+        lambda progress: (progress.phase != DONE).any(),
+        lambda progress: step(policy, memory, progress, rules, tiling),
+        progress,
+    )
+    return result(progress)
+
+
+def start(
+    policy: Policy,
+    source: Int[Array, "batch source"],
+    term_tokens: Int[Array, "batch pieces"],
+    term_indices: Int[Array, "batch pieces"],
+    settings: Settings,
+    tiling: Tiling,
+) -> tuple[PyTree, Progress]:
+    """Encodes the sources and lays out the first canvases."""
+    pieces = term_tokens.shape[1]
+    capacity = settings.capacity or max(MIN_LIMIT, SOURCE_RATIO * source.shape[1]) + pieces
+    if capacity < pieces + 2:
+        raise ValueError(f"A capacity of {capacity} cannot hold {pieces} pieces of terms and both symbols.")
+    canvas = seeded(term_tokens, term_indices, policy.symbols.begin, policy.symbols.end, capacity)
+    lengths = (source != policy.symbols.pad).sum(axis=1)
+    limits = Rules.of(policy, settings).length_limits(lengths, canvas.lengths - 2)
+    return _encode(policy, source, lengths > 0, tiling), begin(canvas, limits, lengths > 0)
+
+
+def step(policy: Policy, memory: PyTree, progress: Progress, rules: Rules, tiling: Tiling) -> Progress:
+    """One decoder pass, and one edit for each row in it."""
+    shapes = tiling.shapes(*progress.canvas.tokens.shape)
+    tile, rows = _next_tile(progress, shapes)
+    chosen = take_rows(progress, rows)
+    chosen = chosen._replace(phase=jnp.where(rows < len(progress.phase), chosen.phase, DONE))
+    branches = [functools.partial(_consult, policy, shape, tiling.words) for shape in shapes]
+    wishes = jax.lax.switch(tile, branches, memory, rows, chosen.canvas, chosen.phase, rules)
+    return put_rows(progress, rows, advance(chosen, wishes, rules))
+
+
+def result(progress: Progress) -> Decoded:
+    at_limit = progress.canvas.lengths >= progress.limits
+    return Decoded(progress.canvas, progress.rounds, progress.passes, at_limit, progress.overflow)
+
+
+def _encode(
+    policy: Policy, source: Int[Array, "batch source"], present: Bool[Array, " batch"], tiling: Tiling
+) -> PyTree:
+    """Encodes a few rows at a time, up to the last that holds a sentence."""
+    batch, width = source.shape
+    rows = max(1, tiling.source_tokens // width)
+    if rows >= batch:
+        return policy.encode(source)
+    encode = jax.jit(policy.encode)  # Traced once for both uses below.
+
+    def encode_rows(index: Array, memory: PyTree) -> PyTree:
+        part = encode(jax.lax.dynamic_slice_in_dim(source, index * rows, rows))
+        return jax.tree.map(lambda m, p: jax.lax.dynamic_update_slice_in_dim(m, p, index * rows, 0), memory, part)
+
+    empty = jax.tree.map(lambda x: jnp.zeros((batch, *x.shape[1:]), x.dtype), encode.eval_shape(source[:rows]))
+    used = jnp.where(present, jnp.arange(batch) + 1, 0).max()
+    return jax.lax.fori_loop(0, (used + rows - 1) // rows, encode_rows, empty)
+
+
+def _next_tile(progress: Progress, shapes: list[tuple[int, int]]) -> tuple[Int[Array, ""], Int[Array, " rows"]]:
+    """The tile that waiting rows fill best, and the rows for it. Empty seats get an index beyond the batch."""
+    seats, widths = np.array(shapes).T
+    waiting = progress.phase != DONE
+    narrowest = (progress.canvas.lengths[:, None] > widths).sum(axis=1)
+    demand = (waiting[:, None] & (narrowest[:, None] == np.arange(len(shapes)))).sum(axis=0)
+    tile = jnp.argmax(jnp.minimum(demand / seats, 1))
+
+    # Rows that fit a narrower tile take any seats left. Among equals, those that have run longest go first:
+    # they are the likeliest to be still running when the others are done.
+    priority = jnp.where(waiting & (narrowest <= tile), (narrowest << 16) + progress.passes, -1)
+    priority, rows = jax.lax.top_k(priority.astype(jnp.float32), int(seats.max()))
+    seated = (priority >= 0) & (jnp.arange(seats.max()) < jnp.asarray(seats)[tile])
+    return tile, jnp.where(seated, rows, len(waiting))
+
+
+def _consult(
+    policy: Policy,
+    shape: tuple[int, int],
+    word_chunk: int,
+    memory: PyTree,
+    rows: Int[Array, " rows"],
+    canvas: Canvas,
+    phase: Int[Array, " rows"],
+    rules: Rules,
+) -> Wishes:
+    """Runs the model on the canvas's top left corner, and pads its wishes back to the canvas's shape."""
+    seats, width = shape
+    tokens, terms = canvas.tokens[:seats, :width], canvas.terms[:seats, :width]
+    deletion, insertion, word = policy.read(take_rows(memory, rows[:seats]), tokens, canvas.lengths[:seats])
+    keep, drop = jnp.unstack(policy.deletion_logits(deletion), axis=-1)
+    to_fill = rules.placeholders(tokens) & (phase[:seats, None] == FILL)
+    wishes = Wishes(
+        delete=drop > keep,
+        counts=likely_counts(policy.insertion_logits(insertion), rules),
+        words=likely_words(policy, word, to_fill, terms, rules, word_chunk),
+    )
+    margins = [(0, full - part) for full, part in zip(canvas.tokens.shape, shape, strict=True)]
+    return jax.tree.map(lambda array: jnp.pad(array, margins), wishes)

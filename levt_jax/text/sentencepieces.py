@@ -1,0 +1,116 @@
+"""The tokenizer of models trained here: one lossless SentencePiece model for both languages."""
+
+import io
+import unicodedata
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+import sentencepiece
+
+from levt_jax.errors import LevtError
+from levt_jax.text.tokenizer import PieceTraits, Symbols
+from levt_jax.text.words import is_unspaced, is_word_character
+
+FILE = "sentencepiece.model"
+STAND_INS = ("value", "open", "close", "mark")
+_WORD_START = "▁"
+_TRAINING_SENTENCES = 2_000_000
+
+
+class SentencePieces:
+    """See `Tokenizer`."""
+
+    kind: ClassVar[str] = "sentencepiece"
+
+    def __init__(self, model: bytes) -> None:
+        self._model = model
+        self._processor = processor = sentencepiece.SentencePieceProcessor()
+        processor.LoadFromSerializedProto(model)
+        self.symbols = Symbols(processor.pad_id(), processor.bos_id(), processor.eos_id(), processor.unk_id())
+        self.source_size = self.target_size = processor.get_piece_size()
+        self.stand_ins = {kind: processor.piece_to_id(f"<{kind}>") for kind in STAND_INS}
+        self._pieces: list[str] = processor.id_to_piece(list(range(self.target_size)))
+        self._bytes = [self._spelling(token) for token in range(self.target_size)]
+        self._literal_word_start = [processor.piece_to_id(f"<0x{byte:02X}>") for byte in _WORD_START.encode()]
+
+    @classmethod
+    def load(cls, folder: Path) -> "SentencePieces":
+        try:
+            return cls((folder / FILE).read_bytes())
+        except (RuntimeError, ValueError, IndexError):
+            raise LevtError(f"{folder / FILE} is truncated or not a SentencePiece model.") from None
+
+    @classmethod
+    def train(cls, sentences: Iterable[str], size: int) -> "SentencePieces":
+        """Learns at most `size` pieces; a small corpus may give fewer."""
+        model = io.BytesIO()
+        try:
+            sentencepiece.SentencePieceTrainer.train(
+                sentence_iterator=(" " + _tidy(sentence) for sentence in sentences),
+                model_writer=model,
+                model_type="bpe",
+                vocab_size=size,
+                hard_vocab_limit=False,
+                character_coverage=0.99995,
+                byte_fallback=True,
+                normalization_rule_name="identity",
+                remove_extra_whitespaces=False,
+                add_dummy_prefix=False,
+                pad_id=3,
+                control_symbols=[f"<{kind}>" for kind in STAND_INS],  # These cannot be typed.
+                input_sentence_size=_TRAINING_SENTENCES,
+                minloglevel=2,
+            )
+        except RuntimeError as error:
+            raise LevtError(f"Cannot learn {size} pieces; try a larger 'data.vocab_size'. {error}") from None
+        return cls(model.getvalue())
+
+    def encode_source(self, text: str, *, attached: bool = False) -> list[int]:
+        first, *others = _tidy(text).split(_WORD_START)
+        tokens = self._processor.encode(first if attached else " " + first)
+        for other in others:  # SentencePiece would read a typed ▁ as a space.
+            tokens += self._literal_word_start + self._processor.encode(other)
+        return tokens
+
+    def encode_term(self, text: str) -> list[int]:
+        return self.encode_source(text, attached=is_unspaced(text[0]))
+
+    def decode(self, parts: Sequence[int | str]) -> list[str]:
+        gaps = [bytearray()]
+        for part in parts:
+            if isinstance(part, str):
+                gaps[-1] += b"" if is_unspaced(part[0]) else b" "
+                gaps.append(bytearray())
+            else:
+                gaps[-1] += self._bytes[part]
+        texts = [gap.decode(errors="ignore") for gap in gaps]
+        return [texts[0].lstrip(), *texts[1:]]
+
+    def piece(self, token: int) -> str:
+        return self._pieces[token]
+
+    def traits(self) -> PieceTraits:
+        tokens = range(self.target_size)
+        barred = np.array([self._processor.is_byte(token) or not self._bytes[token] for token in tokens])
+        return PieceTraits(
+            barred=barred,
+            stand_in=np.isin(tokens, list(self.stand_ins.values())),
+            joins_left=np.array([is_word_character(piece[0]) for piece in self._pieces]),
+            joins_right=np.zeros(self.target_size, bool),
+        )
+
+    def files(self) -> dict[str, bytes]:
+        return {FILE: self._model}
+
+    def _spelling(self, token: int) -> bytes:
+        if self._processor.is_byte(token):
+            return bytes.fromhex(self._pieces[token][3:5])
+        if self._processor.is_control(token) or self._processor.is_unknown(token):
+            return b""
+        return self._pieces[token].replace(_WORD_START, " ").encode()
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())

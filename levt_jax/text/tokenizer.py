@@ -1,0 +1,83 @@
+"""What decoding needs from any tokenizer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+import numpy as np
+from jaxtyping import Bool
+
+from levt_jax.constraints import Span
+from levt_jax.text.words import is_word_character
+
+
+@dataclass(frozen=True)
+class Symbols:
+    """The ids with a fixed role."""
+
+    pad: int
+    begin: int
+    end: int
+    unknown: int
+
+
+@dataclass(frozen=True)
+class PieceTraits:
+    """What the search must know about each target piece to keep terms whole.
+
+    Attributes:
+        barred: Never filled in: special symbols, and bytes that could form broken UTF-8.
+        stand_in: Takes the place of a protected span, so it is locked in every mode.
+        joins_left: Runs into the word before it, like `es` after `▁Hund`.
+        joins_right: Runs into the word after it, like `Wach@@` before `Hund`.
+    """
+
+    barred: Bool[np.ndarray, " vocab"]
+    stand_in: Bool[np.ndarray, " vocab"]
+    joins_left: Bool[np.ndarray, " vocab"]
+    joins_right: Bool[np.ndarray, " vocab"]
+
+
+class Tokenizer(Protocol):
+    """Text to ids and back. Sequences of ids come without the begin and end symbols."""
+
+    kind: ClassVar[str]
+    symbols: Symbols
+    source_size: int
+    target_size: int
+    stand_ins: Mapping[str, int]
+    """The id, on both sides, for each kind of protected span."""
+
+    def encode_source(self, text: str, *, attached: bool = False) -> list[int]:
+        """The pieces of source text; if `attached`, as they would stand with no space before them."""
+
+    def encode_term(self, text: str) -> list[int]:
+        """The pieces of target words as they would stand inside a sentence."""
+
+    def decode(self, parts: Sequence[int | str]) -> list[str]:
+        """The text around the strings among `parts`: one more item than there are strings.
+
+        Each string is a locked term. It decides the spacing beside it but is not itself rewritten.
+        """
+
+    def piece(self, token: int) -> str:
+        """A target piece as a trace shows it."""
+
+    def traits(self) -> PieceTraits: ...
+
+    def files(self) -> dict[str, bytes]:
+        """What a model folder must store, by file name."""
+
+
+def encode_around(text: str, spans: Sequence[tuple[Span, str]], tokenizer: Tokenizer) -> list[int]:
+    """The source pieces of `text`, with the stand-in of the given kind for each of the sorted spans."""
+    tokens: list[int] = []
+    position = 0
+    for (start, end), kind in [*spans, ((len(text), len(text)), None)]:
+        if (gap := text[position:start]).strip():
+            attached = bool(tokens) and not gap[0].isspace() and not is_word_character(gap[0])
+            tokens += tokenizer.encode_source(gap, attached=attached)
+        if kind:
+            tokens.append(tokenizer.stand_ins[kind])
+        position = end
+    return tokens

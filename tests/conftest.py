@@ -1,0 +1,32 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The corpora and the reference checkpoint, which are not part of the repository."""
+    folder = Path(os.environ.get("LEVT_SHARED", ROOT.parent / "shared"))
+    if not (folder / "reference").is_dir():
+        message = f"needs the corpora and reference outputs in {folder} (or set LEVT_SHARED)"
+        (pytest.fail if os.environ.get("LEVT_REQUIRE_ALL") else pytest.skip)(message)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def reference_model(shared, tmp_path_factory):
+    """The model folder of the checkpoint that was trained with the paper authors' code."""
+    from levt_jax.cli import main
+
+    folder = tmp_path_factory.mktemp("reference") / "model"
+    assert main(["import", "fairseq", str(shared / "reference/model/checkpoint.pt"), str(folder)]) == 0
+    return folder
