@@ -1,8 +1,6 @@
 """What every kind of glossary file offers once it is parsed."""
 
 import abc
-import contextlib
-import gc
 from collections.abc import Iterable, Iterator, Sequence
 
 from levt_jax.errors import LevtError
@@ -37,8 +35,7 @@ class Contents(abc.ABC):
         """The entries of one pair, indexed once."""
         pair = self.choose(wanted) if self.languages else Pair()
         if pair not in self._entries:
-            with collector_paused():
-                entries = Entries(self._read(pair))
+            entries = Entries(self._read(pair))
             if not entries:
                 for kind, line, cause in entries.notices():
                     if kind is Kind.SKIPPED:
@@ -54,15 +51,3 @@ class Contents(abc.ABC):
             yield f"{self.name} has {len(self.languages)} languages. Until a pair is named, {pair} is read."
         if not self.entries(wanted):
             yield f"{self.name} has no entries."
-
-
-@contextlib.contextmanager
-def collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, yet the garbage collector would scan a large glossary repeatedly as it grows."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -54,7 +54,7 @@ def _grid(records: _Records, separator: str | None, name: str) -> Grid:
         if any(map(str.strip, cells)):
             lines.append(line)
             rows.append(tuple(cells))
-    return Grid(lines, rows, separator)
+    return Grid(tuple(lines), tuple(rows), separator)
 
 
 def _quoted(lines: list[str], separator: str, name: str) -> _Records:

@@ -1,7 +1,10 @@
 """The entries of one glossary in one language pair, gathered from its rows."""
 
 import bisect
+import itertools
+import operator
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,108 +17,109 @@ _LINE_BREAK = re.compile("[\n\r\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]")
 
 
-class Row(NamedTuple):
-    """A source term as one line or concept gives it. Line 0 means that it came from no file."""
+Row = tuple[int, str, tuple[str, ...], tuple[str, ...]]
+"""What one line or concept gives: its line (0 if from no file), source, targets and forbidden terms.
 
-    line: int
-    source: str
-    targets: tuple[str, ...]
-    forbidden: tuple[str, ...] = ()
+Plain tuples, which the garbage collector stops tracking. It would scan a million objects over and over.
+"""
 
 
 class Entry(NamedTuple):
-    """A source term with all that the glossary says about it. The preferred target is first."""
+    """A source term, normalised, with all the rows that give it."""
 
-    source: str
     spelling: str
-    targets: tuple[str, ...]
-    forbidden: tuple[str, ...]
+    rows: list[Row]
+
+    @property
+    def source(self) -> str:
+        """The term as its first row writes it."""
+        _, source, _, _ = self.rows[0]
+        return source
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The alternatives, with the preferred one first."""
+        return tuple({target: None for _, _, targets, _ in self.rows for target in targets})
+
+    @property
+    def forbidden(self) -> tuple[str, ...]:
+        """Deprecated targets, unless another meaning of the source allows them."""
+        allowed = set(self.targets)
+        return tuple({term: None for _, _, _, terms in self.rows for term in terms if term not in allowed})
 
 
 class Entries:
-    """Rows by their folded source term.
+    """Rows sorted by key, which is the folded source term.
 
-    A sentence needs a handful of a dictionary's entries, so rows are merged into entries only on demand.
+    A sentence needs a handful of a dictionary's entries, so rows are gathered into entries only on demand.
+
+    Attributes:
+        keys: The key of each row, sorted.
     """
 
     def __init__(self, items: Iterable[Row | Notice]) -> None:
-        self._rows: dict[str, list[Row]] = {}
+        rows: list[Row] = []
         self._reading_notices: list[Notice] = []
         for item in items:
             row = item if isinstance(item, Notice) else checked(item)
             if isinstance(row, Notice):
                 self._reading_notices.append(row)
             else:
-                self._rows.setdefault(fold(normalise(row.source)), []).append(row)
-        self._sorted_keys = sorted(self._rows)
+                rows.append(row)
+        self._keys_as_read = tuple(fold(normalise(source)) for _, source, _, _ in rows)
+        order = sorted(range(len(rows)), key=self._keys_as_read.__getitem__)
+        self.keys = tuple(self._keys_as_read[index] for index in order)
+        self._rows = tuple(rows[index] for index in order)
 
     def __bool__(self) -> bool:
-        return bool(self._rows)
+        return bool(self.keys)
 
     def __iter__(self) -> Iterator[Entry]:
-        return (entry for key in self._rows for entry in self.under(key))
-
-    def sources(self) -> Iterable[str]:
-        """The folded source terms, in the order of the file."""
-        return self._rows.keys()
-
-    def has_prefix(self, prefix: str) -> bool:
-        """Whether any key starts with this. The sorted keys serve as a trie that takes no building."""
-        index = bisect.bisect_left(self._sorted_keys, prefix)
-        return index < len(self._sorted_keys) and self._sorted_keys[index].startswith(prefix)
+        """In the order of the file."""
+        return (entry for key in dict.fromkeys(self._keys_as_read) for entry in self.under(key))
 
     def under(self, key: str) -> list[Entry]:
         """The entries whose sources fold to this key. They differ in case: `US` and `us`."""
-        rows = self._rows.get(key)
-        return [_merged(spelling, alike) for spelling, alike in _by_spelling(rows).items()] if rows else []
+        start = bisect.bisect_left(self.keys, key)
+        return _gathered(self._rows[start : bisect.bisect_right(self.keys, key, start)])
 
     def notices(self) -> Iterator[Notice]:
         """What reading found, then duplicates and conflicts."""
         yield from self._reading_notices
-        forbidden: set[str] = set()
-        for rows in self._rows.values():
-            for row in rows:
-                forbidden.update(row.forbidden)
-            if len(rows) > 1:
-                for alike in _by_spelling(rows).values():
-                    yield from _repetitions(alike)
-        if forbidden:
+        start = 0
+        for count in Counter(self.keys).values():
+            if count > 1:
+                for entry in _gathered(self._rows[start : start + count]):
+                    yield from _repetitions(entry)
+            start += count
+        if deprecated := {term for _, _, _, forbidden in self._rows for term in forbidden}:
             yield remark(
-                f"deprecated terms ({len(forbidden):,}, such as {quoted(min(forbidden))}) are never used as "
-                "targets, but nothing keeps the model from choosing them yet."
+                f"deprecated terms ({len(deprecated):,}, such as {quoted(min(deprecated))}) are never used "
+                "as targets, but nothing keeps the model from choosing them yet."
             )
 
 
-def _by_spelling(rows: list[Row]) -> dict[str, list[Row]]:
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(normalise(row.source), []).append(row)
-    return groups
+def _gathered(rows: Iterable[Row]) -> list[Entry]:
+    by_spelling: dict[str, list[Row]] = {}
+    for source, run in itertools.groupby(rows, key=operator.itemgetter(1)):
+        by_spelling.setdefault(normalise(source), []).extend(run)
+    return [Entry(spelling, alike) for spelling, alike in by_spelling.items()]
 
 
-def _merged(spelling: str, rows: list[Row]) -> Entry:
-    targets = dict.fromkeys(target for row in rows for target in row.targets)
-    forbidden = dict.fromkeys(term for row in rows for term in row.forbidden if term not in targets)
-    return Entry(rows[0].source, spelling, tuple(targets), tuple(forbidden))
-
-
-def _repetitions(rows: list[Row]) -> Iterator[Notice]:
-    """What each later row for a source term repeats or adds."""
-    first, *later = rows
-    lines = dict.fromkeys(first.targets, first.line)
-    for line, source, targets, _ in later:
-        if not line:
-            continue
+def _repetitions(entry: Entry) -> Iterator[Notice]:
+    """What each later row of a file repeats or adds."""
+    (first_line, _, first_targets, _), *later = entry.rows
+    if not first_line or not later:
+        return
+    source, used = quoted(entry.source), f"{quoted(first_targets[0])} on line {first_line}"
+    lines = dict.fromkeys(first_targets, first_line)
+    for line, _, targets, _ in later:
         if new := [target for target in targets if target not in lines]:
             lines.update(dict.fromkeys(new, line))
-            yield Notice(
-                Kind.CONFLICT,
-                line,
-                f"{quoted(source)} is {quoted(new[0])} here and {quoted(first.targets[0])} on line "
-                f"{first.line}. They are alternatives, and the first is used.",
-            )
+            text = f"{source} is {quoted(new[0])} here and {used}. Of these alternatives, the first is used."
+            yield Notice(Kind.CONFLICT, line, text)
         else:
-            text = f"{quoted(source)} = {quoted(targets[0])} repeats line {lines[targets[0]]}."
+            text = f"{source} = {quoted(targets[0])} repeats line {lines[targets[0]]}."
             yield Notice(Kind.DUPLICATE, line, text)
 
 
@@ -134,7 +138,7 @@ def checked(row: Row) -> Row | Notice:
         )
     if fault := _fault((source, *targets)):
         return skipped(line, fault)
-    return Row(line, source, targets, forbidden)
+    return line, source, targets, forbidden
 
 
 def _is_plain(term: str) -> bool:

@@ -78,7 +78,7 @@ class Glossary:
         if pair not in self._for_pair:
             chosen = self._of([layer.for_pair(pair) for layer in self._layers], self._lemmas)
             chosen.find("")  # Whatever is wrong with the files is raised here, not at the first sentence.
-            self._for_pair[pair] = chosen
+            self._for_pair[pair] = chosen._for_pair[pair] = chosen
         return self._for_pair[pair]
 
     def find(self, text: str, *, skip: Sequence[Span] = ()) -> list[Match]:
@@ -119,7 +119,7 @@ class Glossary:
     @functools.cached_property
     def _length(self) -> int:
         layers = [layer.entries for layer in self._layers]
-        return sum(len(in_force(layers, key)) for key in set().union(*(layer.sources() for layer in layers)))
+        return sum(len(in_force(layers, key)) for key in set().union(*(layer.keys for layer in layers)))
 
     @functools.cached_property
     def _matcher(self) -> Matcher:
@@ -173,9 +173,9 @@ def _row(entry: object) -> Row:
     """A file's bad rows are skipped with a warning, but a bad argument is the caller's to fix."""
     match entry:
         case (str(source), str(target)):
-            row = checked(Row(0, source, (target,)))
+            row = checked((0, source, (target,), ()))
         case (str(source), [*targets]) if all(isinstance(target, str) for target in targets):
-            row = checked(Row(0, source, tuple(map(str, targets))))
+            row = checked((0, source, tuple(map(str, targets)), ()))
         case _:
             raise LevtError(f"A glossary entry is a source and a target or list of targets, not {entry!r}.")
     if isinstance(row, Notice):

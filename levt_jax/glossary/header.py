@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from levt_jax.glossary.grid import Cells, filled
+from levt_jax.glossary.grid import Cells, cell_at, filled
 from levt_jax.text import languages
 
 Side = Literal["source", "target"]
@@ -16,14 +16,16 @@ _ROWS_SEARCHED = 20
 _LONGEST_LABEL = 60
 
 _SIDES: dict[str, Side] = {
-    **dict.fromkeys(["source", "src", "original", "quelle", "ausgangstext", "ausgangsbegriff"], "source"),
-    **dict.fromkeys(["target", "tgt", "trg", "translation", "ziel", "zieltext", "zielbegriff"], "target"),
-    "übersetzung": "target",
+    **dict.fromkeys(["source", "src", "original", "origen"], "source"),
+    **dict.fromkeys(["quelle", "quellsprache", "ausgangssprache", "ausgangstext"], "source"),
+    **dict.fromkeys(["target", "tgt", "trg", "translation", "cible", "traduction", "destino"], "target"),
+    **dict.fromkeys(["ziel", "zielsprache", "zieltext", "übersetzung"], "target"),
 }
-_TERM_WORDS = {"term", "word", "string", "text", "phrase", "entry", "begriff", "benennung", "wort"}
+_TERM_WORDS = {"term", "word", "string", "text", "phrase", "entry", "begriff", "benennung", "wort", "terme"}
 _LANGUAGE_WORDS = {"language", "lang", "locale", "code"}
 _KNOWN_WORDS = {*_SIDES, *_TERM_WORDS, *_LANGUAGE_WORDS}
-_CAMEL_HUMP = re.compile(r"(?<=[a-z]{3})(?=[A-Z])")
+_ROW_NUMBERS = {"id", "no"}
+_RUN_TOGETHER = re.compile(r"\b(source|target|src|tgt)(?=[a-z]{2})")
 _WORD = re.compile(r"[^\s_\-:.,*()\[\]]+")
 
 
@@ -72,7 +74,11 @@ def find_header(rows: Sequence[Cells]) -> Header | None:
     """The first row that names the columns of both terms. A title or notes may stand above it."""
     below_entries = False
     for index, cells in enumerate(rows[:_ROWS_SEARCHED]):
-        labels = tuple(map(read_label, cells))
+        below = rows[index + 1] if index + 1 < len(rows) else ()
+        labels = tuple(
+            None if _heads_numbers(cell, cell_at(below, column)) else read_label(cell)
+            for column, cell in enumerate(cells)
+        )
         header = _with_plain_language_columns(Header(index, labels))
         names_both = header.names_languages() or header.term_columns()
         if names_both and not (below_entries and _could_be_entry(cells, header)):
@@ -87,7 +93,7 @@ def read_label(cell: str) -> Label | None:
         return None
     if language := languages.identify(cell):
         return Label(language)
-    words = _WORD.findall(_CAMEL_HUMP.sub(" ", cell).lower())
+    words = _WORD.findall(_RUN_TOGETHER.sub(r"\1 ", cell.lower()))
     words = [word.removesuffix("s") if word.removesuffix("s") in _KNOWN_WORDS else word for word in words]
     side = next((_SIDES[word] for word in words if word in _SIDES), None)
     rest = [word for word in words if word not in _KNOWN_WORDS]
@@ -97,6 +103,11 @@ def read_label(cell: str) -> Label | None:
     if _TERM_WORDS.intersection(words):
         return Label(None, side)
     return Label(None, side, heads_languages=bool(_LANGUAGE_WORDS.intersection(words))) if side else None
+
+
+def _heads_numbers(cell: str, below: str) -> bool:
+    """`id` and `No.` are rarely Indonesian and Norwegian."""
+    return cell.strip(" .").lower() in _ROW_NUMBERS and any(map(str.isdigit, below))
 
 
 def _with_plain_language_columns(header: Header) -> Header:

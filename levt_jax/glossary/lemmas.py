@@ -1,5 +1,6 @@
 """Dictionary forms of words, so that `dogs` finds the entry `dog`."""
 
+import unicodedata
 from collections.abc import Callable
 
 from levt_jax.errors import LevtError
@@ -19,4 +20,10 @@ def lemmatiser(language: str | None) -> Callable[[str], str]:
         simplemma.lemmatize("word", lang=code)
     except ValueError as error:
         raise LevtError(f"There are no lemmas for the language '{language}'. Match without them.") from error
-    return lambda word: simplemma.lemmatize(word, lang=code) if word[0].isalpha() else word
+
+    def lemma_of(word: str) -> str:
+        return (
+            simplemma.lemmatize(unicodedata.normalize("NFC", word), lang=code) if word[0].isalpha() else word
+        )
+
+    return lemma_of

@@ -1,7 +1,11 @@
 """Finding a glossary's terms in text: whole words, longest first, every occurrence."""
 
+import bisect
 import functools
+import itertools
+import operator
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -17,11 +21,14 @@ _TOKEN = re.compile(
         \w[\w{_MARK}]*(?:'t\b)?          # a word; `can't` does not hold `can`
       | (?<=\w)'(?:s|d|m|re|ve|ll)\b     # the end of `dog's`, which is not the word `s`
       | \S{_MARK}*                       # punctuation, or one character of a script without spaces
-      | $
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_REMEMBERED_PHRASES = 1 << 16
+_LAST_CHARACTER = chr(sys.maxunicode)
+_REMEMBERED = 1 << 16
+
+_Precedence = tuple[int, int, bool]
+"""Longest first, then leftmost, then as written before by lemma."""
 
 
 class Match(NamedTuple):
@@ -31,84 +38,98 @@ class Match(NamedTuple):
     constraint: Constraint
 
 
-class _Phrase(NamedTuple):
-    """A run of tokens with which some entry begins. It has a constraint if it is the whole entry."""
+class _Form(NamedTuple):
+    """One or more tokens, as written or as lemmas, and a range that holds every key that starts so."""
 
     spelling: str
-    constraint: Constraint | None
-
-
-class _Candidate(NamedTuple):
-    """The fields are in order of precedence."""
-
-    negated_length: int
-    start: int
+    key: str
     inflected: bool
-    end: int
-    constraint: Constraint
+    low: int
+    high: int
 
 
 class Matcher:
-    """Finds the entries of several glossaries, each of which overrides those before it."""
+    """Finds the entries of several glossaries, each of which overrides those before it.
+
+    The sorted keys serve as a trie that takes no building: those with a common start form a range.
+    """
 
     def __init__(self, layers: Sequence[Entries], lemma_of: Callable[[str], str] | None = None) -> None:
         self._layers = layers
+        keys = [layer.keys for layer in layers]
+        self._keys = keys[0] if len(keys) == 1 else tuple(sorted(itertools.chain(*keys)))
         self._lemma_of = lemma_of
-        self._phrase = functools.lru_cache(_REMEMBERED_PHRASES)(self._look_up)
+        self._forms = functools.lru_cache(_REMEMBERED)(self._find_forms)
+        self._constraint = functools.lru_cache(_REMEMBERED)(self._find_constraint)
 
     def find(self, text: str, skip: Sequence[Span] = ()) -> list[Match]:
         """The matches from left to right. None overlaps another, or one of the sorted spans in `skip`."""
-        candidates: list[_Candidate] = []
+        occurrences: list[tuple[_Precedence, Match]] = []
         position = 0
         for start, end in (*skip, (len(text), len(text))):
-            candidates += self._candidates(text[position:start], position)
+            occurrences += self._occurrences(text[position:start], position)
             position = max(position, end)
 
         taken = bytearray(len(text))
         matches = []
-        for _, start, _, end, constraint in sorted(candidates, key=lambda candidate: candidate[:3]):
+        for _, match in sorted(occurrences, key=operator.itemgetter(0)):
+            start, end = match.span
             if taken.find(1, start, end) < 0:
                 taken[start:end] = b"\1" * (end - start)
-                matches.append(Match((start, end), constraint))
+                matches.append(match)
         return sorted(matches)
 
-    def _candidates(self, text: str, offset: int) -> Iterator[_Candidate]:
-        """Every occurrence of every entry. Each token extends the phrases under way, and starts one more."""
-        under_way: list[tuple[int, str, bool]] = []
+    def _occurrences(self, text: str, offset: int) -> Iterator[tuple[_Precedence, Match]]:
+        """Those of every entry, overlaps included. A token extends the phrases under way and starts one."""
+        keys = self._keys
+        phrases: list[tuple[int, _Form]] = []
         end = 0
-        for gap, token in _TOKEN.findall(_outline(text)):
-            if not token:
-                break
+        for gap, token in _TOKEN.findall(_outline(text.rstrip())):
             start = end + len(gap)
             end = start + len(token)
-            word = text[start:end]
-            forms = (word, lemma) if self._lemma_of and (lemma := self._lemma_of(word)) != word else (word,)
-            space = " " if gap else ""
-            beginnings, under_way = [*under_way, (start, "", False)], []
-            for first, before, was_inflected in beginnings:
-                for form in forms:
-                    if phrase := self._phrase(before + space + form if before else form):
-                        inflected = was_inflected or form != word
-                        under_way.append((first, phrase.spelling, inflected))
-                        if phrase.constraint:
-                            yield _Candidate(
-                                -len(phrase.spelling),
-                                offset + first,
-                                inflected,
-                                offset + end,
-                                phrase.constraint,
-                            )
+            forms = self._forms(text[start:end])
+            before, phrases = phrases, []
+            for form in forms:
+                for first, phrase in before:
+                    if longer := self._extended(phrase, " " if gap else "", form):
+                        phrases.append((first, longer))
+                if form.low < form.high:
+                    phrases.append((start, form))
+            for first, (spelling, key, inflected, low, _) in phrases:
+                if keys[low] == key and (constraint := self._constraint(spelling)):
+                    yield (-len(key), first, inflected), Match((offset + first, offset + end), constraint)
 
-    def _look_up(self, text: str) -> _Phrase | None:
-        spelling = normalise(text)
-        key = fold(spelling)
-        if not key or not any(layer.has_prefix(key) for layer in self._layers):
+    def _extended(self, phrase: _Form, space: str, form: _Form) -> _Form | None:
+        key = phrase.key + space + form.key
+        low = bisect.bisect_left(self._keys, key, phrase.low, phrase.high)
+        if low == phrase.high or not self._keys[low].startswith(key):
             return None
-        entries = [entry for entry in in_force(self._layers, key) if accepts(entry.spelling, spelling)]
+        spelling = phrase.spelling + space + form.spelling
+        return _Form(spelling, key, phrase.inflected or form.inflected, low, phrase.high)
+
+    def _find_forms(self, token: str) -> list[_Form]:
+        written = normalise(token)
+        if not written:
+            return []
+        lemma = normalise(self._lemma_of(written)) if self._lemma_of else written
+        forms = []
+        for spelling in dict.fromkeys((written, lemma)):
+            key = fold(spelling)
+            low = bisect.bisect_left(self._keys, key)
+            high = bisect.bisect_left(self._keys, key + _LAST_CHARACTER, low)
+            forms.append(_Form(spelling, key, spelling != written, low, high))
+        return forms
+
+    def _find_constraint(self, spelling: str) -> Constraint | None:
+        """That of the entry with this very spelling, or else the one in lower case, or else the first."""
+        entries = [
+            entry for entry in in_force(self._layers, fold(spelling)) if accepts(entry.spelling, spelling)
+        ]
         if not entries:
-            return _Phrase(spelling, None)
-        source, _, targets, _ = min(entries, key=lambda e: (e.spelling != spelling, not e.spelling.islower()))
-        return _Phrase(spelling, Constraint(source=source, target=targets if targets[1:] else targets[0]))
+            return None
+        entry = min(entries, key=lambda entry: (entry.spelling != spelling, not entry.spelling.islower()))
+        targets = entry.targets
+        return Constraint(source=entry.source, target=targets if len(targets) > 1 else targets[0])
 
 
 def in_force(layers: Sequence[Entries], key: str) -> list[Entry]:

@@ -44,12 +44,15 @@ def quoted(text: str) -> str:
 
 
 def abridged(notices: Iterable[Notice], name: str) -> Iterator[str]:
-    """The first few messages of each kind, then how many more there are."""
+    """A few messages of each kind, then how many there are."""
     counts: Counter[Kind] = Counter()
+    shown = []
     for notice in notices:
         counts[notice.kind] += 1
         if counts[notice.kind] <= _SHOWN_OF_A_KIND:
-            yield notice.message(name)
+            shown.append(notice)
+    for notice in sorted(shown, key=lambda notice: notice.line):
+        yield notice.message(name)
     for kind, count in counts.items():
         if count > _SHOWN_OF_A_KIND:
             yield f"{name}: {count:,} {kind.value} in all. `levt glossary` lists them."

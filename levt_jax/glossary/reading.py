@@ -8,12 +8,12 @@ from pathlib import Path
 
 from levt_jax.errors import LevtError
 from levt_jax.glossary import limits
-from levt_jax.glossary.contents import Contents, collector_paused
+from levt_jax.glossary.contents import Contents
 from levt_jax.glossary.delimited import read_delimited
 from levt_jax.glossary.spreadsheet import read_spreadsheet
 from levt_jax.glossary.table import read_table
 from levt_jax.glossary.termbase import read_termbase
-from levt_jax.text.encoding import decode_or_guess, evident_encoding
+from levt_jax.text.encoding import decode_or_guess, evident_encoding, signs_of_garbling
 from levt_jax.text.safe_xml import decode_xml
 
 _GZIP = b"\x1f\x8b"
@@ -32,8 +32,7 @@ def read_file(path: Path, encoding: str | None = None) -> Contents:
     except OSError as error:
         raise LevtError(f"Cannot read the glossary {path}: {error.strerror}.") from error
     limits.check(len(data), limits.MAX_BYTES, "bytes", str(path))
-    with collector_paused():
-        return read_bytes(data, str(path), encoding)
+    return read_bytes(data, str(path), encoding)
 
 
 def read_bytes(data: bytes, name: str, encoding: str | None = None) -> Contents:
@@ -42,16 +41,17 @@ def read_bytes(data: bytes, name: str, encoding: str | None = None) -> Contents:
         data = _gunzip(data, name)
     if data.startswith(_OLD_OFFICE):
         raise LevtError(f"{name} is an XLS workbook, or has a password. Save it as XLSX or CSV, without one.")
-    if _is_xml(data, name):
-        return read_termbase(decode_xml(data, name, encoding), name)
     if data.startswith(_ZIP):
         grid, warnings = read_spreadsheet(data, name)
+        contents = read_table(grid, name)
+    elif _is_xml(data, name):
+        text = decode_xml(data, name, encoding)
+        contents, warnings = read_termbase(text, name), signs_of_garbling(text, name)
     else:
         text, warnings = decode_or_guess(data, name, encoding)
         if _JSON.match(text):
             raise LevtError(f"{name} is JSON. Save the glossary as CSV, TSV, XLSX, TBX or TMX.")
-        grid = read_delimited(text, name)
-    contents = read_table(grid, name)
+        contents = read_table(read_delimited(text, name), name)
     contents.warnings = warnings
     return contents
 

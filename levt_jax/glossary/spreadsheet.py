@@ -3,16 +3,20 @@
 import io
 import warnings
 import zipfile
+from collections import Counter
 from typing import Any
 
 from levt_jax.errors import LevtError
 from levt_jax.glossary import limits
-from levt_jax.glossary.grid import Cells, Grid
+from levt_jax.glossary.grid import Cells, Grid, filled
 from levt_jax.glossary.header import find_header
 from levt_jax.glossary.notices import quoted
 from levt_jax.text import safe_xml
 
 _MAX_PARTS = 1_000
+_MAX_SHEETS = 100
+_WORKBOOK_LIMITS = {"rows": limits.MAX_ROWS, "cells": limits.MAX_CELLS, "characters": limits.MAX_BYTES}
+_XML_PARTS = (".xml", ".rels")
 _UNFORMATTED = {"General", "0", "@"}
 
 
@@ -39,9 +43,7 @@ def _vetted(data: bytes, name: str) -> io.BytesIO:
     copy = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(copy, "w") as vetted:
         limits.check(len(archive.infolist()), _MAX_PARTS, "parts", name)
-        parts = {
-            part.filename: part for part in archive.infolist() if part.filename.endswith((".xml", ".rels"))
-        }
+        parts = {part.filename: part for part in archive.infolist() if part.filename.endswith(_XML_PARTS)}
         size = sum(part.file_size for part in parts.values())
         limits.check(size, limits.unpacking_allowance(len(data)), "bytes once unpacked", name)
         for filename, part in parts.items():
@@ -49,46 +51,48 @@ def _vetted(data: bytes, name: str) -> io.BytesIO:
                 raise zipfile.BadZipFile("only deflate is unpacked a piece at a time")
             with archive.open(part) as stream:
                 content = stream.read(part.file_size)
-            where = f"{name}, part {quoted(filename)}"
-            for _ in safe_xml.stream(safe_xml.decode_xml(content, where), where, _records_of(filename)):
-                pass
+            _check_part(content, filename, f"{name}, part {quoted(filename)}")
             vetted.writestr(filename, content)
     return copy
 
 
-def _records_of(filename: str) -> tuple[str, ...]:
-    """The elements of a part that openpyxl reads one at a time. It holds all others in memory."""
-    return ("row", "si") if "worksheets/" in filename or "sharedStrings" in filename else ()
+def _check_part(content: bytes, filename: str, where: str) -> None:
+    # These are the elements that openpyxl reads one at a time. It holds all others in memory.
+    records = ("row", "si") if "worksheets/" in filename or "sharedStrings" in filename else ()
+    for count, element in enumerate(safe_xml.stream(safe_xml.decode_xml(content, where), where, records)):
+        limits.check(count, limits.MAX_ROWS, "rows or texts", where)
+        if safe_xml.local_name(element.tag) == "workbook":
+            limits.check(len(element.findall(".//{*}sheet")), _MAX_SHEETS, "sheets", where)
 
 
 def _sheets(archive: io.BytesIO, name: str) -> dict[str, Grid]:
+    """The visible sheets that hold anything, by title."""
     import openpyxl  # Slow to import, and most glossaries are text.
 
-    sheets = {}
-    rows_seen = cells_seen = 0
+    seen: Counter[str] = Counter()
     with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which hold no terms.
         workbook = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
-        for sheet in workbook.worksheets:
-            if sheet.sheet_state != "visible":
-                continue
-            sheet.reset_dimensions()  # Some programs state them wrongly, which would cut rows off.
-            lines: list[int] = []
-            rows: list[Cells] = []
-            not_text: set[tuple[int, int]] = set()
-            for line, cells in enumerate(sheet.iter_rows(), 1):
-                rows_seen, cells_seen = rows_seen + 1, cells_seen + len(cells)
-                limits.check(rows_seen, limits.MAX_ROWS, "rows", name)
-                limits.check(cells_seen, limits.MAX_CELLS, "cells", name)
-                texts = tuple(map(_text, cells[: limits.MAX_COLUMNS]))
-                if any(map(str.strip, texts)):
-                    lines.append(line)
-                    rows.append(texts)
-                    not_text.update(
-                        (line, i) for i, text in enumerate(texts) if text and not _as_typed(cells[i])
-                    )
-            if rows:
-                sheets[sheet.title] = Grid(lines, rows, not_text=not_text)
-    return sheets
+        visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        grids = {sheet.title: _grid(sheet, seen, name) for sheet in visible}
+    return {title: grid for title, grid in grids.items() if grid.rows}
+
+
+def _grid(sheet: Any, seen: Counter[str], name: str) -> Grid:
+    sheet.reset_dimensions()  # Some programs state them wrongly, which would cut rows off.
+    lines: list[int] = []
+    rows: list[Cells] = []
+    not_text: set[tuple[int, int]] = set()
+    for line, cells in enumerate(sheet.iter_rows(), 1):
+        texts = tuple(map(_text, cells[: limits.MAX_COLUMNS]))
+        # A small file can leave vast gaps between its cells, or show one long text in all of them.
+        seen.update(rows=1, cells=len(cells), characters=sum(map(len, texts)))
+        for things, limit in _WORKBOOK_LIMITS.items():
+            limits.check(seen[things], limit, things, name)
+        if any(map(str.strip, texts)):
+            lines.append(line)
+            rows.append(texts)
+            not_text.update((line, column) for column in filled(texts) if not _as_typed(cells[column]))
+    return Grid(lines, rows, not_text=not_text)
 
 
 def _text(cell: Any) -> str:

@@ -22,11 +22,11 @@ def read_table(grid: Grid, name: str) -> Contents:
     header = find_header(grid.rows)
     if header and (terms := header.term_columns()) and (codes := header.row_language_columns()):
         return _PairInEachRow(name, grid, header, terms, codes)
-    if _has_language_codes(grid):
-        source, target, source_code, target_code = grid.columns[:4]
-        if header and source_code in header.language_columns():  # `dog,Hund,EN,DE` only looks like one.
+    if codes := _language_code_columns(grid):
+        if header and codes[0] in header.language_columns():  # `dog,Hund,EN,DE` only looks like one.
             header = None
-        return _PairInEachRow(name, grid, header, (source, target), (source_code, target_code))
+        terms = (header and header.term_columns()) or _terms_beside(codes, grid, name)
+        return _PairInEachRow(name, grid, header, terms, codes)
     if header is None:
         return _Unlabelled(name, grid)
     if header.names_languages() or not (terms := header.term_columns()):
@@ -66,9 +66,9 @@ class _Table(Contents):
             if grid.not_text and ((line, source) in grid.not_text or (line, target) in grid.not_text):
                 yield skipped(line, "a term is a date, a formatted number or an error. Format it as text.")
             elif len(cells) < needed:
-                yield Row(line, cell_at(cells, source), (cell_at(cells, target),))
+                yield line, cell_at(cells, source), (cell_at(cells, target),), ()
             else:
-                yield Row(line, cells[source], (cells[target],))
+                yield line, cells[source], (cells[target],), ()
 
 
 class _Unlabelled(_Table):
@@ -78,12 +78,8 @@ class _Unlabelled(_Table):
         super().__init__(name, grid, None)
         self._source, self._target = grid.columns[:2] or (0, 1)
         self._has_more_columns = grid.usual_width > self._target + 1
-        firsts = [cell_at(cells, self._source) for cells in grid.sample[1:]]
-        if self._has_more_columns and firsts and all(map(str.isdigit, firsts)):
-            raise LevtError(
-                f"{name}: the first column holds numbers, and no header says where the terms are. "
-                "Head their columns with their languages, such as 'en' and 'de'."
-            )
+        if self._has_more_columns and _holds_numbers(grid, self._source):
+            raise _no_header(name)
 
     def choose(self, wanted: Pair) -> Pair:
         return wanted
@@ -175,15 +171,39 @@ def _tag(cell: str) -> str | None:
     return languages.tag(cell) or None
 
 
-def _has_language_codes(grid: Grid) -> bool:
-    """Whether the third and fourth columns hold language codes, in most of the rows that fill them."""
-    if len(grid.columns) < 4:
-        return False
-    rows = [[cell_at(cells, column) for column in grid.columns[2:4]] for cells in grid.sample]
-    coded = sum(
-        all(_LANGUAGE_CODE.fullmatch(cell) and languages.identify(cell) for cell in row) for row in rows
+def _language_code_columns(grid: Grid) -> Columns | None:
+    """Two columns beside the terms that mostly hold language codes, and the same ones over and over."""
+    found: dict[int, list[str]] = {}
+    for column in grid.columns:
+        cells = [cell for row in grid.sample if (cell := cell_at(row, column))]
+        codes = [cell for cell in cells if _LANGUAGE_CODE.fullmatch(cell) and languages.identify(cell)]
+        if 2 * len(codes) > len(cells):
+            found[column] = codes
+    if len(found) != 2 or len(grid.columns) == 2:
+        return None
+    (source, sources), (target, targets) = found.items()
+    recurring = len(sources) == 1 or len({*sources, *targets}) < len(sources) + len(targets)
+    return (source, target) if recurring else None
+
+
+def _terms_beside(codes: Columns, grid: Grid, name: str) -> Columns:
+    """The two other columns, or the two before the codes as DeepL has them."""
+    others = [column for column in grid.columns if column not in codes]
+    if (len(others) != 2 and grid.columns[2:4] != [*codes]) or _holds_numbers(grid, others[0]):
+        raise _no_header(name)
+    return others[0], others[1]
+
+
+def _holds_numbers(grid: Grid, column: int) -> bool:
+    cells = [cell_at(row, column) for row in grid.sample[1:]]
+    return bool(cells) and all(map(str.isdigit, cells))
+
+
+def _no_header(name: str) -> LevtError:
+    return LevtError(
+        f"{name}: cannot tell which columns hold the terms. "
+        "Head them with their languages, such as 'en' and 'de', or with 'source' and 'target'."
     )
-    return 2 * coded > sum(map(any, rows))
 
 
 def _resembles_header(cells: Sequence[str]) -> bool:

@@ -56,7 +56,6 @@ def read_termbase(text: str, name: str) -> Contents:
             terms = tuple(_terms(element, tags, f"{name}, line {element.line}"))
             concepts.append(_Concept(element.line, terms))
             term_count += len(terms) or 1
-            limits.check(len(terms), limits.MAX_TERMS_IN_CONCEPT, "terms in one concept", name)
             limits.check(term_count, limits.MAX_ROWS, "terms", name)
     if (root := local_name(element.tag)).lower() not in _ROOTS:
         raise LevtError(
@@ -75,19 +74,26 @@ class _Termbase(Contents):
         return pairs.among_languages(self.languages, wanted, self.name) if self.languages else wanted
 
     def _read(self, pair: Pair) -> Iterator[Row | Notice]:
-        source_tags, target_tags = (languages.closest(language or "", self.languages) for language in pair)
+        source_ranks, target_ranks = map(self._ranks, pair)
+        pair_count = 0
         for line, terms in self._concepts:
             # A text may use any synonym, even a deprecated one, and in any variety of its language.
-            sources = dict.fromkeys(term.text for term in terms if term.language in source_tags)
+            sources = dict.fromkeys(term.text for term in terms if term.language in source_ranks)
             if not sources:
                 yield skipped(line, f"the concept has no term in {pair.source or 'any language'}.")
                 continue
-            in_target = [term for term in terms if term.language in target_tags]
-            in_target.sort(key=lambda term: (target_tags.index(term.language), term.status))
+            in_target = [term for term in terms if term.language in target_ranks]
+            in_target.sort(key=lambda term: (target_ranks[term.language], term.status))
+            pair_count += len(sources) * len(in_target)
+            limits.check(pair_count, limits.MAX_ROWS, "pairs of terms", self.name)
             targets = tuple(term.text for term in in_target if term.status < _Status.DEPRECATED)
             forbidden = tuple(term.text for term in in_target if term.status == _Status.DEPRECATED)
             for source in sources:
-                yield Row(line, source, targets, forbidden)
+                yield line, source, targets, forbidden
+
+    def _ranks(self, language: str | None) -> dict[str, int]:
+        """The file's varieties of a language, with 0 for the closest."""
+        return {tag: rank for rank, tag in enumerate(languages.closest(language or "", self.languages))}
 
 
 def _terms(concept: Element, tags: dict[str, str], where: str) -> Iterator[_Term]:

@@ -14,6 +14,8 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "UTF-16-BE",
     codecs.BOM_UTF8: "UTF-8",
 }
+# A file can declare its own encoding, and decoding Punycode takes quadratic time.
+_NOT_FOR_FILES = {"punycode", "idna", "unicode-escape", "raw-unicode-escape"}
 _UTF8_SEQUENCE = re.compile(
     rb"[\xc2-\xdd][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|\xf0[\x90-\xbf][\x80-\xbf]{2}"
 )
@@ -51,6 +53,8 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     """
     encoding = evident_encoding(data) or encoding or "UTF-8"
     try:
+        if codecs.lookup(encoding).name in _NOT_FOR_FILES:
+            raise LookupError(encoding)
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         before = data[: error.start].decode("latin-1").replace("\0", "")
@@ -78,10 +82,16 @@ def decode_or_guess(data: bytes, name: str, encoding: str | None = None) -> Deco
             (f"{name} is not UTF-8, so it was read as Windows-1252. If that is wrong, name its encoding.",),
         )
     text = decode(data, name, encoding)
-    if ("Ã" in text or "â€" in text) and (garbled := _DECODED_TWICE.search(text)):
-        where = f"{name}, line {line_at(text, garbled.start())}"
-        return Decoded(text, (f"{where}: '{garbled[0]}' looks like UTF-8 that was read as Windows-1252.",))
-    return Decoded(text)
+    return Decoded(text, signs_of_garbling(text, name))
+
+
+def signs_of_garbling(text: str, name: str) -> tuple[str, ...]:
+    """A warning if the text holds the likes of `Ã¤`, which is `ä` decoded wrongly, now or in the past."""
+    garbled = ("Ã" in text or "â€" in text) and _DECODED_TWICE.search(text)
+    if not garbled:
+        return ()
+    line = line_at(text, garbled.start())
+    return (f"{name}, line {line}: {garbled[0]!r} looks like UTF-8 that was read as Windows-1252.",)
 
 
 def _is_legacy(data: bytes) -> bool:

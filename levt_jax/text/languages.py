@@ -100,7 +100,7 @@ _QUALIFIED = re.compile(r"([^(\[]+)[(\[]([^()\[\]]+)[)\]]")
 
 
 def _plain(name: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", name.strip().casefold())
+    decomposed = unicodedata.normalize("NFKD", name.strip().rstrip(".:").casefold())
     return "".join(character for character in decomposed if not unicodedata.combining(character))
 
 
@@ -124,7 +124,7 @@ def identify(label: str) -> str | None:
 
 def tag(label: str) -> str:
     """The one spelling of a language that is used for comparing. Unknown codes are kept."""
-    return identify(label) or label.strip().lower().replace("_", "-")
+    return identify(label) or _plain(label).replace("_", "-")
 
 
 def primary(label: str) -> str:

@@ -1,0 +1,107 @@
+import pytest
+
+from levt_jax.errors import LevtError
+from levt_jax.glossary import Glossary
+from levt_jax.glossary.pairs import Pair
+from levt_jax.glossary.reading import read_file
+
+MARTIF = (
+    '<!DOCTYPE martif SYSTEM "TBXcore.dtd">'
+    "<martif><text><body><termEntry>{}</termEntry></body></text></martif>"
+)
+TBX3 = (
+    '<tbx xmlns="urn:iso:std:iso:30042:ed-2" xmlns:min="http://www.tbxinfo.net/ns/min">'
+    "<text><body><conceptEntry>{}</conceptEntry></body></text></tbx>"
+)
+NOTE = '<termNote type="administrativeStatus">{}Term-admn-sts</termNote>'
+
+# The document, a language's section and a term with its status.
+DIALECTS = {
+    "TBX 2": (MARTIF, "langSet", "<tig><term>{}</term>" + NOTE + "</tig>"),
+    "TBX 2 with ntig": (MARTIF, "langSet", "<ntig><termGrp><term>{}</term>" + NOTE + "</termGrp></ntig>"),
+    "TBX 3 DCA": (TBX3, "langSec", "<termSec><term>{}</term>" + NOTE + "</termSec>"),
+    "TBX 3 DCT": (
+        TBX3,
+        "langSec",
+        "<termSec><term>{}</term><min:administrativeStatus>{}Term-admn-sts</min:administrativeStatus></termSec>",
+    ),
+    "TBX-Min before version 3": (
+        '<TBX dialect="TBX-Min"><body><termEntry>{}</termEntry></body></TBX>',
+        "langSet",
+        "<tig><term>{}</term><termStatus>{}</termStatus></tig>",
+    ),
+}
+
+
+def termbase(dialect, terms):
+    document, section, term = DIALECTS[dialect]
+    return document.format(
+        "".join(
+            f'<{section} xml:lang="{language}">{"".join(term.format(*pair) for pair in pairs)}</{section}>'
+            for language, pairs in terms.items()
+        )
+    )
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_preferred_terms_come_first_and_deprecated_ones_are_forbidden(dialect, write):
+    terms = {
+        "de": [("Töle", "deprecated"), ("Köter", "admitted"), ("Hund", "preferred")],
+        "en-US": [("dog", "preferred"), ("<hi>old</hi>\n\t hound", "superseded")],
+    }
+    path = write(termbase(dialect, terms), "terms.tbx")
+    assert [(e.source, e.targets, e.forbidden) for e in read_file(path).entries(Pair("en", "de"))] == [
+        ("dog", ("Hund", "Köter"), ("Töle",)),
+        ("old hound", ("Hund", "Köter"), ("Töle",)),
+    ]
+    (warning,) = Glossary.load(path).warnings
+    assert "deprecated terms (1, such as 'Töle') are never used as targets" in warning
+
+
+def test_a_deprecated_term_is_no_target_even_if_it_is_the_only_one(write):
+    path = write(termbase("TBX 2", {"en": [("dog", "admitted")], "de": [("Töle", "deprecated")]}))
+    with pytest.raises(LevtError, match="'dog' has only deprecated targets"):
+        Glossary.load(path, source="en", target="de")
+
+
+def test_the_closest_variety_of_the_target_language_comes_first(write, entries_of):
+    terms = {
+        "en": [("street", "admitted")],
+        "de-CH": [("Strasse", "admitted")],
+        "de": [("Straße", "admitted")],
+    }
+    path = write(termbase("TBX 2", terms))
+    assert entries_of(path, "en", "de") == {"street": ["Straße", "Strasse"]}
+    assert entries_of(path, "en", "de-CH") == {"street": ["Strasse", "Straße"]}
+    assert entries_of(path, "en", "de-AT") == {"street": ["Straße"]}
+
+
+TMX = """<?xml version="1.0" encoding="{}"?>
+<tmx version="1.4"><header srclang="en"/><body>
+<tu><tuv xml:lang="EN-GB"><seg>R&amp;D</seg></tuv><tuv lang="de"><note>x</note><seg>F&amp;E</seg></tuv></tu>
+<tu><tuv xml:lang="en"><seg><bpt>&lt;b&gt;</bpt>door<ept>&lt;/b&gt;</ept></seg></tuv>
+    <tuv xml:lang="de"><seg>Tür</seg></tuv></tu>
+<tu><tuv xml:lang="en"><seg>cat</seg></tuv></tu>
+</body></tmx>"""
+
+
+@pytest.mark.parametrize("encoding", ["UTF-8", "UTF-16", "ISO-8859-1"])
+def test_tmx_is_read_without_its_formatting_codes(encoding, write, entries_of):
+    path = write(TMX.format(encoding).encode(encoding), "terms.tmx")
+    assert entries_of(path) == {"R&D": ["F&E"], "door": ["Tür"]}
+    (warning,) = Glossary.load(path).for_languages("en", "de").warnings
+    assert "line 6: skipped: 'cat' has no target" in warning
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("<xliff/>", "root 'xliff', not TBX or TMX"),
+        (TMX.format("UTF-8")[:-10], "line 7: not well-formed XML"),
+        (MARTIF.format("<langSet/>"), "line 1: a <langSet> has no language"),
+        (termbase("TBX 2", {"en": [("dog", "admitted")]}), "needs terms in two languages"),
+    ],
+)
+def test_other_xml_is_refused_with_the_cause(content, cause, write):
+    with pytest.raises(LevtError, match=cause):
+        Glossary.load(write(content, "terms.xml"))
