@@ -1,0 +1,1 @@
+"""Other toolkits' models, turned into model folders."""

@@ -1,0 +1,162 @@
+"""The tokenizer of models from fairseq: Moses words, cut into BPE pieces, numbered by dictionaries."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from levt_jax.errors import LevtError
+from levt_jax.text.bpe import JOINER, Merges
+from levt_jax.text.encoding import decode
+from levt_jax.text.moses import Moses, abbreviations
+from levt_jax.text.sentencepieces import STAND_INS
+from levt_jax.text.tokenizer import PieceTraits, Symbols
+
+SYMBOLS = Symbols(begin=0, pad=1, end=2, unknown=3)
+FILES = ("source.dict", "target.dict", "bpe.codes", "source.abbreviations", "target.abbreviations")
+
+MAX_FILE_BYTES = 32 << 20
+MAX_WORD_CHARACTERS = 256
+"""A longer word is `<unk>`: merging takes quadratic time."""
+
+_SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
+_FILLER = re.compile(r"madeupword\d+")
+_LOCK = re.compile(".\0.")
+_CACHED_WORDS = 1 << 15
+
+
+class TextFile(NamedTuple):
+    """A file's text, and its name for messages."""
+
+    text: str
+    name: str
+
+    @classmethod
+    def read(cls, path: Path) -> "TextFile":
+        try:
+            with path.open("rb") as stream:
+                content = stream.read(MAX_FILE_BYTES + 1)
+        except OSError as error:
+            raise LevtError(f"Cannot read {path}: {error.strerror}.") from None
+        if len(content) > MAX_FILE_BYTES:
+            raise LevtError(f"{path} is over {MAX_FILE_BYTES} bytes, so it is not a dictionary or BPE codes.")
+        return cls(re.sub("\r\n?", "\n", decode(content, str(path))), str(path))
+
+
+class Side:
+    """One language's way from text to ids.
+
+    Attributes:
+        pieces: By id: the four special symbols, then the dictionary's lines.
+        real: For each id, whether it stands for text, unlike those symbols and the rows that round the size.
+    """
+
+    def __init__(self, moses: Moses, merges: Merges, dictionary: TextFile) -> None:
+        self.moses, self._merges = moses, merges
+        self.pieces = [*_SPECIALS, *_entries(dictionary)]
+        self.real = [piece not in _SPECIALS and not _FILLER.fullmatch(piece) for piece in self.pieces]
+        self._ids = {piece: token for token, piece in enumerate(self.pieces) if self.real[token]}
+        self._word_ids = functools.lru_cache(_CACHED_WORDS)(self._look_up)
+
+    def words(self, text: str) -> list[str]:
+        return self.moses.tokenize(unicodedata.normalize("NFC", text))
+
+    def ids(self, words: Sequence[str]) -> list[int]:
+        tokens: list[int] = []
+        for word in words:
+            tokens += self._word_ids(word) if len(word) <= MAX_WORD_CHARACTERS else [SYMBOLS.unknown]
+        return tokens
+
+    def explained_share(self) -> float:
+        """Of the pieces longer than a character, those that the merges can make: all, if the files match."""
+        products = self._merges.products()
+        longer = [stem for piece in self._ids if len(stem := piece.removesuffix(JOINER)) > 1]
+        return sum(stem in products for stem in longer) / len(longer) if longer else 1.0
+
+    def _look_up(self, word: str) -> tuple[int, ...]:
+        return tuple(self._ids.get(piece, SYMBOLS.unknown) for piece in self._merges.split(word))
+
+
+class MosesBpe:
+    """See `Tokenizer`."""
+
+    kind: ClassVar[str] = "moses-bpe"
+
+    def __init__(self, source: str, target: str, files: Sequence[TextFile]) -> None:
+        """Takes the language codes, and the `FILES` in that order."""
+        self._files = files
+        source_dictionary, target_dictionary, codes, source_words, target_words = files
+        merges = Merges(*codes)
+        self.source = Side(Moses(source, source_words.text.split("\n")), merges, source_dictionary)
+        self.target = Side(Moses(target, target_words.text.split("\n")), merges, target_dictionary)
+        self.symbols = SYMBOLS
+        self.source_size, self.target_size = len(self.source.pieces), len(self.target.pieces)
+        self.stand_ins = dict.fromkeys(STAND_INS, SYMBOLS.unknown)
+        self._spellings = [
+            f"{piece} ".replace(f"{JOINER} ", "") if real else ""
+            for piece, real in zip(self.target.pieces, self.target.real, strict=True)
+        ]
+
+    @classmethod
+    def load(cls, folder: Path, source: str, target: str) -> "MosesBpe":
+        return cls(source, target, [TextFile.read(folder / name) for name in FILES])
+
+    @classmethod
+    def from_fairseq(cls, source: str, target: str, dictionaries: Sequence[Path], codes: Path) -> "MosesBpe":
+        """From the source and target dictionaries and the codes that a model was trained with."""
+        files = [TextFile.read(path) for path in (*dictionaries, codes)]
+        lists = [TextFile("\n".join(abbreviations(language)), language) for language in (source, target)]
+        return cls(source, target, files + lists)
+
+    def encode_source(self, text: str, *, attached: bool = False) -> list[int]:
+        if attached and text.startswith(("'", "’", "-")):  # These are split differently after a word.
+            first, *words = self.source.words("x" + text)
+            if first == "x":
+                return self.source.ids(words)
+        return self.source.ids(self.source.words(text))
+
+    def encode_term(self, text: str) -> list[int]:
+        return self.target.ids(self.target.words(text))
+
+    def decode(self, parts: Sequence[int | str]) -> list[str]:
+        text = "".join(
+            [_disguised(part) if isinstance(part, str) else self._spellings[part] for part in parts]
+        )
+        return _LOCK.split(self.target.moses.detokenize(text.split()))
+
+    def piece(self, token: int) -> str:
+        return self.target.pieces[token]
+
+    def traits(self) -> PieceTraits:
+        return PieceTraits(
+            barred=~np.array(self.target.real),
+            stand_in=np.arange(self.target_size) == SYMBOLS.unknown,
+            joins_left=np.zeros(self.target_size, bool),
+            joins_right=np.array([piece.endswith(JOINER) for piece in self.target.pieces]),
+        )
+
+    def files(self) -> dict[str, bytes]:
+        return {name: file.text.encode() for name, file in zip(FILES, self._files, strict=True)}
+
+
+def _entries(dictionary: TextFile) -> list[str]:
+    pieces = []
+    for number, line in enumerate(dictionary.text.split("\n"), 1):
+        piece, space, count = line.rstrip().removesuffix(" #fairseq:overwrite").rpartition(" ")
+        if space and count.isdecimal():
+            pieces.append(piece.strip(" \t"))
+        elif line.strip():
+            raise LevtError(
+                f"{dictionary.name}, line {number}: expected a piece and a count, such as 'dog 12'."
+            )
+    return pieces
+
+
+def _disguised(lock: str) -> str:
+    """A word that Moses spaces as it would the lock's edges. No piece holds its zero byte, so it is found again."""
+    first, last = (edge if edge.isalnum() else "0" for edge in (lock[:1], lock[-1:]))
+    return f" {first}\0{last} "
