@@ -1,0 +1,147 @@
+"""Which locks a hypothesis has written. Every function here is for one hypothesis of one sentence.
+
+A hypothesis is only its tokens, so a term that the model writes unasked counts as met. Matching walks all the
+locks at once, as in a trie, and a lock is placed only when the next token shows that its word has ended:
+
+    locks: [▁Preis] [▁Preis geld]     ▁Preis  geld  er  ▁und  ▁Preis  ▁zu
+                                      both    one   -   -     both    [▁Preis] is placed
+"""
+
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Int
+
+from levt_jax.edits.canvas import FREE
+
+_UNPLACED = -1
+
+
+class Traits(NamedTuple):
+    """The tokenizer's `PieceTraits`."""
+
+    barred: Bool[Array, " vocab"]
+    stand_in: Bool[Array, " vocab"]
+    joins_left: Bool[Array, " vocab"]
+    joins_right: Bool[Array, " vocab"]
+
+
+class Locks(NamedTuple):
+    """The pieces of a sentence's locks, end to end.
+
+    Attributes:
+        indices: The lock that each piece belongs to, or `FREE` at padding.
+        first, last: The piece begins or ends its lock.
+        queued: The lock waits for every queued lock before it.
+    """
+
+    tokens: Int[Array, " pieces"]
+    indices: Int[Array, " pieces"]
+    first: Bool[Array, " pieces"]
+    last: Bool[Array, " pieces"]
+    queued: Bool[Array, " pieces"]
+
+    @classmethod
+    def of(
+        cls, tokens: Int[Array, " pieces"], indices: Int[Array, " pieces"], traits: Traits, ordered: Array
+    ) -> "Locks":
+        real, padded = indices != FREE, jnp.pad(indices, 1, constant_values=FREE)
+        first, last = real & (indices != padded[:-2]), real & (indices != padded[2:])
+        return cls(tokens, indices, first, last, real & (ordered | traits.stand_in[tokens]))
+
+
+class Match(NamedTuple):
+    """A hypothesis's standing with the locks.
+
+    Attributes:
+        places: Where each piece stands in the hypothesis, once its lock is placed.
+        tips: The pieces that the last token may be, if the last `depth` tokens are the start of a lock.
+        binding: Those tokens include a barred piece, so they have to become a lock.
+        glued: The last token is free and runs into the next, so no lock can start.
+    """
+
+    places: Int[Array, " pieces"]
+    tips: Bool[Array, " pieces"]
+    depth: Int[Array, ""]
+    binding: Bool[Array, ""]
+    glued: Bool[Array, ""]
+
+    @classmethod
+    def empty(cls, locks: Locks) -> "Match":
+        no = jnp.array(False)
+        places = jnp.full(locks.tokens.shape, _UNPLACED)
+        return cls(places, jnp.zeros_like(locks.first), jnp.array(0), no, no)
+
+
+def owed(match: Match, locks: Locks) -> Int[Array, ""]:
+    """The pieces that are still to be written. Hypotheses that owe the same are in the same bank."""
+    return _waiting(match, locks).sum() - match.depth
+
+
+def steps_needed(match: Match, locks: Locks) -> Int[Array, ""]:
+    """The fewest tokens with which the hypothesis could meet every lock."""
+    pieces = owed(match, locks)
+    return pieces + (match.glued & (pieces > 0))
+
+
+def wanted(match: Match, position: Int[Array, ""], locks: Locks) -> Bool[Array, " pieces"]:
+    """The pieces that would each lessen what is owed. While any is owed and none is glued, there is one."""
+    at_rest = (match.depth == 0) | _whole(match, locks).any()
+    starts = _starts(_settled(match, locks, position), locks)
+    return _continuations(match, locks) | (starts & at_rest)
+
+
+def advance(
+    match: Match, token: Int[Array, ""], position: Int[Array, ""], locks: Locks, traits: Traits
+) -> tuple[Match, Bool[Array, ""]]:
+    """The match after `token` is written at `position`, and whether that leaves no barred piece free."""
+    same = locks.tokens == token
+    continued = _continuations(match, locks) & same
+    settled = _settled(match, locks, position)
+    started = _starts(settled, locks) & same
+
+    continues, starts = continued.any(), started.any()
+    places = _whole(match, locks).any() & ~continues & (starts | ~traits.joins_left[token])
+    matching = continues | starts
+    after = Match(
+        places=jnp.where(places, settled.places, match.places),
+        tips=jnp.where(continues, continued, started),
+        depth=jnp.where(continues, match.depth + 1, starts),
+        binding=matching & (traits.barred[token] | (continues & match.binding)),
+        glued=~matching & traits.joins_right[token],
+    )
+    return after, (matching | ~traits.barred[token]) & (continues | places | ~match.binding)
+
+
+def marks(match: Match, length: Int[Array, ""], locks: Locks, capacity: int) -> Int[Array, " capacity"]:
+    """For each token of a hypothesis that ends at `length`, its lock or `FREE`."""
+    places = _settled(match, locks, length).places
+    places = jnp.where(places == _UNPLACED, capacity, places)
+    return jnp.full(capacity, FREE).at[places].set(locks.indices, mode="drop")
+
+
+def _waiting(match: Match, locks: Locks) -> Bool[Array, " pieces"]:
+    return (locks.indices != FREE) & (match.places == _UNPLACED)
+
+
+def _whole(match: Match, locks: Locks) -> Bool[Array, " pieces"]:
+    return match.tips & locks.last
+
+
+def _continuations(match: Match, locks: Locks) -> Bool[Array, " pieces"]:
+    return jnp.roll(match.tips & ~locks.last, 1)
+
+
+def _starts(match: Match, locks: Locks) -> Bool[Array, " pieces"]:
+    waiting = _waiting(match, locks)
+    has_turn = ~locks.queued | (jnp.arange(len(waiting)) == jnp.argmax(waiting & locks.queued))
+    return locks.first & waiting & has_turn & ~match.glued
+
+
+def _settled(match: Match, locks: Locks, length: Int[Array, ""]) -> Match:
+    """Places the first lock that the hypothesis ends with, if there is one."""
+    whole = _whole(match, locks)
+    end = jnp.argmax(whole)
+    own = whole.any() & (locks.indices == locks.indices[end])
+    places = length - 1 - end + jnp.arange(len(whole))
+    return match._replace(places=jnp.where(own, places, match.places))
