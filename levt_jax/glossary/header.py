@@ -112,9 +112,9 @@ def _heads_numbers(cell: str, below: str) -> bool:
 
 def _with_plain_language_columns(header: Header) -> Header:
     """Where `Source language` and `Target language` are all there is, they head the terms themselves."""
-    if header.term_columns() or header.names_languages() or not header.row_language_columns():
+    if not all(label.heads_languages for label in header.labels if label):
         return header
-    return Header(header.index, tuple(Label(None, x.side) if x and x.side else None for x in header.labels))
+    return Header(header.index, tuple(label and Label(side=label.side) for label in header.labels))
 
 
 def _could_be_entry(cells: Cells, header: Header) -> bool:

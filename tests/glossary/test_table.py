@@ -139,6 +139,7 @@ def test_a_doubtful_reading_warns(content, doubt, write):
         ("dog;Hund, der\ndoor;Tür, die\n", "both ',' and ';' could separate"),
         ("1,dog,Hund\n2,door,Tür\n", "cannot tell which columns"),
         ("1,en,de,dog,Hund\n2,en,de,door,Tür\n", "cannot tell which columns"),
+        ("id,sourceLang,targetLang,targetString\n1,en,de,Hund\n2,en,de,Tür\n", "cannot tell which columns"),
         ('dog,Hund\n"door,Tür\ncat,Katze\n', "line 2: a cell starts with a quote"),
         ("it,es\ndog,Hund\n", "Line 1 names them; if it is an entry, add a header"),
         ("dog\ndoor\n", "no usable entry. On line 1, 'dog' has no target"),
