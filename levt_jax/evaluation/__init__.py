@@ -1,0 +1,1 @@
+"""Comparing translation systems on a test set: quality, terms and speed."""

@@ -1,0 +1,71 @@
+"""A comparison as a Markdown table with notes, or as JSON."""
+
+import dataclasses
+import json
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from levt_jax.evaluation.comparison import Comparison, Row
+from levt_jax.evaluation.quality import Score
+from levt_jax.evaluation.term_usage import Share
+
+
+def as_json(comparison: Comparison) -> str:
+    return json.dumps(dataclasses.asdict(comparison), indent=2, ensure_ascii=False) + "\n"
+
+
+def as_markdown(comparison: Comparison) -> str:
+    """Aligned, so that it reads in a terminal too. Columns with nothing to say are left out."""
+    has_subset = 0 < comparison.sentences_with_terms < comparison.sentences
+    rows = [_cells(row, has_subset) for row in (*comparison.systems, comparison.random_insertion) if row]
+    columns = [[title, *(row[title] for row in rows)] for title in rows[0] if any(row[title] for row in rows)]
+    return "\n".join([*_table(columns), "", *(f"- {note}" for note in _notes(comparison)), ""])
+
+
+def _cells(row: Row, has_subset: bool) -> dict[str, str]:
+    subset = row.with_terms if has_subset else None
+    return {
+        "System": row.label.replace("|", r"\|"),
+        "Terms": _share(row.terms),
+        "BLEU": _score(row.all.bleu),
+        "chrF": _score(row.all.chrf),
+        "BLEU with terms": _score(subset.bleu) if subset else "",
+        "chrF with terms": _score(subset.chrf) if subset else "",
+        "Term order": _share(row.in_reference_order),
+        "Sentences/s": f"{row.sentences_per_second:,.1f}" if row.sentences_per_second else "",
+    }
+
+
+def _score(score: Score) -> str:
+    return f"{score.value:.2f}" if score.p is None else f"{score.value:.2f} (p={score.p:.3f})"
+
+
+def _share(share: Share) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{1000 * share.count // share.total / 10}% ({share.count}/{share.total})" if share.total else ""
+
+
+def _table(columns: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(cell_len, column)) for column in columns]
+    titles, *rows = zip(*columns, strict=True)
+    for cells in (titles, ["-" * width for width in widths], *rows):
+        padded = (cell + " " * (width - cell_len(cell)) for cell, width in zip(cells, widths, strict=True))
+        yield f"| {' | '.join(padded)} |"
+
+
+def _notes(comparison: Comparison) -> Iterator[str]:
+    yield f"Sentences: {comparison.sentences}, of which {comparison.sentences_with_terms} with terms."
+    if found := _share(comparison.terms_in_reference):
+        yield f"Terms that the reference holds: {found}."
+    if any(
+        row and row.in_reference_order.total for row in (*comparison.systems, comparison.random_insertion)
+    ):
+        yield "Term order: sentences whose terms come in the reference's order, of those with two or more."
+    if ordered := _share(comparison.reference_in_source_order):
+        yield f"References whose terms come in the source's order: {ordered}."
+    if len(comparison.systems) > 1 or comparison.random_insertion:
+        resampling = f"{comparison.resamples} resamples, seed {comparison.seed}"
+        yield f"p: paired bootstrap against the first row, {resampling}."
+    yield f"BLEU: `{comparison.signatures['bleu']}`"
+    yield f"chrF: `{comparison.signatures['chrf']}`"
