@@ -117,13 +117,13 @@ def _check_match(
     for name, side, table, path in zip(("source", "target"), sides, tables, dictionaries, strict=True):
         if len(side.pieces) != len(table):
             raise LevtError(
-                f"The dictionary {path} does not match the checkpoint: it gives {len(side.pieces)} ids, and the "
-                f"{name} embedding has {len(table)}. Name the one used in training with --{name}-dict."
+                f"The dictionary {path} does not match the checkpoint: it gives {len(side.pieces)} ids, and "
+                f"the {name} embedding has {len(table)}. Name the one used in training with --{name}-dict."
             )
         if (share := side.explained_share()) < _MIN_EXPLAINED_SHARE:
             raise LevtError(
-                f"The BPE codes {codes} do not match the dictionary {path}: they make only {share:.0%} of its "
-                "pieces. Name the codes used in training with --bpe-codes."
+                f"The BPE codes {codes} do not match the dictionary {path}: they make only {share:.0%} of "
+                "its pieces. Name the codes used in training with --bpe-codes."
             )
     if "source_embedding" not in weights and tokenizer.source.pieces != tokenizer.target.pieces:
         raise LevtError(

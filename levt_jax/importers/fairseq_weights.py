@@ -22,7 +22,7 @@ _UNSUPPORTED = (
 )
 _IDLE = re.compile(
     r"(encoder|decoder)\.(version|embed_positions\._float_tensor)"
-    r"|decoder\.layernorm_embedding\.(weight|bias)"  # The Levenshtein decoder inherits it but never applies it.
+    r"|decoder\.layernorm_embedding\.(weight|bias)"  # The Levenshtein decoder never applies it.
     r"|encoder\.layers\.\d+\.(in_proj|out_proj|fc1|fc2)_(weight|bias)"  # Untrained copies made by 0.12.2.
 )
 _LAYER = re.compile(r"((?:encoder|decoder)\.layers(?:_del|_msk)?\.\d+)\.")

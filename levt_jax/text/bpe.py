@@ -31,7 +31,7 @@ class Merges:
                     raise LevtError(f"{name}, line {number}: expected two symbols to merge, such as 'e n'.")
         if version not in (None, "0.1", "0.2"):
             raise LevtError(f"{name} has BPE version {version}. Only 0.1 and 0.2 are known.")
-        # In 0.1 the word end starts as a symbol of its own. Neither it nor fastBPE, which follows 0.2, has a header.
+        # In 0.1 the word end starts as a symbol of its own. It has no header; nor has fastBPE, which is 0.2.
         lone_ends = any(right == _WORD_END for _, right in self._ranks)
         self._end_stands_alone = version == "0.1" if version else lone_ends
 

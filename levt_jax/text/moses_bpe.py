@@ -94,6 +94,7 @@ class MosesBpe:
         self.source = Side(Moses(source, source_words.text.split("\n")), merges, source_dictionary)
         self.target = Side(Moses(target, target_words.text.split("\n")), merges, target_dictionary)
         self.symbols = SYMBOLS
+        self.source_prefix: Sequence[int] = [SYMBOLS.begin]
         self.source_size, self.target_size = len(self.source.pieces), len(self.target.pieces)
         self.stand_ins = dict.fromkeys(STAND_INS, SYMBOLS.unknown)
         self._spellings = [
@@ -157,6 +158,6 @@ def _entries(dictionary: TextFile) -> list[str]:
 
 
 def _disguised(lock: str) -> str:
-    """A word that Moses spaces as it would the lock's edges. No piece holds its zero byte, so it is found again."""
+    """A word that Moses spaces like the lock's edges, around a zero byte, which no piece holds."""
     first, last = (edge if edge.isalnum() else "0" for edge in (lock[:1], lock[-1:]))
     return f" {first}\0{last} "
