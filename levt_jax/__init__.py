@@ -1,0 +1,49 @@
+"""Machine translation with guaranteed terminology.
+
+The names in `__all__` are the whole public interface. They are imported on first use, so that what needs
+no model does not wait for JAX.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from levt_jax.constraints import Constraint
+    from levt_jax.errors import LevtError
+    from levt_jax.glossary import Glossary
+    from levt_jax.results import TermResult, Translation
+    from levt_jax.search.refine import decode
+    from levt_jax.search.settings import Settings
+    from levt_jax.translator import Translator
+
+__all__ = [
+    "Constraint",
+    "Glossary",
+    "LevtError",
+    "Settings",
+    "TermResult",
+    "Translation",
+    "Translator",
+    "decode",
+]
+
+_MODULES = {
+    "Constraint": "constraints",
+    "Glossary": "glossary",
+    "LevtError": "errors",
+    "Settings": "search.settings",
+    "TermResult": "results",
+    "Translation": "results",
+    "Translator": "translator",
+    "decode": "search.refine",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'levt_jax' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"levt_jax.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -19,38 +19,45 @@ MAX_RECIPE_BYTES = 1 << 16
 Mode = Literal["hard", "no-delete", "soft", "none"]
 Order = Literal["auto", "source", "given"]
 Precision = Literal["float32", "bfloat16"]
+PositionKind = Literal["learned", "sinusoidal", "relative"]
 
 
 @dataclass(frozen=True)
 class ModelConfig:
     """The network. See docs/training.md for each key."""
 
-    family: Literal["levenshtein"] = "levenshtein"
+    family: Literal["levenshtein", "autoregressive"] = "levenshtein"
     width: int = bounded(128, 4)
     feed_forward: int = bounded(512, 1)
     heads: int = bounded(4, 1)
+    head_width: int | None = bounded(None, 1)
     encoder_layers: int = bounded(3, 1, 256)
     decoder_layers: int = bounded(3, 1, 256)
     norm: Literal["rms", "layer"] = "rms"
+    norm_epsilon: float = bounded(1e-5, 0)
     encoder_norm_first: bool = True
     decoder_norm_first: bool = True
     embedding_norm: bool = False
     bias: bool = False
-    activation: Literal["relu", "gelu", "gelu_tanh"] = "relu"
-    encoder_positions: Literal["learned", "sinusoidal"] = "learned"
-    decoder_positions: Literal["learned", "sinusoidal"] = "learned"
+    activation: Literal["relu", "gelu", "gelu_tanh", "silu"] = "relu"
+    gated: bool = False
+    encoder_positions: PositionKind = "learned"
+    decoder_positions: PositionKind = "learned"
     max_positions: int = bounded(128, 8)
     length_hints: bool = True
+    locality: bool = True
     scale_embeddings: bool = True
     tie_source: bool = True
     tie_output: bool = True
+    output_bias: bool = False
+    inline_terms: Literal["append", "replace"] | None = None
     max_insertions: int = bounded(63, 1)
     deletion_layers: tuple[int, int] | None = None
     insertion_layers: tuple[int, int] | None = None
     word_layers: tuple[int, int] | None = None
 
     def __post_init__(self) -> None:
-        if self.width % self.heads or self.width % 2:
+        if self.width % 2 or (self.width % self.heads and not self.head_width):
             raise LevtError(f"'model.width' must be even and a multiple of 'model.heads' ({self.heads}).")
         for head, (start, stop) in zip(("deletion", "insertion", "word"), self.routes, strict=True):
             if not 0 <= start < stop <= self.decoder_layers:
@@ -70,6 +77,8 @@ class SearchConfig:
     max_rounds: int = bounded(10, 1, 1000)
     empty_penalty: float = bounded(0.0, 0)
     length_quantile: float = bounded(0.0, 0, 0.99)
+    beam: int = bounded(4, 1, 64)
+    length_penalty: float = bounded(1.0, 0)
     split_sentences_over: int = bounded(64, 1)
     split_clauses_over: int = bounded(128, 1)
 
@@ -84,7 +93,8 @@ class DataConfig:
     target: str = "de"
     vocab_size: int = bounded(6000, 300)
     max_length: int = bounded(64, 4, 1024)
-    stand_in_share: float = bounded(0.0, 0, 1)
+    stand_in_share: float = bounded(0.05, 0, 1)
+    inline_term_share: float = bounded(0.3, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -94,9 +104,9 @@ class TrainConfig:
     steps: int | None = bounded(None, 1)
     minutes: float | None = bounded(None, 0.001)
     batch_tokens: int = bounded(2048, 16)
-    shapes: int = bounded(6, 1, 64)
+    shapes: int = bounded(5, 1, 64)
     optimizer: Literal["muon", "adam"] = "muon"
-    lr: float = bounded(0.004, 0)
+    lr: float = bounded(0.007, 0)
     warmup_steps: int = bounded(100, 0)
     decay_share: float = bounded(0.6, 0, 1)
     weight_decay: float = bounded(0.05, 0)
@@ -104,7 +114,8 @@ class TrainConfig:
     label_smoothing: float = bounded(0.1, 0, 1)
     precision: Precision = "bfloat16"
     log_every: int = bounded(100, 1)
-    validate_every: int = bounded(2000, 1)
+    validate_every: int = bounded(3000, 1)
+    validation_pairs: int = bounded(1000, 1)
     checkpoint_every: int = bounded(1000, 1)
 
 

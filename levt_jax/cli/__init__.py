@@ -1,0 +1,48 @@
+"""The `levt` command. A command's module imports JAX only once it needs a model."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from levt_jax.errors import LevtError
+
+_COMMANDS = {
+    "translate": ("translate", "translate lines or a document, with guaranteed terms"),
+    "train": ("train", "train a model from a recipe"),
+    "distill": ("distill", "have a teacher rewrite a corpus's target side"),
+    "evaluate": ("evaluate", "compare systems: quality, terms, significance and speed"),
+    "glossary": ("glossary", "check a glossary and print its entries"),
+    "import": ("import_model", "turn another toolkit's model into a model folder"),
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs a command and returns its exit status: 0 all done, 1 some lines failed, 2 nothing was done."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    overview = argparse.ArgumentParser(
+        prog="levt",
+        description="Machine translation with guaranteed terminology.",
+        epilog="commands:\n"
+        + "\n".join(f"  {name:<11}{summary}" for name, (_, summary) in _COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    overview.add_argument("command", choices=_COMMANDS, metavar="COMMAND", help="see `levt COMMAND --help`")
+    name = overview.parse_args(arguments[:1]).command
+    command = importlib.import_module(f"levt_jax.cli.{_COMMANDS[name][0]}")
+    # An abbreviated flag would stop working as soon as a later flag began the same way.
+    parser = argparse.ArgumentParser(prog=f"levt {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    try:
+        status = command.run(parser.parse_intermixed_args(arguments[1:]))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would complain.
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (LevtError, OSError) as error:
+        print(f"levt {name}: error: {error}", file=sys.stderr)
+        return 2
+    return status

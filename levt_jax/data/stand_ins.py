@@ -7,48 +7,16 @@ A protected span reaches the model as a stand-in symbol. Given an aligned word, 
     mark        the red <mark> ball          den roten <mark> Ball
 """
 
-import itertools
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import regex
 
 from levt_jax.constraints import Span
+from levt_jax.data.alignment import Link, aligned_sample
 from levt_jax.text.tokenizer import Tokenizer, encode_around
-
-_WORD = regex.compile(r"\w+")
-_ALIGNMENT_PAIRS = 100_000
-_MIN_DICE = 0.25
 
 Edit = tuple[Span, str]
 """A stretch of text, possibly empty, and the kind of stand-in that replaces it."""
-
-
-class WordAligner:
-    """Links words that tend to occur in the same pairs, by their Dice coefficient."""
-
-    def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
-        self._source, self._target = Counter[str](), Counter[str]()
-        self._both = Counter[tuple[str, str]]()
-        for pair in pairs:
-            source, target = (set(_WORD.findall(side.lower())) for side in pair)
-            self._source.update(source)
-            self._target.update(target)
-            self._both.update(itertools.product(source, target))
-
-    def links(self, source: str, target: str) -> list[tuple[Span, Span]]:
-        """The words that are each other's best match, in source order."""
-        left, right = (list(_WORD.finditer(side)) for side in (source, target))
-        if not left or not right:
-            return []
-        dice = np.array([[self._dice(a[0].lower(), b[0].lower()) for b in right] for a in left])
-        best = (dice == dice.max(0)) & (dice == dice.max(1, keepdims=True)) & (dice >= _MIN_DICE)
-        best &= (best.sum(0) == 1) & (best.sum(1, keepdims=True) == 1)
-        return [(left[i].span(), right[j].span()) for i, j in np.argwhere(best)]
-
-    def _dice(self, source: str, target: str) -> float:
-        return 2 * self._both[source, target] / max(1, self._source[source] + self._target[target])
 
 
 def stand_in_pairs(
@@ -56,13 +24,8 @@ def stand_in_pairs(
 ) -> Iterator[tuple[list[int], list[int]]]:
     """Tokenised copies of about `share` of the pairs, each with one to three spans."""
     random = np.random.default_rng(seed)
-    chosen = np.flatnonzero(random.random(len(pairs)) < share)
-    if not len(chosen):
-        return
-    aligner = WordAligner(pairs[:: -(-len(pairs) // _ALIGNMENT_PAIRS)])
-    for index in chosen:
-        source, target = pairs[index]
-        edits = _draw_edits(source, target, aligner.links(source, target), random)
+    for source, target, links in aligned_sample(pairs, share, random):
+        edits = _draw_edits(source, target, links, random)
         if edits:
             yield (
                 encode_around(source, sorted(edit for edit, _ in edits), tokenizer),
@@ -71,7 +34,7 @@ def stand_in_pairs(
 
 
 def _draw_edits(
-    source: str, target: str, links: list[tuple[Span, Span]], random: np.random.Generator
+    source: str, target: str, links: list[Link], random: np.random.Generator
 ) -> list[tuple[Edit, Edit]]:
     edits: list[tuple[Edit, Edit]] = []
     whole = ((0, len(source)), (0, len(target)))

@@ -9,18 +9,20 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, Float
 
 from levt_jax.config import ModelConfig
 from levt_jax.models.numerics import Dropout, project
 
 States = Float[Array, "batch length width"]
+Bias = Float[Array, "#batch #heads #length context"]
 
 _EXACT = jax.lax.Precision.HIGHEST
 _ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": jax.nn.relu,
     "gelu": functools.partial(jax.nn.gelu, approximate=False),
     "gelu_tanh": jax.nn.gelu,
+    "silu": jax.nn.silu,
 }
 
 
@@ -50,30 +52,15 @@ class Norm(nnx.Module):
     """LayerNorm or RMSNorm."""
 
     def __init__(self, config: ModelConfig) -> None:
-        self.centre = config.norm == "layer"
+        self.centre, self.epsilon = config.norm == "layer", config.norm_epsilon
         self.scale = nnx.Param(np.ones(config.width, np.float32))
         self.bias = nnx.Param(np.zeros(config.width, np.float32)) if config.bias else None
 
     def __call__(self, x: States) -> States:
         if self.centre:
             x = x - x.mean(axis=-1, keepdims=True)
-        x = x * jax.lax.rsqrt(jnp.square(x).mean(axis=-1, keepdims=True) + 1e-5) * self.scale[...]
+        x = x * jax.lax.rsqrt(jnp.square(x).mean(axis=-1, keepdims=True) + self.epsilon) * self.scale[...]
         return x if self.bias is None else x + self.bias[...]
-
-
-class Positions(nnx.Module):
-    """A vector for each position. Positions beyond a learned table share its last row."""
-
-    def __init__(self, config: ModelConfig, kind: str, draw: Initializer) -> None:
-        self.width = config.width
-        self.table = draw(config.max_positions, config.width, scale=0.3) if kind == "learned" else None
-
-    def __call__(self, positions: Int[Array, "*batch"]) -> Float[Array, "*batch width"]:
-        if self.table is not None:
-            return jnp.take(self.table[...], positions, axis=0, mode="clip")
-        # As in fairseq: all sines, then all cosines, and the first position is 2.
-        angles = (positions[..., None] + 2) * 10000.0 ** -jnp.linspace(0, 1, self.width // 2)
-        return jnp.concatenate([jnp.sin(angles), jnp.cos(angles)], axis=-1)
 
 
 class Context(NamedTuple):
@@ -86,20 +73,21 @@ class Context(NamedTuple):
 class Attention(nnx.Module):
     def __init__(self, config: ModelConfig, draw: Initializer) -> None:
         self.heads = config.heads
-        self.query = Linear(config.width, config.width, config.bias, draw)
-        self.key = Linear(config.width, config.width, config.bias, draw)
-        self.value = Linear(config.width, config.width, config.bias, draw)
-        self.output = Linear(config.width, config.width, config.bias, draw, gain=0.5)
+        inner = config.head_width * config.heads if config.head_width else config.width
+        self.query = Linear(config.width, inner, config.bias, draw)
+        self.key = Linear(config.width, inner, config.bias, draw)
+        self.value = Linear(config.width, inner, config.bias, draw)
+        self.output = Linear(inner, config.width, config.bias, draw, gain=0.5)
 
     def context(self, x: States) -> Context:
         return Context(self._by_head(self.key(x)).swapaxes(2, 3), self._by_head(self.value(x)))
 
-    def __call__(self, x: States, context: Context, visible: Bool[Array, "batch context"]) -> States:
+    def __call__(self, x: States, context: Context, bias: Bias) -> States:
         queries = self._by_head(self.query(x))
         scores = jnp.matmul(queries / math.sqrt(queries.shape[-1]), context.keys, precision=_EXACT)
-        weights = jax.nn.softmax(scores + jnp.where(visible, 0.0, -1e9)[:, None, None])
+        weights = jax.nn.softmax(scores + bias)
         mixed = jnp.matmul(weights, context.values, precision=_EXACT)
-        return self.output(mixed.swapaxes(1, 2).reshape(x.shape))
+        return self.output(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1))
 
     def _by_head(self, x: States) -> Float[Array, "batch heads length depth"]:
         return x.reshape(*x.shape[:2], self.heads, -1).swapaxes(1, 2)
@@ -115,21 +103,34 @@ class Layer(nnx.Module):
         if decoder:
             self.cross, self.cross_norm = Attention(config, draw), Norm(config)
         self.expand = Linear(config.width, config.feed_forward, config.bias, draw)
+        self.gate = Linear(config.width, config.feed_forward, config.bias, draw) if config.gated else None
         self.contract = Linear(config.feed_forward, config.width, config.bias, draw, gain=0.5)
         self.feed_forward_norm = Norm(config)
 
     def __call__(
         self,
         x: States,
-        visible: Bool[Array, "batch length"],
+        bias: Bias,
         dropout: Dropout,
-        source: tuple[Context, Bool[Array, "batch source"]] | None = None,
+        source: tuple[Context, Bias] | None = None,
+        with_past: Callable[[Context], Context] = lambda context: context,
     ) -> States:
+        """`with_past` lets a cached decoder put earlier positions beside the new ones."""
+
         def residual(x: States, norm: Norm, block: Callable[[States], States]) -> States:
             return x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))
 
-        activation = _ACTIVATIONS[self.activation]
-        x = residual(x, self.attention_norm, lambda h: self.attention(h, self.attention.context(h), visible))
+        def attend(h: States) -> States:
+            return self.attention(h, with_past(self.attention.context(h)), bias)
+
+        x = residual(x, self.attention_norm, attend)
         if source is not None:
             x = residual(x, self.cross_norm, lambda h: self.cross(h, *source))
-        return residual(x, self.feed_forward_norm, lambda h: self.contract(activation(self.expand(h))))
+        return residual(x, self.feed_forward_norm, self._feed_forward)
+
+    def _feed_forward(self, x: States) -> States:
+        activation = _ACTIVATIONS[self.activation]
+        hidden = (
+            activation(self.expand(x)) if self.gate is None else activation(self.gate(x)) * self.expand(x)
+        )
+        return self.contract(hidden)

@@ -2,24 +2,19 @@
 
 import math
 
-import jax
 import jax.numpy as jnp
-from flax import nnx
 from jaxtyping import Array, Float, Int
 
-from levt_jax.config import ModelConfig, Precision
+from levt_jax.config import ModelConfig
 from levt_jax.edits.canvas import PLACEHOLDER
-from levt_jax.models.layers import Initializer, Linear, States
-from levt_jax.models.numerics import NO_DROPOUT, Dropout, project
-from levt_jax.models.transformer import Decoder, Encoder, Memory
+from levt_jax.models.layers import Bias, Initializer, Linear, States
+from levt_jax.models.numerics import NO_DROPOUT, Dropout
+from levt_jax.models.positions import locality
+from levt_jax.models.transformer import Memory, Transformer, hiding
 from levt_jax.text.tokenizer import Tokenizer
 
 
-class Trait(nnx.Variable):
-    """A fact about each piece of the vocabulary. It comes from the tokenizer and is not trained."""
-
-
-class LevenshteinTransformer(nnx.Module):
+class LevenshteinTransformer(Transformer):
     """Scores deletions, insertions and words for a canvas. It is the search's `Policy`.
 
     Without a `seed` the weights are zero, ready to be loaded.
@@ -27,26 +22,10 @@ class LevenshteinTransformer(nnx.Module):
 
     def __init__(self, config: ModelConfig, tokenizer: Tokenizer, seed: int | None = None) -> None:
         draw, width = Initializer(seed), config.width
-        self.config, self.symbols = config, tokenizer.symbols
-        self.traits = nnx.Dict({name: Trait(value) for name, value in vars(tokenizer.traits()).items()})
-
-        def table(size: int) -> nnx.Param:
-            return draw(size, width, scale=0.5 / math.sqrt(width))
-
-        self.embedding = table(tokenizer.target_size)
-        self.source_embedding = None if config.tie_source else table(tokenizer.source_size)
-        self.output_embedding = None if config.tie_output else table(tokenizer.target_size)
+        super().__init__(config, tokenizer, draw)
         self.placeholder = draw(width, scale=0.5 / math.sqrt(width))
-        self.encoder, self.decoder = Encoder(config, draw), Decoder(config, draw)
         self.deletion_head = Linear(width, 2, False, draw, gain=0.1)
         self.insertion_head = Linear(2 * width, config.max_insertions + 1, False, draw, gain=0.1)
-
-    def encode(self, source: Int[Array, "batch source"], dropout: Dropout = NO_DROPOUT) -> Memory:
-        """Reads sources that are padded on the right."""
-        visible = source != self.symbols.pad
-        table = self.embedding if self.source_embedding is None else self.source_embedding
-        states = self.encoder(self._scaled(table[...][source]), visible.sum(axis=1), dropout)
-        return self.decoder.remember(states, visible)
 
     def read(
         self,
@@ -56,9 +35,21 @@ class LevenshteinTransformer(nnx.Module):
         dropout: Dropout = NO_DROPOUT,
     ) -> list[States]:
         """One decoder pass: the states for the deletion, insertion and word heads, in that order."""
+        positions = jnp.arange(tokens.shape[1])
         words = jnp.take(self.embedding[...], tokens, axis=0, mode="clip")
-        x = self._scaled(jnp.where((tokens == PLACEHOLDER)[..., None], self.placeholder[...], words))
-        return self.decoder(x, lengths, memory, self.config.routes, dropout)
+        x = jnp.where((tokens == PLACEHOLDER)[..., None], self.placeholder[...], words)
+        x = dropout(self.decoder.enter(x, positions, lengths, memory.visible.sum(axis=1)))
+        bias = self.decoder.bias(positions, positions, positions < lengths[:, None, None])
+        cross_bias = self._cross_bias(memory, positions, lengths)
+
+        # Heads whose layers start at the same one share as much of the work as they can.
+        after = {(start, start): x for start, _ in self.config.routes}
+        for start, stop in self.config.routes:
+            for index in range(start, stop):
+                if (start, index + 1) not in after:
+                    layer, source = self.decoder.layers[index], (memory.contexts[index], cross_bias)
+                    after[start, index + 1] = layer(after[start, index], bias, dropout, source)
+        return [self.decoder.leave(after[route]) for route in self.config.routes]
 
     def deletion_logits(self, states: States) -> Float[Array, "batch length 2"]:
         """For each token: keep, delete."""
@@ -68,24 +59,12 @@ class LevenshteinTransformer(nnx.Module):
         """For the slot after each token: how many placeholders it takes."""
         return self.insertion_head(jnp.concatenate([states, jnp.roll(states, -1, axis=1)], axis=-1))
 
-    def word_logits(self, states: Float[Array, "*batch width"]) -> Float[Array, "*batch vocab"]:
-        table = self.embedding if self.output_embedding is None else self.output_embedding
-        return project(states, table[...].astype(self.deletion_head.kernel.dtype))
-
-    def _scaled(self, embedded: States) -> States:
-        scale = math.sqrt(self.config.width) if self.config.scale_embeddings else 1.0
-        return embedded.astype(jnp.float32) * scale
-
-
-def with_precision(weights: nnx.State, precision: Precision, *, embeddings: bool) -> nnx.State:
-    """Casts the matrices, which sets the precision of the products that they take part in.
-
-    Training leaves the embeddings alone, since their gradient is a sum of many small terms.
-    """
-    endings = ("kernel", "embedding") if embeddings else ("kernel",)
-    return nnx.map_state(
-        lambda path, value: jax.tree.map(lambda x: x.astype(precision), value)
-        if str(path[-1]).endswith(endings)
-        else value,
-        weights,
-    )
+    def _cross_bias(
+        self, memory: Memory, positions: Int[Array, " length"], lengths: Int[Array, " batch"]
+    ) -> Bias:
+        bias = hiding(memory.visible)[:, None, None]
+        if not self.config.locality:
+            return bias
+        diagonal = positions * ((memory.visible.sum(axis=1) - 1) / jnp.maximum(lengths - 1, 1))[:, None]
+        offsets = jnp.arange(memory.visible.shape[1]) - diagonal[..., None]
+        return bias + locality(offsets, self.config.heads, neighbours=False)

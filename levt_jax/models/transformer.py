@@ -1,15 +1,22 @@
-"""The encoder and decoder stacks. They work on vectors; a model adds embeddings and heads."""
+"""The one Transformer: embeddings, an encoder and a decoder. Each model family adds its way of reading it."""
 
-from collections.abc import Sequence
+import math
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
 from flax import nnx
-from jaxtyping import Array, Bool, Int
+from jaxtyping import Array, Bool, Float, Int
 
-from levt_jax.config import ModelConfig
-from levt_jax.models.layers import Context, Initializer, Layer, Norm, Positions, States
-from levt_jax.models.numerics import Dropout
+from levt_jax.config import ModelConfig, Precision
+from levt_jax.models.layers import Bias, Context, Initializer, Layer, Norm, States
+from levt_jax.models.numerics import NO_DROPOUT, Dropout, project
+from levt_jax.models.positions import Positions, RelativePositions, locality
+from levt_jax.text.tokenizer import FACTORS, Tokenizer
+
+
+class Trait(nnx.Variable):
+    """A fact about each piece of the vocabulary. It comes from the tokenizer and is not trained."""
 
 
 class Memory(NamedTuple):
@@ -19,68 +26,109 @@ class Memory(NamedTuple):
     visible: Bool[Array, "batch source"]
 
 
+def hiding(visible: Bool[Array, "*shape"]) -> Float[Array, "*shape"]:
+    """The attention bias that hides keys. It is finite, so that a row of padding gives no NaN."""
+    return jnp.where(visible, 0.0, -1e9)
+
+
 class Stack(nnx.Module):
-    """What the encoder and decoder have in common."""
+    """The layers of the encoder or the decoder, and what comes before and after them."""
 
     def __init__(self, config: ModelConfig, draw: Initializer, *, decoder: bool) -> None:
         kind = config.decoder_positions if decoder else config.encoder_positions
         depth = config.decoder_layers if decoder else config.encoder_layers
-        self.positions = Positions(config, kind, draw)
-        self.countdown = Positions(config, "learned", draw) if config.length_hints else None
-        self.input_norm = Norm(config) if config.embedding_norm else None
+        causal = decoder and config.family == "autoregressive"
+        self.config = config
+        self.positions = Positions(config, kind, draw) if kind != "relative" else None
+        self.relative = RelativePositions(config, draw, causal=causal) if kind == "relative" else None
+        self.countdown = Positions(config, "learned", draw) if config.length_hints and not causal else None
+        self.source_length = Positions(config, "learned", draw) if config.length_hints and decoder else None
+        self.input_norm = Norm(config) if config.embedding_norm and not decoder else None
         self.layers = nnx.List([Layer(config, draw, decoder=decoder) for _ in range(depth)])
         self.output_norm = Norm(config) if self.layers[0].norm_first else None
 
-    def _enter(
-        self, x: States, lengths: Int[Array, " batch"], dropout: Dropout
-    ) -> tuple[States, Bool[Array, "batch length"]]:
-        positions = jnp.arange(x.shape[1])
-        x = x + self.positions(positions)
-        if self.countdown is not None:
+    def enter(
+        self,
+        x: States,
+        positions: Int[Array, " #length"],
+        lengths: Int[Array, " batch"] | None,
+        source_lengths: Int[Array, " batch"],
+    ) -> States:
+        """Scales embeddings and adds their positions. A causal decoder does not know its `lengths`."""
+        x = x.astype(jnp.float32) * (math.sqrt(self.config.width) if self.config.scale_embeddings else 1.0)
+        if self.positions is not None:
+            x = x + self.positions(positions)
+        if self.countdown is not None and lengths is not None:
             x = x + self.countdown(lengths[:, None] - 1 - positions)
-        if self.input_norm is not None:
-            x = self.input_norm(x)
-        return dropout(x), positions < lengths[:, None]
+        if self.source_length is not None:
+            x = x + self.source_length(source_lengths)[:, None]
+        return x if self.input_norm is None else self.input_norm(x)
 
-    def _leave(self, x: States) -> States:
+    def bias(
+        self,
+        queries: Int[Array, " #length"],
+        keys: Int[Array, " context"],
+        visible: Bool[Array, "#batch #length context"],
+    ) -> Bias:
+        """For self-attention between these positions."""
+        bias, offsets = hiding(visible)[:, None], keys - queries[:, None]
+        if self.relative is not None:
+            bias = bias + self.relative(offsets)
+        if self.config.locality:
+            bias = bias + locality(offsets.astype(jnp.float32), self.config.heads, neighbours=True)
+        return bias
+
+    def leave(self, x: States) -> States:
         return x if self.output_norm is None else self.output_norm(x)
 
 
-class Encoder(Stack):
-    def __init__(self, config: ModelConfig, draw: Initializer) -> None:
-        super().__init__(config, draw, decoder=False)
+class Transformer(nnx.Module):
+    """What every family shares."""
 
-    def __call__(self, x: States, lengths: Int[Array, " batch"], dropout: Dropout) -> States:
-        x, visible = self._enter(x, lengths, dropout)
-        for layer in self.layers:
-            x = layer(x, visible, dropout)
-        return self._leave(x)
+    def __init__(self, config: ModelConfig, tokenizer: Tokenizer, draw: Initializer) -> None:
+        self.config, self.symbols = config, tokenizer.symbols
+        self.traits = nnx.Dict({name: Trait(value) for name, value in vars(tokenizer.traits()).items()})
+
+        def table(size: int) -> nnx.Param:
+            return draw(size, config.width, scale=0.5 / math.sqrt(config.width))
+
+        self.embedding = table(tokenizer.target_size)
+        self.source_embedding = None if config.tie_source else table(tokenizer.source_size)
+        self.output_embedding = None if config.tie_output else table(tokenizer.target_size)
+        self.factors = table(FACTORS) if config.inline_terms else None
+        self.output_bias = draw(tokenizer.target_size, scale=0) if config.output_bias else None
+        self.encoder, self.decoder = Stack(config, draw, decoder=False), Stack(config, draw, decoder=True)
+
+    def encode(self, source: Int[Array, "batch source"], dropout: Dropout = NO_DROPOUT) -> Memory:
+        """Reads sources that are padded on the right."""
+        table = (self.embedding if self.source_embedding is None else self.source_embedding)[...]
+        if self.factors is None:
+            x = table[source]
+        else:
+            x = table[source % len(table)] + self.factors[...][source // len(table)]
+        visible, positions = source != self.symbols.pad, jnp.arange(source.shape[1])
+        lengths = visible.sum(axis=1)
+        x = dropout(self.encoder.enter(x, positions, lengths, lengths))
+        bias = self.encoder.bias(positions, positions, visible[:, None])
+        for layer in self.encoder.layers:
+            x = layer(x, bias, dropout)
+        x = self.encoder.leave(x)
+        return Memory(tuple(layer.cross.context(x) for layer in self.decoder.layers), visible)
+
+    def word_logits(self, states: Float[Array, "*batch width"]) -> Float[Array, "*batch vocab"]:
+        table = self.embedding if self.output_embedding is None else self.output_embedding
+        logits = project(states, table[...].astype(self.decoder.layers[0].expand.kernel.dtype))
+        return logits if self.output_bias is None else logits + self.output_bias[...]
 
 
-class Decoder(Stack):
-    def __init__(self, config: ModelConfig, draw: Initializer) -> None:
-        super().__init__(config, draw, decoder=True)
-        self.source_length = Positions(config, "learned", draw) if config.length_hints else None
+def with_precision(weights: nnx.State, precision: Precision, *, embeddings: bool) -> nnx.State:
+    """Casts the matrices, which sets the precision of the products that they take part in.
 
-    def remember(self, source: States, visible: Bool[Array, "batch source"]) -> Memory:
-        return Memory(tuple(layer.cross.context(source) for layer in self.layers), visible)
+    Training leaves the embeddings alone, since their gradient is a sum of many small terms.
+    """
+    endings = ("kernel", "embedding") if embeddings else ("kernel",)
 
-    def __call__(
-        self,
-        x: States,
-        lengths: Int[Array, " batch"],
-        memory: Memory,
-        routes: Sequence[tuple[int, int]],
-        dropout: Dropout,
-    ) -> list[States]:
-        """The states after each range of layers. Ranges with the same start share their work."""
-        if self.source_length is not None:
-            x = x + self.source_length(memory.visible.sum(axis=1))[:, None]
-        x, visible = self._enter(x, lengths, dropout)
-        after = {(start, start): x for start, _ in routes}
-        for start, stop in routes:
-            for index in range(start, stop):
-                if (start, index + 1) not in after:
-                    source = (memory.contexts[index], memory.visible)
-                    after[start, index + 1] = self.layers[index](after[start, index], visible, dropout, source)
-        return [self._leave(after[route]) for route in routes]
+    def cast(path: tuple, value: nnx.Variable) -> nnx.Variable:
+        return jax.tree.map(lambda x: x.astype(precision), value) if path[-1].endswith(endings) else value
+
+    return nnx.map_state(cast, weights)

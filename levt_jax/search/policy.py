@@ -26,7 +26,9 @@ class Policy(Protocol):
     ) -> Sequence[Float[Array, "batch length width"]]:
         """One decoder pass: the states for the deletion, insertion and word heads."""
 
-    def deletion_logits(self, states: Float[Array, "batch length width"]) -> Float[Array, "batch length 2"]: ...
+    def deletion_logits(
+        self, states: Float[Array, "batch length width"]
+    ) -> Float[Array, "batch length 2"]: ...
 
     def insertion_logits(
         self, states: Float[Array, "batch length width"]

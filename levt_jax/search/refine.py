@@ -124,14 +124,20 @@ def _encode(
 
     def encode_rows(index: Array, memory: PyTree) -> PyTree:
         part = encode(jax.lax.dynamic_slice_in_dim(source, index * rows, rows))
-        return jax.tree.map(lambda m, p: jax.lax.dynamic_update_slice_in_dim(m, p, index * rows, 0), memory, part)
+        return jax.tree.map(
+            lambda m, p: jax.lax.dynamic_update_slice_in_dim(m, p, index * rows, 0), memory, part
+        )
 
-    empty = jax.tree.map(lambda x: jnp.zeros((batch, *x.shape[1:]), x.dtype), encode.eval_shape(source[:rows]))
+    empty = jax.tree.map(
+        lambda x: jnp.zeros((batch, *x.shape[1:]), x.dtype), encode.eval_shape(source[:rows])
+    )
     used = jnp.where(present, jnp.arange(batch) + 1, 0).max()
     return jax.lax.fori_loop(0, (used + rows - 1) // rows, encode_rows, empty)
 
 
-def _next_tile(progress: Progress, shapes: list[tuple[int, int]]) -> tuple[Int[Array, ""], Int[Array, " rows"]]:
+def _next_tile(
+    progress: Progress, shapes: list[tuple[int, int]]
+) -> tuple[Int[Array, ""], Int[Array, " rows"]]:
     """The tile that waiting rows fill best, and the rows for it. Empty seats get an index beyond the batch."""
     seats, widths = np.array(shapes).T
     waiting = progress.phase != DONE

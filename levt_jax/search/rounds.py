@@ -50,7 +50,9 @@ def begin(canvas: Canvas, limits: Int[Array, " batch"], present: Bool[Array, " b
     zeros = jnp.zeros_like(limits)
     first = _snapshot(canvas)
     earlier = jnp.concatenate([first, *[jnp.zeros_like(first) - 1] * (_LONGEST_CYCLE - 1)], axis=1)
-    return Progress(canvas, jnp.where(present, DELETE, DONE), limits, zeros, zeros, zeros.astype(bool), earlier)
+    return Progress(
+        canvas, jnp.where(present, DELETE, DONE), limits, zeros, zeros, zeros.astype(bool), earlier
+    )
 
 
 def advance(progress: Progress, wishes: Wishes, rules: Rules) -> Progress:

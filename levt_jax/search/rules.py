@@ -34,9 +34,13 @@ class Rules(NamedTuple):
     def placeholders(self, tokens: Int[Array, "batch target"]) -> Bool[Array, "batch target"]:
         return (tokens == PLACEHOLDER) | (tokens == self.also_placeholder)
 
-    def length_limits(self, source: Int[Array, " batch"], terms: Int[Array, " batch"]) -> Int[Array, " batch"]:
+    def length_limits(
+        self, source: Int[Array, " batch"], terms: Int[Array, " batch"]
+    ) -> Int[Array, " batch"]:
         """From each sentence's own source and term lengths. The reference leaves no room for the terms."""
-        return jnp.maximum(MIN_LIMIT, SOURCE_RATIO * source) + jnp.where(self.settings.reference_rules, 0, terms)
+        return jnp.maximum(MIN_LIMIT, SOURCE_RATIO * source) + jnp.where(
+            self.settings.reference_rules, 0, terms
+        )
 
     def within_limits(
         self, counts: Int[Array, "batch target"], lengths: Int[Array, " batch"], limits: Int[Array, " batch"]

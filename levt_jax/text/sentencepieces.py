@@ -2,7 +2,7 @@
 
 import io
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
@@ -29,8 +29,9 @@ class SentencePieces:
         self._processor = processor = sentencepiece.SentencePieceProcessor()
         processor.LoadFromSerializedProto(model)
         self.symbols = Symbols(processor.pad_id(), processor.bos_id(), processor.eos_id(), processor.unk_id())
+        self.source_prefix: Sequence[int] = [self.symbols.begin]
         self.source_size = self.target_size = processor.get_piece_size()
-        self.stand_ins = {kind: processor.piece_to_id(f"<{kind}>") for kind in STAND_INS}
+        self.stand_ins: Mapping[str, int] = {kind: processor.piece_to_id(f"<{kind}>") for kind in STAND_INS}
         self._pieces: list[str] = processor.id_to_piece(list(range(self.target_size)))
         self._bytes = [self._spelling(token) for token in range(self.target_size)]
         self._literal_word_start = [processor.piece_to_id(f"<0x{byte:02X}>") for byte in _WORD_START.encode()]

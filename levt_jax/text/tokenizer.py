@@ -10,6 +10,9 @@ from jaxtyping import Bool
 from levt_jax.constraints import Span
 from levt_jax.text.words import is_word_character
 
+FACTORS = 3
+"""Plain source, a term's source, a term's target. A source token's id is `piece + factor * source_size`."""
+
 
 @dataclass(frozen=True)
 class Symbols:
@@ -38,6 +41,14 @@ class PieceTraits:
     joins_right: Bool[np.ndarray, " vocab"]
 
 
+@dataclass(frozen=True)
+class Inlined:
+    """A term's target, to be written into the source after its source words or in their place."""
+
+    target: str
+    keep_source: bool
+
+
 class Tokenizer(Protocol):
     """Text to ids and back. Sequences of ids come without the begin and end symbols."""
 
@@ -47,6 +58,8 @@ class Tokenizer(Protocol):
     target_size: int
     stand_ins: Mapping[str, int]
     """The id, on both sides, for each kind of protected span."""
+    source_prefix: Sequence[int]
+    """What the model reads before every source: the begin symbol, a task's prompt, or nothing."""
 
     def encode_source(self, text: str, *, attached: bool = False) -> list[int]:
         """The pieces of source text; if `attached`, as they would stand with no space before them."""
@@ -69,15 +82,19 @@ class Tokenizer(Protocol):
         """What a model folder must store, by file name."""
 
 
-def encode_around(text: str, spans: Sequence[tuple[Span, str]], tokenizer: Tokenizer) -> list[int]:
-    """The source pieces of `text`, with the stand-in of the given kind for each of the sorted spans."""
+def encode_around(text: str, spans: Sequence[tuple[Span, str | Inlined]], tokenizer: Tokenizer) -> list[int]:
+    """The source pieces of `text`, with each of the sorted spans a stand-in of the given kind, or a term."""
     tokens: list[int] = []
     position = 0
-    for (start, end), kind in [*spans, ((len(text), len(text)), None)]:
+    for (start, end), what in [*spans, ((len(text), len(text)), None)]:
         if (gap := text[position:start]).strip():
             attached = bool(tokens) and not gap[0].isspace() and not is_word_character(gap[0])
             tokens += tokenizer.encode_source(gap, attached=attached)
-        if kind:
-            tokens.append(tokenizer.stand_ins[kind])
+        if isinstance(what, Inlined):
+            original = tokenizer.encode_source(text[start:end]) if what.keep_source else []
+            for factor, pieces in enumerate((original, tokenizer.encode_source(what.target)), start=1):
+                tokens += [piece + factor * tokenizer.source_size for piece in pieces]
+        elif what:
+            tokens.append(tokenizer.stand_ins[what])
         position = end
     return tokens

@@ -1,0 +1,34 @@
+"""Reporting on translated lines as they pass, and the exit status that they add up to."""
+
+from levt_jax.cli.display import Display
+from levt_jax.documents.review import ReviewPage
+from levt_jax.results import Translation
+
+
+class Tally:
+    def __init__(self, name: str, hard: bool, display: Display, page: ReviewPage | None) -> None:
+        self._name, self._hard, self._display, self._page = name, hard, display, page
+        self._lines = self._failed = self._terms = self._applied = 0
+
+    def add(self, number: int, translation: Translation) -> None:
+        unmet = [term for term in translation.terms if not term.applied]
+        self._lines += 1
+        self._failed += translation.error is not None
+        self._terms += len(translation.terms)
+        self._applied += len(translation.terms) - len(unmet)
+        messages = [*translation.trace, *(f"warning: {warning}" for warning in translation.warnings)]
+        if translation.error:
+            messages.append(f"error: {translation.error}")
+        if self._hard:
+            messages += [f"error: the term '{term.target}' is not in the translation" for term in unmet]
+        for message in messages:
+            self._display.say(f"{self._name}, line {number}: {message}")
+        if self._page:
+            self._page.add(number, translation)
+
+    def finish(self) -> int:
+        if self._terms:
+            self._display.say(f"{self._applied} of {self._terms} terms applied.")
+        if self._failed:
+            self._display.say(f"{self._failed} of {self._lines} lines failed.")
+        return int(self._failed > 0 or (self._hard and self._applied < self._terms))

@@ -1,0 +1,181 @@
+"""Translate lines of text, or a PO or XLIFF document, with every required term in the output."""
+
+import argparse
+import contextlib
+import functools
+import itertools
+import os
+import select
+import sys
+import typing
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from levt_jax.cli.display import Display
+from levt_jax.cli.tally import Tally
+from levt_jax.config import Mode, Order, Precision
+from levt_jax.documents import is_document, translate_document
+from levt_jax.documents.lines import InputFormat, OutputFormat, Request, format_line, read_lines
+from levt_jax.documents.review import ReviewPage
+from levt_jax.errors import LevtError
+from levt_jax.files import replacing_file
+from levt_jax.glossary import Glossary
+from levt_jax.results import Translation
+from levt_jax.schema import build
+from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest, find_folder, read_manifest
+from levt_jax.text.protected import compile_pattern
+from levt_jax.translation.options import Options
+
+_CHUNK_LINES = 4096
+_CHUNK_CHARACTERS = 2_000_000
+_FORMATS: dict[str, InputFormat] = {".tsv": "tsv", ".jsonl": "jsonl"}
+
+Translate = Callable[..., list[Translation]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add, choices = parser.add_argument, typing.get_args
+    add("input", nargs="?", default="-", metavar="INPUT", help="a file; by default, standard input")
+    add("--model", default=DEFAULT_MODEL, metavar="NAME|DIR", help="a built-in name or a model folder")
+    add("--input-format", choices=choices(InputFormat), help="by default, from the file's extension")
+    add("--format", choices=choices(OutputFormat), default="text", help="jsonl reports on each term")
+    add("--output", type=Path, metavar="FILE", help="replaced only when the output is complete")
+    add("--report", type=Path, metavar="FILE.html", help="also write a page for review")
+    add("--trace", action="store_true", help="show each round's edits on standard error")
+
+    add = parser.add_argument_group("terms").add_argument
+    add("--glossary", action="append", default=[], metavar="FILE", help="repeatable; later files override")
+    add(
+        "--term", action="append", default=[], metavar="SOURCE=TARGET", help="repeatable; overrides the files"
+    )
+    add("--glossary-encoding", metavar="NAME", help="for glossaries that are not UTF-8 or UTF-16")
+    add("--lemmas", action="store_true", help="match inflected source words too, so that dogs finds dog")
+    add("--mode", choices=choices(Mode), default="hard", help="only hard, the default, is a guarantee")
+    add("--start", choices=["terms"], help="the first canvas")
+    add("--order", choices=choices(Order), default="auto", help="the terms' order in the output")
+
+    add = parser.add_argument_group("protected spans").add_mutually_exclusive_group().add_argument
+    add("--protect", action="append", default=[], metavar="REGEX", help="repeatable; keep its matches exact")
+    add("--no-protect", action="store_true", help="treat placeholders, tags and URLs as ordinary text")
+
+    add = parser.add_argument_group("search", "The model folder carries tuned defaults.").add_argument
+    add("--max-rounds", type=int, metavar="N", help="the most rounds of editing")
+    add("--empty-penalty", type=float, metavar="X", help="a larger one gives longer translations")
+    add("--beam", type=int, metavar="N", help="the beam of an autoregressive model")
+    add("--batch-size", type=int, metavar="N", help="sentences in one call of the loop")
+    add("--precision", choices=choices(Precision), default="float32", help="of the matrix products")
+    add("--reference-rules", action="store_true", help="decide exactly as the paper's code does")
+
+
+def run(args: argparse.Namespace) -> int:
+    options = {name: getattr(args, name) for name in typing.get_type_hints(Options)}
+    build(Options, options)
+    for pattern in args.protect:
+        compile_pattern(pattern)
+    folder = find_folder(args.model)
+    manifest = read_manifest(folder)
+    document = args.input_format is None and is_document(Path(args.input))
+    if document and args.format != "text":
+        raise LevtError(
+            f"{args.input} is written back as a document, so --format does not apply. See --report."
+        )
+    if args.report and args.report.resolve() in {
+        Path(path).resolve() for path in (args.input, args.output or "-")
+    }:
+        raise LevtError(f"--report would overwrite {args.report}. Give the page a file of its own.")
+
+    with contextlib.ExitStack() as stack:
+        stream = stack.enter_context(_opened(args.input))
+        output = stack.enter_context(replacing_file(args.output)) if args.output else sys.stdout.buffer
+        display = stack.enter_context(Display("Translating", bar=not (output.isatty() or stream.isatty())))
+        name = "standard input" if args.input == "-" else args.input
+        page = args.report and ReviewPage(
+            args.report, title=name, source=manifest.source, target=manifest.target
+        )
+        tally = Tally(name, args.mode == "hard", display, page and stack.enter_context(page))
+        glossary = _glossary(args, manifest, display)
+
+        from levt_jax.translator import Translator
+
+        protect = args.protect or not args.no_protect
+        translate = functools.partial(
+            Translator.load(folder).translate, glossary=glossary, protect=protect, **options
+        )
+        if document:
+            filled = translate_document(
+                Path(args.input), translate, source=manifest.source, target=manifest.target
+            )
+            output.write(filled.content)
+            for number, translation in filled.units:
+                tally.add(number, translation)
+        else:
+            form = args.input_format or _FORMATS.get(Path(args.input).suffix.lower(), "text")
+            numbers = itertools.count(1)
+            for chunk in _chunks(stream, form):
+                for translation in _translate_requests(translate, chunk):
+                    tally.add(number := next(numbers), translation)
+                    output.write(format_line(number, translation, args.format))
+                output.flush()
+                display.show(_share_read(stream), f"{number} lines")
+    return tally.finish()
+
+
+def _opened(name: str) -> contextlib.AbstractContextManager[BinaryIO]:
+    if name == "-":
+        return contextlib.nullcontext(sys.stdin.buffer)
+    try:
+        return Path(name).open("rb")
+    except OSError as error:
+        raise LevtError(
+            f"Cannot read {name}: {error.strerror}. INPUT is a file; pipe text in instead."
+        ) from None
+
+
+def _glossary(args: argparse.Namespace, manifest: Manifest, display: Display) -> Glossary | None:
+    if not args.glossary and not args.term:
+        return None
+    entries = [tuple(side.strip() for side in term.split("=", 1)) for term in args.term]
+    for term, entry in zip(args.term, entries, strict=True):
+        if len(entry) != 2 or not all(entry):
+            raise LevtError(f"--term '{term}' must have the form SOURCE=TARGET, such as dog=Hund.")
+    reading = {"source": manifest.source, "target": manifest.target, "encoding": args.glossary_encoding}
+    files = [Glossary.load(path, **reading, lemmas=args.lemmas) for path in args.glossary]
+    glossary = functools.reduce(Glossary.__or__, [*files, Glossary(entries, lemmas=args.lemmas)])
+    glossary = glossary.for_languages(manifest.source, manifest.target)
+    for warning in glossary.warnings:
+        display.say(f"warning: {warning}")
+    return glossary
+
+
+def _chunks(stream: BinaryIO, form: InputFormat) -> Iterator[list[Request]]:
+    """Bounded runs of lines. A run ends early when input pauses, so a waiting writer gets its answer."""
+    chunk: list[Request] = []
+    size = 0
+    for request in read_lines(stream, form):
+        chunk.append(request)
+        size += len(request.text) + sum(len(term.forms[0]) for term in request.terms)
+        if len(chunk) == _CHUNK_LINES or size > _CHUNK_CHARACTERS or _would_block(stream):
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk
+
+
+def _would_block(stream: BinaryIO) -> bool:
+    return not stream.seekable() and not select.select([stream], [], [], 0)[0]
+
+
+def _share_read(stream: BinaryIO) -> float | None:
+    with contextlib.suppress(OSError, ZeroDivisionError):
+        return stream.tell() / os.fstat(stream.fileno()).st_size
+    return None
+
+
+def _translate_requests(translate: Translate, requests: list[Request]) -> list[Translation]:
+    good = [request for request in requests if not request.error]
+    results = iter(translate([request.text for request in good], terms=[request.terms for request in good]))
+    return [
+        Translation(source=request.text, error=request.error) if request.error else next(results)
+        for request in requests
+    ]

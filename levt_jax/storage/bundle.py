@@ -1,0 +1,101 @@
+"""The model folder: `config.json`, `weights.safetensors` and the tokenizer's files. Loading runs no code."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import jax
+import numpy as np
+import safetensors
+import safetensors.numpy
+from flax import nnx
+
+from levt_jax.errors import LevtError
+from levt_jax.files import replacing_folder
+from levt_jax.models.families import Model, make_model
+from levt_jax.storage.manifest import FILE, Manifest, read_manifest
+from levt_jax.text.hub_pieces import MarianPieces, T5Pieces
+from levt_jax.text.sentencepieces import SentencePieces
+from levt_jax.text.tokenizer import Tokenizer
+
+WEIGHTS = "weights.safetensors"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """A model folder in memory."""
+
+    manifest: Manifest
+    tokenizer: Tokenizer
+    model: Model
+
+
+def named_weights(model: nnx.Module) -> dict[str, nnx.Variable]:
+    """The model's own variables by dotted path, which is their name on disk."""
+    state = nnx.variables(model, nnx.Param)
+    return {".".join(map(str, path)): variable for path, variable in nnx.to_flat_state(state)}
+
+
+def assign_weights(model: nnx.Module, arrays: Mapping[str, np.ndarray]) -> None:
+    """Replaces every weight. The arrays must have exactly the model's names and shapes."""
+    variables = named_weights(model)
+    if missing := variables.keys() - arrays.keys():
+        raise LevtError(f"it lacks the weight {min(missing)}")
+    if extra := arrays.keys() - variables.keys():
+        raise LevtError(f"the model has no place for its weight {min(extra)}")
+    for name, variable in variables.items():
+        if arrays[name].shape != variable.shape:
+            raise LevtError(f"its {name} has shape {arrays[name].shape}, not {variable.shape}")
+        if not np.isfinite(arrays[name]).all():
+            raise LevtError(f"its {name} holds values that are not finite")
+        variable.set_value(arrays[name].astype(np.float32))
+
+
+def save_bundle(bundle: Bundle, folder: Path) -> None:
+    """Writes the folder whole, in place of any that is there."""
+    weights = named_weights(bundle.model)
+    arrays = {name: np.ascontiguousarray(weight[...]) for name, weight in weights.items()}
+    files = bundle.tokenizer.files()
+    files[WEIGHTS] = safetensors.numpy.save(arrays, {"tokenizer": _digest(files)})
+    files[FILE] = bundle.manifest.text().encode()
+    with replacing_folder(folder) as partial:
+        for name, content in files.items():
+            (partial / name).write_bytes(content)
+
+
+def load_bundle(folder: Path) -> Bundle:
+    manifest = read_manifest(folder)
+    try:
+        tokenizer = _load_tokenizer(manifest, folder)
+        with safetensors.safe_open(folder / WEIGHTS, "numpy") as stored:
+            digest = (stored.metadata() or {}).get("tokenizer")
+            arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+    except OSError as error:
+        raise LevtError(f"The model folder {folder} is incomplete: {error}.") from None
+    except safetensors.SafetensorError as error:
+        raise LevtError(f"{folder / WEIGHTS} is truncated or damaged ({error}). Copy it again.") from None
+    if digest not in (None, _digest(tokenizer.files())):
+        raise LevtError(
+            f"The tokenizer in {folder} does not match the weights: they were saved with another."
+        )
+    model = make_model(manifest.model, tokenizer)
+    try:
+        assign_weights(model, arrays)
+    except LevtError as error:
+        raise LevtError(f"{folder / WEIGHTS} does not match {FILE} and the tokenizer: {error}.") from None
+    return Bundle(manifest, tokenizer, jax.device_put(model))
+
+
+def _load_tokenizer(manifest: Manifest, folder: Path) -> Tokenizer:
+    if manifest.tokenizer == "moses-bpe":
+        from levt_jax.text.moses_bpe import MosesBpe  # Needs an extra.
+
+        return MosesBpe.load(folder, manifest.source, manifest.target)
+    if manifest.tokenizer in ("t5", "marian"):
+        return (T5Pieces if manifest.tokenizer == "t5" else MarianPieces).load(folder)
+    return SentencePieces.load(folder)
+
+
+def _digest(files: Mapping[str, bytes]) -> str:
+    return hashlib.sha256(b"".join(content for _, content in sorted(files.items()))).hexdigest()

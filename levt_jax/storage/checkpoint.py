@@ -1,0 +1,82 @@
+"""Resumable training state, through Orbax."""
+
+import dataclasses
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Self, TypeVar
+
+import orbax.checkpoint as ocp
+
+from levt_jax.errors import LevtError
+
+T = TypeVar("T")
+
+FORMAT_VERSION = 1
+_KEPT = 2
+
+
+@dataclass(frozen=True)
+class Position:
+    """How far a run has come. The step also fixes the data order and the random keys."""
+
+    step: int = 0
+    seconds: float = 0.0
+    tokens: int = 0
+
+
+class Checkpoints:
+    """The latest few checkpoints of one run. Saving goes on in the background until the block ends."""
+
+    def __init__(self, folder: Path, corpus_fingerprint: int) -> None:
+        self._folder, self._corpus = folder.resolve(), corpus_fingerprint
+        options = ocp.CheckpointManagerOptions(
+            preservation_policy=ocp.checkpoint_managers.LatestN(_KEPT), cleanup_tmp_directories=True
+        )
+        self._manager = ocp.CheckpointManager(self._folder, options=options)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._manager.close()
+
+    def save(self, state: object, position: Position) -> None:
+        record = {"format_version": FORMAT_VERSION, "corpus": self._corpus, **dataclasses.asdict(position)}
+        items = ocp.args.Composite(state=ocp.args.StandardSave(state), position=ocp.args.JsonSave(record))
+        self._manager.save(position.step, args=items)
+
+    def restore(self, initial: T, warn: Callable[[str], None]) -> tuple[T, Position]:
+        """The latest checkpoint that can be read, in the form of `initial`; or `initial` if there is none."""
+        steps = sorted(self._manager.all_steps(), reverse=True)
+        for index, step in enumerate(steps):
+            try:
+                restored = self._restore(step, initial)
+            except LevtError:
+                raise
+            except Exception as error:  # Orbax has no common type for a damaged file.
+                warn(f"Cannot read the checkpoint {self._folder / str(step)}: {str(error)[:200]}")
+                continue
+            for damaged in steps[:index]:  # Orbax would not save an earlier step while they are there.
+                shutil.move(self._folder / str(damaged), self._folder / f"damaged-{damaged}")
+            self._manager.reload()
+            return restored
+        if steps:
+            raise LevtError(f"No checkpoint in {self._folder} can be read. Move it away to start again.")
+        return initial, Position()
+
+    def _restore(self, step: int, initial: T) -> tuple[T, Position]:
+        record = self._manager.restore(
+            step, args=ocp.args.Composite(position=ocp.args.JsonRestore())
+        ).position
+        if record.pop("format_version") > FORMAT_VERSION:
+            raise LevtError(f"The checkpoints in {self._folder} have a newer format. Upgrade levt-jax.")
+        if record.pop("corpus") != self._corpus:
+            raise LevtError(
+                f"The files of 'data.train' differ from those that {self._folder.parent} was trained on. "
+                "Use the same files, or a new --workdir."
+            )
+        items = self._manager.restore(step, args=ocp.args.Composite(state=ocp.args.StandardRestore(initial)))
+        return items.state, Position(**record)

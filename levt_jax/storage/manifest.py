@@ -1,0 +1,71 @@
+"""Finding a model folder and reading its `config.json`."""
+
+import dataclasses
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from levt_jax.config import ModelConfig, SearchConfig
+from levt_jax.errors import LevtError
+from levt_jax.schema import bounded, build
+
+FORMAT_VERSION = 1
+FILE = "config.json"
+DEFAULT_MODEL = "en-de-small"
+
+_BUILT_IN = Path(__file__).parent.parent / "pretrained"
+_MAX_BYTES = 1 << 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    """All that a model folder says about itself. Every key is written, so defaults are free to change."""
+
+    format_version: int = bounded(FORMAT_VERSION, 1)
+    source: str
+    target: str
+    tokenizer: Literal["sentencepiece", "moses-bpe", "t5", "marian"]
+    model: ModelConfig
+    search: SearchConfig
+
+    def text(self) -> str:
+        return json.dumps(dataclasses.asdict(self), indent=2) + "\n"
+
+
+def find_folder(model: str | Path) -> Path:
+    """The folder of a built-in name or a path. A built-in name wins; `./name` means the path."""
+    names = sorted(folder.parent.name for folder in _BUILT_IN.glob(f"*/{FILE}"))
+    if model in names:
+        return _BUILT_IN / model
+    folder = Path(model).expanduser()
+    if (folder / FILE).is_file():
+        return folder
+    if (folder / "model" / FILE).is_file():
+        return folder / "model"
+    if folder.is_dir():
+        raise LevtError(f"{model} is not a model folder: it has no {FILE}. Training writes one when it ends.")
+    raise LevtError(f"There is no model folder {model}. The built-in models are: {', '.join(names)}.")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / FILE
+    try:
+        with path.open("rb") as stream:
+            values = json.loads(stream.read(_MAX_BYTES))
+    except OSError as error:
+        raise LevtError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise LevtError(f"{path} is truncated or not JSON: {error}.") from None
+    version = values.get("format_version") if isinstance(values, dict) else None
+    if not isinstance(version, int):
+        raise LevtError(f"{path} has no format_version, so levt-jax did not write it. See `levt import`.")
+    if version > FORMAT_VERSION:
+        raise LevtError(
+            f"{path} has format version {version}, newer than the {FORMAT_VERSION} that this levt-jax reads. "
+            "Upgrade levt-jax."
+        )
+    try:
+        return build(Manifest, values)
+    except LevtError as error:
+        raise LevtError(f"{path}: {error}") from None

@@ -1,0 +1,85 @@
+"""What each model family minimises, as named mean cross-entropies in nats."""
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+
+from levt_jax.config import TrainConfig
+from levt_jax.data.batching import Batch
+from levt_jax.edits.canvas import PLACEHOLDER, Canvas, from_padded, inner, occupied, slots
+from levt_jax.edits.operations import fill
+from levt_jax.edits.oracle import oracle
+from levt_jax.models.autoregressive import AutoregressiveTransformer
+from levt_jax.models.families import Model
+from levt_jax.models.levenshtein import LevenshteinTransformer
+from levt_jax.models.numerics import Dropout
+from levt_jax.models.transformer import Memory
+from levt_jax.search.choices import argmax
+from levt_jax.training.rollin import edit_canvas, hidden_tokens
+
+Losses = dict[str, Float[Array, ""]]
+
+DELETION_SMOOTHING = 0.01
+
+_GUESSED_SHARE = 0.45
+"""Of a batch's positions, the most that meet the vocabulary. About 0.42 are hidden; any excess goes unguessed."""
+
+
+def cross_entropy(
+    logits: Float[Array, "*batch classes"],
+    labels: Int[Array, "*batch"],
+    counted: Bool[Array, "*batch"],
+    smoothing: float = 0.0,
+) -> Float[Array, ""]:
+    """The mean over the counted positions."""
+    chosen = jnp.take_along_axis(logits, labels[..., None], axis=-1, mode="clip")[..., 0]
+    losses = jax.nn.logsumexp(logits, axis=-1) - (1 - smoothing) * chosen - smoothing * logits.mean(axis=-1)
+    return jnp.where(counted, losses, 0).sum() / jnp.maximum(counted.sum(), 1)
+
+
+def losses(model: Model, batch: Batch, key: PRNGKeyArray, config: TrainConfig) -> Losses:
+    dropout_key, key = jax.random.split(key)
+    dropout, target = Dropout(config.dropout, dropout_key), jnp.asarray(batch.target)
+    memory = model.encode(jnp.asarray(batch.source), dropout)
+    if isinstance(model, AutoregressiveTransformer):
+        logits, labels = model.word_logits(model.read(memory, target[:, :-1], dropout)), target[:, 1:]
+        return {"word": cross_entropy(logits, labels, labels != model.symbols.pad, config.label_smoothing)}
+    return _imitation(
+        model, memory, from_padded(target, model.symbols.pad), key, dropout, config.label_smoothing
+    )
+
+
+def _imitation(
+    model: LevenshteinTransformer,
+    memory: Memory,
+    target: Canvas,
+    key: PRNGKeyArray,
+    dropout: Dropout,
+    smoothing: float,
+) -> Losses:
+    """Two decoder passes where the paper has three: one for the word head, and one for both edit heads."""
+    hide_key, edit_key = jax.random.split(key)
+    stand_ins = model.traits["stand_in"][...].take(target.tokens, mode="clip")  # Never missing in decoding.
+    hidden = hidden_tokens(hide_key, inner(target) & ~stand_ins)
+
+    size, tokens = hidden.size, target.tokens.reshape(-1)
+    (at,) = jnp.nonzero(hidden.reshape(-1), size=int(size * _GUESSED_SHARE), fill_value=size)
+    *_, states = model.read(memory, jnp.where(hidden, PLACEHOLDER, target.tokens), target.lengths, dropout)
+    word_logits = model.word_logits(states.reshape(size, -1).take(at, axis=0, mode="clip"))
+    guesses = tokens.at[at].set(argmax(jax.lax.stop_gradient(word_logits)), mode="drop").reshape(hidden.shape)
+
+    canvas = edit_canvas(edit_key, fill(target, hidden, guesses), hidden, guesses != target.tokens)
+    edits = oracle(canvas, target)
+    deletion, insertion, _ = model.read(memory, canvas.tokens, canvas.lengths, dropout)
+    # Decoding inserts after it has deleted, so a slot beside a wrong token is never asked about.
+    sound = slots(canvas) & ~edits.delete & ~jnp.roll(edits.delete, -1, axis=1)
+    return {
+        "deletion": cross_entropy(
+            model.deletion_logits(deletion),
+            edits.delete.astype(jnp.int32),
+            occupied(canvas),
+            DELETION_SMOOTHING,
+        ),
+        "insertion": cross_entropy(model.insertion_logits(insertion), edits.counts, sound),
+        "word": cross_entropy(word_logits, tokens.take(at, mode="clip"), at < size, smoothing),
+    }

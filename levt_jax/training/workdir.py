@@ -1,0 +1,98 @@
+"""A run's folder: its resolved config, tokenizer, metrics, checkpoints and final model."""
+
+import contextlib
+import fcntl
+import itertools
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from levt_jax.config import Config, config_text, load_config
+from levt_jax.data.corpus import ParallelFiles
+from levt_jax.errors import LevtError
+from levt_jax.files import replacing_file
+from levt_jax.schema import flatten
+from levt_jax.text import sentencepieces
+from levt_jax.text.sentencepieces import SentencePieces
+
+_MAY_CHANGE = {
+    "format_version",
+    "data.train",  # The files may move; their content is checked against the checkpoint.
+    "data.valid",
+    "train.steps",
+    "train.minutes",
+    "train.lr",
+    "train.log_every",
+    "train.validate_every",
+    "train.validation_pairs",
+    "train.checkpoint_every",
+}
+
+
+class Workdir:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.model, self.checkpoints = folder / "model", folder / "checkpoints"
+        self._config, self._metrics = folder / "config.yaml", folder / "metrics.jsonl"
+
+    @contextlib.contextmanager
+    def claimed(self, config: Config) -> Iterator[None]:
+        """Locks the folder for one job, and records the config if any run in it can go on with that."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            handle = os.open(self.folder, os.O_RDONLY)
+        except OSError as error:
+            raise LevtError(f"Cannot use {self.folder} as a --workdir: {error.strerror}.") from None
+        try:
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise LevtError(f"Another job is training in {self.folder}. Use a new --workdir.") from None
+            except OSError:
+                pass  # Some network file systems have no locks.
+            self._check(config)
+            with replacing_file(self._config) as stream:
+                stream.write(config_text(config).encode())
+            yield
+        finally:
+            os.close(handle)
+
+    def tokenizer(self, files: ParallelFiles, size: int) -> SentencePieces:
+        """The run's tokenizer, learned now unless a checkpoint depends on it."""
+        if self._has_checkpoint():
+            return SentencePieces.load(self.folder)
+        tokenizer = SentencePieces.train(itertools.chain.from_iterable(files), size)
+        with replacing_file(self.folder / sentencepieces.FILE) as stream:
+            stream.write(tokenizer.files()[sentencepieces.FILE])
+        return tokenizer
+
+    def rewind_metrics(self, step: int) -> None:
+        """Drops the records of steps that will be run again, and a last line that was cut short."""
+        lines = self._metrics.read_bytes().splitlines(keepends=True) if self._metrics.exists() else []
+        with replacing_file(self._metrics) as stream:
+            stream.writelines(
+                line for line in lines if line.endswith(b"\n") and json.loads(line)["step"] <= step
+            )
+
+    def log(self, **record: float) -> None:
+        with self._metrics.open("a") as stream:
+            stream.write(json.dumps(record) + "\n")
+
+    def _has_checkpoint(self) -> bool:
+        return any(path.name.isdecimal() for path in self.checkpoints.glob("*"))
+
+    def _check(self, config: Config) -> None:
+        if not self._has_checkpoint():
+            started_here = (self.folder / sentencepieces.FILE).exists() and not self.model.exists()
+            for path in (self.model, self._metrics):
+                if path.exists() and not started_here:
+                    raise LevtError(f"{path} belongs to no run that can be resumed. Use a new --workdir.")
+            return
+        before, now = flatten(load_config(self._config)), flatten(config)
+        for key in sorted(now.keys() - _MAY_CHANGE):
+            if before[key] != now[key]:
+                raise LevtError(
+                    f"The run in {self.folder} has {key}={before[key]}, so it cannot go on with {now[key]}. "
+                    "Restore the value, or use a new --workdir."
+                )

@@ -1,0 +1,1 @@
+"""From lines and terms to arrays, and from canvases back to text."""

@@ -1,0 +1,90 @@
+"""Segments into arrays of a few fixed shapes, and the results back in order."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from levt_jax.edits.canvas import FREE
+from levt_jax.translation.segments import Segment
+
+BUCKETS = (16, 32, 64, 128, 256, 512, 1024)
+"""Source widths. Each has room for 16 more pieces of terms than of source."""
+
+_TERM_MARGIN = 16
+_FULL_BATCH_WIDTH = 32
+"""Beyond this source width a batch has fewer rows in proportion, to bound its memory."""
+
+
+class Batch(NamedTuple):
+    """Segments of one bucket, and the shape to pad them to."""
+
+    segments: Sequence[Segment]
+    rows: int
+    width: int
+
+    def arrays(self, pad: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The source, term token and term index arrays of `decode`."""
+        source = np.full((self.rows, self.width), pad, np.int32)
+        tokens = np.full((self.rows, self.width + _TERM_MARGIN), pad, np.int32)
+        indices = np.full_like(tokens, FREE)
+        for row, segment in enumerate(self.segments):
+            source[row, : len(segment.source)] = segment.source
+            if marks := [index for index, pieces in enumerate(segment.pieces) for _ in pieces]:
+                tokens[row, : len(marks)] = list(itertools.chain.from_iterable(segment.pieces))
+                indices[row, : len(marks)] = marks
+        return source, tokens, indices
+
+
+class Output(NamedTuple):
+    """A search's result for one segment, without padding or the begin and end symbols.
+
+    Attributes:
+        marks: For each token, the index of its lock in the segment, or -1.
+    """
+
+    tokens: list[int]
+    marks: list[int]
+    rounds: int
+    passes: int
+    at_limit: bool
+    overflow: bool
+
+
+def bucket(segment: Segment) -> int:
+    needed = max(len(segment.source), sum(map(len, segment.pieces)) - _TERM_MARGIN)
+    return next(width for width in BUCKETS if width >= needed)
+
+
+def in_batches(
+    segments: Sequence[Segment], batch_size: int, search: Callable[[Batch], Iterable[Output]]
+) -> list[Output]:
+    """An output for each segment, in order. On a CPU, each core works on a batch of its own."""
+    batch_size = 1 if len(segments) == 1 else batch_size
+    batches = []
+    by_length = sorted(segments, key=lambda segment: (bucket(segment), len(segment.source)), reverse=True)
+    for width, group in itertools.groupby(by_length, key=bucket):
+        rows = max(1, min(batch_size, batch_size * _FULL_BATCH_WIDTH // width))
+        while members := list(itertools.islice(group, rows)):
+            batches.append(Batch(members, rows, width))
+
+    def run(batch: Batch) -> list[Output]:
+        return list(search(batch))
+
+    if (workers := min(len(batches), _workers())) > 1:
+        with ThreadPoolExecutor(workers) as pool:
+            results = list(pool.map(run, batches))
+    else:
+        results = list(map(run, batches))
+    found = dict(zip(by_length, itertools.chain.from_iterable(results), strict=True))
+    return [found[segment] for segment in segments]
+
+
+def _workers() -> int:
+    if jax.default_backend() != "cpu":
+        return 2  # One prepares arrays while the other waits for the device.
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

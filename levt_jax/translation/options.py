@@ -1,0 +1,30 @@
+"""The options of one call to `Translator.translate`, checked."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from levt_jax.config import Mode, Order, Precision
+from levt_jax.errors import LevtError
+from levt_jax.schema import bounded
+
+
+@dataclass(frozen=True)
+class Options:
+    """None stands for the model's own default."""
+
+    mode: Mode = "hard"
+    start: Literal["terms"] | None = None
+    order: Order = "auto"
+    max_rounds: int | None = bounded(None, 1, 1000)
+    empty_penalty: float | None = bounded(None, 0, 1000)
+    beam: int | None = bounded(None, 1, 64)
+    batch_size: int | None = bounded(None, 1, 4096)
+    precision: Precision = "float32"
+    reference_rules: bool = False
+    trace: bool = False
+
+    def __post_init__(self) -> None:
+        if self.reference_rules and self.order == "source":
+            raise LevtError(
+                "the reference's rules keep terms in the order given, so 'order' cannot be 'source'."
+            )

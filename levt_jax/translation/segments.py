@@ -1,0 +1,203 @@
+"""Cutting a line into segments that the model handles well, each with its locks and its tokens."""
+
+import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import regex
+
+from levt_jax.constraints import Span
+from levt_jax.errors import LineError
+from levt_jax.storage.manifest import Manifest
+from levt_jax.text.sentences import clause_spans, sentence_spans
+from levt_jax.text.tokenizer import Inlined, Tokenizer, encode_around
+from levt_jax.translation.locks import Lock, canvas_order, overlap
+from levt_jax.translation.options import Options
+
+MAX_SOURCE_PIECES = 1024
+"""In a segment that cannot be cut."""
+
+MAX_TERM_PIECES = 1024
+"""In all the terms and stand-ins of one segment."""
+
+_LETTER = regex.compile(r"\p{L}")
+_SPACE = regex.compile(r"\s+")
+_ROW = regex.compile(r"[^\n]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """One row of a batch.
+
+    Attributes:
+        span: Its place in the line. What lies between segments is copied.
+        source: Its tokens, with the begin and end symbols.
+        locks: What its first canvas holds, in order.
+        pieces: The tokens of each lock.
+    """
+
+    span: Span
+    source: list[int]
+    locks: list[Lock]
+    pieces: list[list[int]]
+
+
+class Segmenter:
+    """Plans the segments of one line."""
+
+    def __init__(
+        self,
+        line: str,
+        terms: Sequence[Lock],
+        protected: Sequence[Lock],
+        tokenizer: Tokenizer,
+        manifest: Manifest,
+        options: Options,
+    ) -> None:
+        self._line, self._tokenizer, self._options = line, tokenizer, options
+        self._search, self._inline_form = manifest.search, manifest.model.inline_terms
+        self._terms = [] if options.mode == "none" else terms
+        self._protected = protected
+        self._protected_spans = [lock.span for lock in protected if lock.span]
+        self._whole = _merged([lock.span for lock in (*self._terms, *protected) if lock.span])
+        self._tokens: dict[Span, list[int]] = {}
+
+    def segments(self) -> list[Segment]:
+        if self._options.reference_rules:
+            spans = [(0, len(self._line))]
+        else:
+            spans = [part for row in self._rows() for part in self._cut(row)]
+        starts = [start for start, _ in spans]
+        terms: list[list[Lock]] = [[] for _ in spans]
+        for term in self._terms:
+            terms[max(0, bisect.bisect(starts, term.span[0]) - 1) if term.span else 0].append(term)
+        planned = (self._segment(span, own) for span, own in zip(spans, terms, strict=True))
+        return [segment for segment in planned if segment]
+
+    def _segment(self, span: Span, terms: list[Lock]) -> Segment | None:
+        """None for a stretch with nothing to translate, such as `%s: 12`."""
+        if not self._options.reference_rules:
+            span = self._without_outer_markup(span)
+            if not terms and not self._has_letters(span):
+                return None
+        source = [
+            *self._tokenizer.source_prefix,
+            *self._with_inline_terms(span, terms),
+            self._tokenizer.symbols.end,
+        ]
+        if len(source) > MAX_SOURCE_PIECES:
+            raise LineError(f"a sentence has {len(source)} pieces, and the limit is {MAX_SOURCE_PIECES}")
+        by_source = self._options.order != "given" and not self._options.reference_rules
+        locked = [] if self._inline_form and self._options.mode == "soft" else terms
+        locks = canvas_order(locked, self._protected_in(span), by_source)
+        pieces = [self._pieces(lock) for lock in locks]
+        if (total := sum(map(len, pieces))) > MAX_TERM_PIECES:
+            raise LineError(f"a sentence's terms have {total} pieces, and the limit is {MAX_TERM_PIECES}")
+        return Segment(span, source, locks, pieces)
+
+    def _with_inline_terms(self, span: Span, terms: list[Lock]) -> list[int]:
+        """For a model of Dinu et al.'s kind, the source also holds each term that has a place in it."""
+        if not self._inline_form:
+            return self._encode(span)
+        inside: list[tuple[Span, str | Inlined]] = [*self._stand_ins(span)]
+        for term in terms:
+            if term.span and not any(overlap(_shifted(term.span, span), taken) for taken, _ in inside):
+                inside.append((_shifted(term.span, span), Inlined(term.text, self._inline_form == "append")))
+        return encode_around(
+            self._line[slice(*span)], sorted(inside, key=lambda one: one[0]), self._tokenizer
+        )
+
+    def _pieces(self, lock: Lock) -> list[int]:
+        if lock.kind != "term":
+            return [self._tokenizer.stand_ins[lock.kind]]
+        return self._tokenizer.encode_term(lock.text) or [self._tokenizer.symbols.unknown]
+
+    def _rows(self) -> Iterator[Span]:
+        """A line break always ends a segment, unless it is inside a lock."""
+        rows = [row.span() for row in _ROW.finditer(self._line)]
+        for span in _merged(rows + self._whole) if len(rows) > 1 else rows:
+            if self._line[slice(*span)].strip():
+                yield self._stripped(span)
+
+    def _cut(self, span: Span) -> Iterator[Span]:
+        """Into sentences if it is long; then, while a part is still too long, near its middle."""
+        if len(self._encode(span)) <= self._search.split_sentences_over:
+            yield span
+            return
+        for start, end in sentence_spans(self._line[slice(*span)], self._whole_within(span)):
+            yield from self._halves((span[0] + start, span[0] + end))
+
+    def _halves(self, span: Span) -> Iterator[Span]:
+        if len(self._encode(span)) <= self._search.split_clauses_over:
+            yield span
+            return
+        text, whole = self._line[slice(*span)], self._whole_within(span)
+        cuts = [start for start, _ in clause_spans(text, whole)[1:]]
+        cuts = cuts or [gap.end() for gap in _SPACE.finditer(text) if not _inside(gap.end(), whole)]
+        if not cuts:
+            yield span
+            return
+        middle = span[0] + min(cuts, key=lambda cut: abs(2 * cut - len(text)))
+        yield from self._halves(self._stripped((span[0], middle)))
+        yield from self._halves((middle, span[1]))
+
+    def _without_outer_markup(self, span: Span) -> Span:
+        """Markup around a whole sentence has only one right place, so the model is not asked."""
+        inside = self._protected_in(span)
+        if not inside:
+            return span
+        first, last = inside[0], inside[-1]
+        assert first.span and last.span
+        leads, trails = first.span[0] == span[0], last.span[1] == span[1]
+        wraps = leads and trails and (first.kind, last.kind) == ("open", "close")
+        alone = len(inside) == 1 and first.kind != "value"
+        start = first.span[1] if leads and (wraps or alone or first.kind == "mark") else span[0]
+        end = last.span[0] if trails and (wraps or alone or last.kind == "mark") else span[1]
+        return self._stripped((start, end)) if self._line[start:end].strip() else span
+
+    def _has_letters(self, span: Span) -> bool:
+        edges = [span[0], *(edge for lock in self._protected_in(span) for edge in lock.span or ()), span[1]]
+        return any(_LETTER.search(self._line, a, b) for a, b in zip(edges[::2], edges[1::2], strict=True))
+
+    def _encode(self, span: Span) -> list[int]:
+        if span not in self._tokens:
+            self._tokens[span] = encode_around(
+                self._line[slice(*span)], self._stand_ins(span), self._tokenizer
+            )
+        return self._tokens[span]
+
+    def _stand_ins(self, span: Span) -> list[tuple[Span, str]]:
+        return [(_shifted(lock.span, span), lock.kind) for lock in self._protected_in(span) if lock.span]
+
+    def _protected_in(self, span: Span) -> Sequence[Lock]:
+        return self._protected[_starting_in(self._protected_spans, span)]
+
+    def _whole_within(self, span: Span) -> list[Span]:
+        return [_shifted(whole, span) for whole in self._whole[_starting_in(self._whole, span)]]
+
+    def _stripped(self, span: Span) -> Span:
+        text = self._line[slice(*span)]
+        return span[1] - len(text.lstrip()), span[0] + len(text.rstrip())
+
+
+def _starting_in(spans: list[Span], outer: Span) -> slice:
+    return slice(*(bisect.bisect_left(spans, (edge, 0)) for edge in outer))
+
+
+def _inside(position: int, spans: list[Span]) -> bool:
+    index = bisect.bisect_left(spans, (position, 0))
+    return index > 0 and position < spans[index - 1][1]
+
+
+def _shifted(span: Span, outer: Span) -> Span:
+    return span[0] - outer[0], span[1] - outer[0]
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged

@@ -1,0 +1,68 @@
+"""Showing a sentence's edits, by driving the loop's own step from the host."""
+
+import itertools
+from collections.abc import Sequence
+
+import jax
+
+from levt_jax.edits.canvas import FREE, PLACEHOLDER
+from levt_jax.search.policy import Policy
+from levt_jax.search.refine import result, start, step
+from levt_jax.search.rounds import DONE, FILL, INSERT, Progress
+from levt_jax.search.rules import Rules
+from levt_jax.search.settings import Settings, Tiling
+from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.translation.batches import Batch, bucket
+from levt_jax.translation.edit_engine import outputs
+from levt_jax.translation.segments import Segment
+
+_start = jax.jit(start, static_argnames="tiling")
+_step = jax.jit(step, static_argnames="tiling")
+
+
+def trace(model: Policy, tokenizer: Tokenizer, segment: Segment, settings: Settings) -> list[str]:
+    """A line for the first canvas and for each edit. Terms are in brackets, and `_` is a placeholder."""
+    tiling, rules = Tiling.for_backend(), Rules.of(model, settings)
+    arrays = Batch([segment], 1, bucket(segment)).arrays(model.symbols.pad)
+    memory, progress = _start(model, *arrays, settings, tiling=tiling)
+    lines = [f"start      {_show(_row(progress), tokenizer)}".rstrip()]
+    while progress.phase[0] != DONE:
+        before, progress = progress, _step(model, memory, progress, rules, tiling=tiling)
+        old, new = _row(before), _row(progress)
+        if before.phase[0] == FILL:
+            lines.append(f"{before.rounds[0] + 1:>2} fill    {_show(new, tokenizer)}")
+        elif progress.phase[0] == FILL:
+            lines.append(f"{progress.rounds[0] + 1:>2} insert  {_show(new, tokenizer)}")
+        elif progress.phase[0] == INSERT:
+            lines.append(f"{progress.rounds[0] + 1:>2} delete  {_show(_struck(old, new), tokenizer)}")
+    return lines
+
+
+Cell = tuple[int, int, bool]
+"""A token, its term, and whether it is being deleted."""
+
+
+def _row(progress: Progress) -> list[Cell]:
+    (output,) = outputs(result(progress))
+    return [(token, mark, False) for token, mark in zip(output.tokens, output.marks, strict=True)]
+
+
+def _struck(old: Sequence[Cell], new: Sequence[Cell]) -> list[Cell]:
+    cells, kept = [], 0
+    for cell in old:
+        stays = kept < len(new) and new[kept] == cell
+        kept += stays
+        cells.append((cell[0], cell[1], not stays))
+    return cells
+
+
+def _show(cells: Sequence[Cell], tokenizer: Tokenizer) -> str:
+    def piece(token: int, deleted: bool) -> str:
+        text = "_" if token == PLACEHOLDER else tokenizer.piece(token)
+        return f"-{text}-" if deleted else text
+
+    shown = []
+    for mark, run in itertools.groupby(cells, key=lambda cell: cell[1]):
+        text = " ".join(piece(token, deleted) for token, _, deleted in run)
+        shown.append(text if mark == FREE else f"[{text}]")
+    return " ".join(shown)
