@@ -54,6 +54,10 @@ class Comparison:
     resamples: int
     seed: int
 
+    @property
+    def rows(self) -> list[Row]:
+        return [*self.systems, self.random_insertion] if self.random_insertion else self.systems
+
 
 def compare(outputs: Sequence[Output], examples: Sequence[Example], seed: int = 0) -> Comparison:
     """The first output is the baseline of the significance tests and of random insertion."""

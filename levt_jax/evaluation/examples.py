@@ -54,9 +54,9 @@ def read_translations(path: Path) -> list[str]:
     return read_text(path)
 
 
-def with_term_list(examples: Sequence[Example], path: Path, languages: Pair = Pair()) -> list[Example]:  # noqa: B008
-    """The examples with the terms of a published list."""
-    terms = read_term_list(path, languages)
+def with_term_list(examples: Sequence[Example], path: Path, languages: Pair | None = None) -> list[Example]:
+    """The examples with the terms of a published list. Only one of WMT23 needs `languages`."""
+    terms = read_term_list(path, languages or Pair())
     check_aligned(path, terms, "the source", examples)
     return _within_limit([replace(one, terms=own) for one, own in zip(examples, terms, strict=True)], path)
 

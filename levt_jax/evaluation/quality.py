@@ -10,6 +10,8 @@ from sacrebleu.metrics.base import Metric
 from levt_jax.text.words import is_unspaced
 
 RESAMPLES = 1000
+MIN_SENTENCES = 30
+"""Fewer get no p-value. Their resamples are so alike that any difference would look certain."""
 
 
 @dataclass(frozen=True)
@@ -73,9 +75,9 @@ def _bootstrap(metric: Metric, statistics: np.ndarray, seed: int) -> list[Score]
         )
 
     observed = scores(np.ones(sentences))
-    first, *others = observed.tolist()
-    if systems == 1:
-        return [Score(first)]
+    values = observed.tolist()
+    if systems == 1 or sentences < MIN_SENTENCES:
+        return list(map(Score, values))
     chance = np.random.default_rng(seed)
     draws = (chance.integers(sentences, size=sentences) for _ in range(RESAMPLES))
     resampled = np.array([scores(np.bincount(draw, minlength=sentences)) for draw in draws])
@@ -83,4 +85,4 @@ def _bootstrap(metric: Metric, statistics: np.ndarray, seed: int) -> list[Score]
     # Centred on zero, the resampled differences stand for those of two equally good systems.
     by_chance = resampled[:, 1:] - resampled[:, :1] - difference
     p = (1 + (abs(by_chance) >= abs(difference)).sum(axis=0)) / (1 + RESAMPLES)
-    return [Score(first), *map(Score, others, p.tolist())]
+    return list(map(Score, values, [None, *p.tolist()]))

@@ -18,7 +18,7 @@ def as_json(comparison: Comparison) -> str:
 def as_markdown(comparison: Comparison) -> str:
     """Aligned, so that it reads in a terminal too. Columns with nothing to say are left out."""
     has_subset = 0 < comparison.sentences_with_terms < comparison.sentences
-    rows = [_cells(row, has_subset) for row in (*comparison.systems, comparison.random_insertion) if row]
+    rows = [_cells(row, has_subset) for row in comparison.rows]
     columns = [[title, *(row[title] for row in rows)] for title in rows[0] if any(row[title] for row in rows)]
     return "\n".join([*_table(columns), "", *(f"- {note}" for note in _notes(comparison)), ""])
 
@@ -58,13 +58,11 @@ def _notes(comparison: Comparison) -> Iterator[str]:
     yield f"Sentences: {comparison.sentences}, of which {comparison.sentences_with_terms} with terms."
     if found := _share(comparison.terms_in_reference):
         yield f"Terms that the reference holds: {found}."
-    if any(
-        row and row.in_reference_order.total for row in (*comparison.systems, comparison.random_insertion)
-    ):
+    if any(row.in_reference_order.total for row in comparison.rows):
         yield "Term order: sentences whose terms come in the reference's order, of those with two or more."
     if ordered := _share(comparison.reference_in_source_order):
         yield f"References whose terms come in the source's order: {ordered}."
-    if len(comparison.systems) > 1 or comparison.random_insertion:
+    if any(row.all.bleu.p for row in comparison.rows):
         resampling = f"{comparison.resamples} resamples, seed {comparison.seed}"
         yield f"p: paired bootstrap against the first row, {resampling}."
     yield f"BLEU: `{comparison.signatures['bleu']}`"

@@ -1,6 +1,7 @@
 """Files of one sentence a line, gzipped or not."""
 
 import gzip
+import itertools
 import zlib
 from collections.abc import Iterator, Sized
 from pathlib import Path
@@ -21,7 +22,11 @@ def stream_requests(path: Path, format: InputFormat = "text") -> Iterator[Reques
     """One request for each line, broken lines included."""
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            yield from read_lines(stream, format)  # type: ignore[arg-type]
+            requests = read_lines(stream, format)  # type: ignore[arg-type]
+            head = list(itertools.islice(requests, 2))
+            if len(head) == 1 and "\r" in head[0].text.strip():
+                raise LevtError(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
+            yield from itertools.chain(head, requests)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise LevtError(f"{path} is a damaged or incomplete gzip file. Copy it again.") from None
     except OSError as error:
@@ -42,8 +47,6 @@ def read_requests(path: Path, format: InputFormat = "text") -> list[Request]:
                 "Evaluate on a part of it."
             )
         requests.append(request)
-    if len(requests) == 1 and "\r" in requests[0].text.strip():
-        raise LevtError(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
     return requests
 
 

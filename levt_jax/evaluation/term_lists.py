@@ -19,16 +19,14 @@ def read_term_list(path: Path, languages: Pair) -> list[Terms]:
     Args:
         languages: Which keys of a WMT23 list are the source and the target.
     """
-    lines = read_text(path)
-    while lines and not lines[-1].strip():
-        lines.pop()
-    is_json = bool(lines) and lines[0].lstrip().startswith("[")
+    lines = [(number, line) for number, line in enumerate(read_text(path), 1) if line.strip()]
+    is_json = any(line.lstrip().startswith("[") for _, line in lines)
     terms = []
-    for row, line in enumerate(lines):
+    for row, (number, line) in enumerate(lines):
         try:
             terms.append(_wmt23_terms(line, languages) if is_json else _dinu_terms(line, row))
         except LineError as error:
-            raise LevtError(f"{path}, line {row + 1}: {error}.") from None
+            raise LevtError(f"{path}, line {number}: {error}.") from None
     return terms
 
 

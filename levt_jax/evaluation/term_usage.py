@@ -45,20 +45,19 @@ def count_terms(texts: Iterable[str], terms: Iterable[Sequence[Constraint]]) -> 
 
 def in_source_order(examples: Iterable[Example]) -> Share:
     """Sentences whose reference has its terms in the source's order, of those where two can be compared."""
-    return _same_order(
-        (
-            _place(example.source.lower(), [[(term.source or "").strip().lower()] for term in example.terms]),
-            find_terms(example.reference, example.terms),
-        )
-        for example in examples
-    )
+
+    def in_source(example: Example) -> Places:
+        sources = [[(term.source or "").strip().lower()] for term in example.terms]
+        return _certain_places(example.source.lower(), sources)
+
+    return _same_order((in_source(one), _in_translation(one.reference, one)) for one in examples)
 
 
 def in_reference_order(texts: Iterable[str], examples: Iterable[Example]) -> Share:
     """Texts that have their terms in the reference's order, of those where two can be compared."""
     return _same_order(
-        (find_terms(text, example.terms), find_terms(example.reference, example.terms))
-        for text, example in zip(texts, examples, strict=True)
+        (_in_translation(text, one), _in_translation(one.reference, one))
+        for text, one in zip(texts, examples, strict=True)
     )
 
 
@@ -98,13 +97,31 @@ def _same_order(sentences: Iterable[tuple[Places, Places]]) -> Share:
     return Share.of(order == sorted(order) for order in orders)
 
 
+def _in_translation(text: str, example: Example) -> Places:
+    return _certain_places(text, [term.forms for term in example.terms])
+
+
+def _certain_places(text: str, phrases: Sequence[Sequence[str]]) -> Places:
+    """Leaves out a phrase that occurs more often than it is required, since any occurrence may be meant."""
+    places = _place(text, phrases)
+    taken = sum(_mask(span) for span in places if span)
+    return [
+        place if all(_mask(span) & taken for span in _occurrences(text, forms)) else None
+        for place, forms in zip(places, phrases, strict=True)
+    ]
+
+
+def _occurrences(text: str, forms: Sequence[str]) -> list[Span]:
+    return sorted({span for form in forms for span in whole_word_spans(text, form)})
+
+
 def _place(text: str, phrases: Sequence[Sequence[str]]) -> Places:
     """Spans for as many phrases as can have one.
 
     Taking the first free occurrence is not enough: in `a b c a b`, the first `a b` would block `b c`.
     The search is exponential at worst, so it settles for its best after `_MAX_BACKTRACKS` further steps.
     """
-    choices = [sorted({span for form in forms for span in whole_word_spans(text, form)}) for forms in phrases]
+    choices = [_occurrences(text, forms) for forms in phrases]
     present = sorted(
         (index for index, spans in enumerate(choices) if spans),
         key=lambda index: (len(choices[index]), -max(map(len, phrases[index]))),
