@@ -64,7 +64,7 @@ class Distillation:
         manifest = read_manifest(teacher)
         if manifest.source == manifest.target:
             raise LevtError(f"{teacher} calls both of its languages '{manifest.source}'. Name them apart.")
-        if not os.path.basename(output).strip("."):  # noqa: PTH119 (Path would drop a final slash.)
+        if output.rpartition("/")[2] in ("", ".", ".."):
             raise LevtError(f"'{output}' is a folder. Add the start of a file name, such as 'train'.")
         self.source = _find(corpus, manifest.source)
         self._outputs = [Path(f"{output}.{side}").expanduser() for side in (manifest.source, manifest.target)]
