@@ -165,6 +165,7 @@ def _config(
         "activation": _ACTIVATIONS[settings.get("activation_fn", "relu")],
         "max_positions": max(learned, default=1024),
         "length_hints": False,
+        "locality": False,
         "scale_embeddings": not settings.get("no_scale_embedding"),
         "tie_source": "source_embedding" not in tables,
         "tie_output": "output_embedding" not in tables,

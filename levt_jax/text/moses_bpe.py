@@ -3,7 +3,7 @@
 import functools
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -96,7 +96,7 @@ class MosesBpe:
         self.symbols = SYMBOLS
         self.source_prefix: Sequence[int] = [SYMBOLS.begin]
         self.source_size, self.target_size = len(self.source.pieces), len(self.target.pieces)
-        self.stand_ins = dict.fromkeys(STAND_INS, SYMBOLS.unknown)
+        self.stand_ins: Mapping[str, int] = dict.fromkeys(STAND_INS, SYMBOLS.unknown)
         self._spellings = [
             f"{piece} ".replace(f"{JOINER} ", "") if real else ""
             for piece, real in zip(self.target.pieces, self.target.real, strict=True)
