@@ -23,7 +23,9 @@ BIKE = "A man in a red shirt is riding a bike on the street."
 every_mode = pytest.mark.parametrize("mode", MODES)
 
 # Two tile widths compile sooner than all of them, which the tests on raw text cover.
-decode = jax.jit(functools.partial(refine, tiling=dataclasses.replace(Tiling.for_backend(), widths=(20,))))
+decode = jax.jit(
+    functools.partial(refine, tiling=dataclasses.replace(Tiling.for_backend(), tiles=((0.5, 96),)))
+)
 
 
 def lines(path):
