@@ -1,4 +1,4 @@
-"""Turn a Levenshtein Transformer trained with fairseq into a model folder. PyTorch is not needed."""
+"""Turn fairseq's Levenshtein Transformer, or T5 or Marian (hf), into a model folder without PyTorch."""
 
 import argparse
 from pathlib import Path
@@ -10,8 +10,8 @@ from levt_jax.storage.manifest import read_manifest
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("toolkit", choices=["fairseq"], help="what the model was trained with")
-    add("checkpoint", type=Path, metavar="CHECKPOINT", help="such as checkpoint_best.pt")
+    add("toolkit", choices=["fairseq", "hf"], help="what saved the model; hf is Hugging Face transformers")
+    add("checkpoint", metavar="CHECKPOINT", help="such as checkpoint_best.pt; for hf, a hub name or a folder")
     add("out", type=Path, metavar="OUT", help="the model folder to write")
     add("--source", metavar="CODE", help="the source language (default: the checkpoint's)")
     add("--target", metavar="CODE", help="the target language (default: the checkpoint's)")
@@ -22,12 +22,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from levt_jax.importers.fairseq import Overrides, import_fairseq
+    from levt_jax.importers.hf import import_hf
     from levt_jax.storage.bundle import named_weights, save_bundle
 
     if not _replaceable(args.out):
         raise LevtError(f"{args.out} holds something other than a model. Name a new or an empty folder.")
-    overrides = Overrides(args.source, args.target, args.source_dict, args.target_dict, args.bpe_codes)
-    bundle = import_fairseq(args.checkpoint, overrides)
+    files = (args.source_dict, args.target_dict, args.bpe_codes)
+    if args.toolkit == "fairseq":
+        bundle = import_fairseq(Path(args.checkpoint), Overrides(args.source, args.target, *files))
+    elif any(files):
+        raise LevtError("--source-dict, --target-dict and --bpe-codes are for fairseq. Leave them out.")
+    else:
+        bundle = import_hf(args.checkpoint, args.source, args.target)
     save_bundle(bundle, args.out)
     size = sum(weight.size for weight in named_weights(bundle.model).values())
     languages = f"{bundle.manifest.source} to {bundle.manifest.target}"
@@ -38,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
 def _replaceable(folder: Path) -> bool:
     """Whether nothing would be lost but a model."""
     from levt_jax.storage import bundle, manifest
-    from levt_jax.text import moses_bpe, sentencepieces
+    from levt_jax.text import hub_pieces, moses_bpe, sentencepieces
 
     if not folder.is_dir():
         return not folder.exists()
@@ -46,7 +52,8 @@ def _replaceable(folder: Path) -> bool:
     if not entries:
         return True
     try:
-        own = moses_bpe.FILES if read_manifest(folder).tokenizer == "moses-bpe" else [sentencepieces.FILE]
+        kind = read_manifest(folder).tokenizer
     except LevtError:
         return False
+    own = {"moses-bpe": moses_bpe.FILES, "sentencepiece": (sentencepieces.FILE,)}.get(kind, hub_pieces.FILES)
     return all(entry.name in (manifest.FILE, bundle.WEIGHTS, *own) and entry.is_file() for entry in entries)

@@ -54,19 +54,25 @@ class AutoregressiveTransformer(Transformer):
         return Cache((empty,) * len(memory.contexts), jnp.zeros((batch, beams, entries), bool))
 
     def next_logits(
-        self, memory: Memory, cache: Cache, tokens: Int[Array, "batch beams"], position: Int[Array, ""]
+        self, memory: Memory, cache: Cache, tokens: Int[Array, "batch beams"], positions: Int[Array, " batch"]
     ) -> tuple[Float[Array, "batch beams vocab"], Cache]:
-        """Reads one more token for each beam. Beams stand where positions do in `read`, so they share a memory."""
+        """Reads one more token for each beam. At position 0 a row forgets whatever it has read.
+
+        Beams stand where positions do in `read`, so they share their sentence's memory.
+        """
         beams = tokens.shape[1]
-        entries = jnp.arange(cache.ancestry.shape[-1])
-        ancestry = cache.ancestry | (entries == position * beams + jnp.arange(beams)[:, None])
-        x = self.decoder.enter(self.embedding[...][tokens], position[None], None, memory.visible.sum(axis=1))
-        bias = self.decoder.bias(position[None], entries // beams, ancestry)
+        entries, starts = jnp.arange(cache.ancestry.shape[-1]), positions * beams
+        ahead = entries - starts[:, None, None]
+        ancestry = jnp.where(ahead < 0, cache.ancestry, ahead == jnp.arange(beams)[:, None])
+        x = self.embedding[...][tokens]
+        x = self.decoder.enter(x, positions[:, None], None, memory.visible.sum(axis=1))
+        row_bias = jax.vmap(lambda query, visible: self.decoder.bias(query, entries // beams, visible)[0])
+        bias = row_bias(positions[:, None], ancestry[:, None])
+        write = jax.vmap(jax.lax.dynamic_update_slice_in_dim, (0, 0, 0, None))
         contexts = []
 
         def with_past(past: Context, new: Context) -> Context:
-            keys = jax.lax.dynamic_update_slice_in_dim(past.keys, new.keys, position * beams, axis=3)
-            values = jax.lax.dynamic_update_slice_in_dim(past.values, new.values, position * beams, axis=2)
+            keys, values = write(past.keys, new.keys, starts, 2), write(past.values, new.values, starts, 1)
             contexts.append(Context(keys, values))
             return contexts[-1]
 

@@ -1,4 +1,8 @@
-"""Beam search with locks: one `lax.while_loop` over fixed shapes, from source tokens to the best hypotheses."""
+"""Beam search with locks: one `lax.while_loop` over fixed shapes, from sources to the best hypotheses.
+
+The batch is a queue of sentences, and the decoder has a few seats. A sentence whose search ends gives its
+seat to the next, so a long sentence holds up no other and rows of padding cost nothing.
+"""
 
 import functools
 from typing import Any, NamedTuple, Protocol
@@ -15,7 +19,7 @@ from levt_jax.text.tokenizer import Symbols
 
 
 class Predictor(Protocol):
-    """What beam search asks of a model. Rows never affect each other."""
+    """What beam search asks of a model. Every array has the batch as its first axis, and rows never mix."""
 
     @property
     def symbols(self) -> Symbols: ...
@@ -31,9 +35,13 @@ class Predictor(Protocol):
         """Room for `capacity` steps. `cache.reordered(parents)` gives each beam its parent's past."""
 
     def next_logits(
-        self, memory: PyTree, cache: PyTree, tokens: Int[Array, "batch beams"], position: Int[Array, ""]
+        self,
+        memory: PyTree,
+        cache: PyTree,
+        tokens: Int[Array, "batch beams"],
+        positions: Int[Array, " batch"],
     ) -> tuple[Float[Array, "batch beams vocab"], PyTree]:
-        """Reads one more token for each beam."""
+        """Reads one more token for each beam. At position 0 a row forgets whatever it has read."""
 
 
 class Found(NamedTuple):
@@ -53,12 +61,39 @@ class Found(NamedTuple):
     at_limit: Bool[Array, "*batch"]
 
 
-class _Sentence(NamedTuple):
+class Seating(NamedTuple):
+    """The sizes that trade idle work against the number of steps. They never change an output.
+
+    Attributes:
+        seats: The sentences in one decoder pass.
+        group: The sentences in one encoder pass, which are seated together.
+    """
+
+    seats: int
+    group: int
+
+
+class _Search(NamedTuple):
+    """One sentence's. Its `found.steps` is the position of the next token."""
+
     locks: Locks
     limit: Int[Array, ""]
     beam: Hypothesis
     tokens: Int[Array, "beams target"]
     found: Found
+
+
+class _Seats(NamedTuple):
+    """`rows` says which row of the batch is in each seat, and `admitted` how many have had one."""
+
+    searches: _Search
+    memory: PyTree
+    rows: Int[Array, " seats"]
+    admitted: Int[Array, ""]
+
+    @property
+    def busy(self) -> Bool[Array, " seats"]:
+        return _running(self.searches)
 
 
 def beam_search(
@@ -67,29 +102,48 @@ def beam_search(
     term_tokens: Int[Array, "batch pieces"],
     term_indices: Int[Array, "batch pieces"],
     settings: BeamSettings,
+    seating: Seating,
 ) -> Found:
     """Translates a batch of the arrays that `decode` takes. Each lock is in the result once, whole."""
+    symbols, (batch, width) = model.symbols, source.shape
     traits = Traits(**{name: jnp.asarray(model.traits[name][...]) for name in model.traits})
-    traits = traits._replace(barred=traits.barred.at[model.symbols.end].set(True))
-    width = source.shape[1]
+    traits = traits._replace(barred=traits.barred.at[symbols.end].set(True))
     capacity = max(MIN_LIMIT, width + max(width, term_tokens.shape[1])) + 1
-    begin = functools.partial(_begin, traits, model.symbols, settings, capacity)
-    extend = functools.partial(_extend, traits, model.symbols, settings)
-    memory = model.encode(source)
+    begin = jax.vmap(functools.partial(_begin, traits, symbols, settings, capacity))
+    extend = jax.vmap(functools.partial(_extend, traits, symbols, settings))
+    encode = jax.jit(model.encode)  # Traced once for both uses below.
+    queue, source = begin(source, term_tokens, term_indices), jnp.asarray(source)
+    waiting = jnp.where(_running(queue), jnp.arange(batch) + 1, 0).max()
+    count = min(seating.seats, batch)
+    group = min(seating.group, count)
 
-    def running(state: tuple[Array, _Sentence, PyTree]) -> Bool[Array, ""]:
-        return (state[1].beam.score > -jnp.inf).any()
+    def has_room(seats: _Seats) -> Bool[Array, ""]:
+        return (seats.admitted < waiting) & ((~seats.busy).sum() >= group)
 
-    def step(state: tuple[Array, _Sentence, PyTree]) -> tuple[Array, _Sentence, PyTree]:
-        position, sentences, cache = state
-        logits, cache = model.next_logits(memory, cache, sentences.beam.token, position)
-        sentences, parents = jax.vmap(extend, (0, 0, None))(sentences, logits, position)
-        return position + 1, sentences, cache.reordered(parents)
+    def admit(seats: _Seats) -> _Seats:
+        rows = seats.admitted + jnp.arange(group)
+        (free,) = jnp.nonzero(~seats.busy, size=group)
+        newcomers = (_take(queue, rows), encode(source[rows]), rows)
+        return _Seats(*_put(seats[:3], jnp.where(rows < batch, free, count), newcomers), rows[-1] + 1)
 
-    sentences = jax.vmap(begin)(source, term_tokens, term_indices)
+    def unfinished(state: tuple[_Seats, PyTree, Found]) -> Bool[Array, ""]:
+        return state[0].busy.any() | (state[0].admitted < waiting)
+
+    def step(state: tuple[_Seats, PyTree, Found]) -> tuple[_Seats, PyTree, Found]:
+        seats, cache, found = state
+        seats = jax.lax.while_loop(has_room, admit, seats)
+        before = seats.searches
+        logits, cache = model.next_logits(seats.memory, cache, before.beam.token, before.found.steps)
+        after, parents = extend(before, logits)
+        found = _put(found, jnp.where(seats.busy, seats.rows, batch), after.found)
+        return seats._replace(searches=after), cache.reordered(parents), found
+
+    shapes = encode.eval_shape(source[:group])
+    memory = jax.tree.map(lambda x: jnp.zeros((count, *x.shape[1:]), x.dtype), shapes)
+    nobody = begin(jnp.full((count, width), symbols.pad), term_tokens[:count], term_indices[:count])
+    seats = _Seats(nobody, memory, jnp.full(count, batch), jnp.array(0))
     cache = model.empty_cache(memory, settings.beams, capacity)
-    _, sentences, _ = jax.lax.while_loop(running, step, (jnp.array(0), sentences, cache))
-    return sentences.found
+    return jax.lax.while_loop(unfinished, step, (seats, cache, queue.found))[2]
 
 
 def _begin(
@@ -100,7 +154,7 @@ def _begin(
     source: Int[Array, " source"],
     term_tokens: Int[Array, " pieces"],
     term_indices: Int[Array, " pieces"],
-) -> _Sentence:
+) -> _Search:
     """A beam with one empty hypothesis, or with none for a row of padding."""
     locks = Locks.of(term_tokens, term_indices, traits, jnp.asarray(settings.ordered))
     length = (source != symbols.pad).sum()
@@ -111,19 +165,19 @@ def _begin(
     )
     tokens, zero = jnp.full((settings.beams, capacity), symbols.pad), jnp.array(0)
     nothing = Found(tokens[0], jnp.full(capacity, FREE), zero, jnp.array(-jnp.inf), zero, jnp.array(False))
-    return _Sentence(locks, limit, beam, tokens, nothing)
+    return _Search(locks, limit, beam, tokens, nothing)
 
 
 def _extend(
     traits: Traits,
     symbols: Symbols,
     settings: BeamSettings,
-    sentence: _Sentence,
+    search: _Search,
     logits: Float[Array, "beams vocab"],
-    position: Int[Array, ""],
-) -> tuple[_Sentence, Int[Array, " beams"]]:
-    """The sentence one token on, and the parent of each entry in its new beam."""
-    locks, limit, old, tokens, found = sentence
+) -> tuple[_Search, Int[Array, " beams"]]:
+    """The search one token on, and the parent of each entry in its new beam."""
+    locks, limit, old, tokens, found = search
+    position = found.steps
     children = jax.vmap(
         lambda parent, own: candidates(parent, own, position, locks, traits, symbols.end, settings)
     )(old, logits)
@@ -138,12 +192,20 @@ def _extend(
     own_marks = marks(_take(old.match, parent), position, locks, tokens.shape[1])
     rival = Found(tokens[parent], own_marks, position, finished.max(), found.steps, position >= limit)
     found = jax.tree.map(functools.partial(jnp.where, rival.score > found.score), rival, found)
-    found = found._replace(steps=found.steps + (old.score > -jnp.inf).any())
+    found = found._replace(steps=position + _running(search))
 
     # Waiting for a hypothesis that is behind to overtake by sheer length is what makes beam search run on.
     beam = beam._replace(score=jnp.where(~ended & (normalised > found.score), beam.score, -jnp.inf))
-    return _Sentence(locks, limit, beam, tokens[parents].at[:, position].set(beam.token), found), parents
+    return _Search(locks, limit, beam, tokens[parents].at[:, position].set(beam.token), found), parents
 
 
 def _take(tree: PyTree, index: Int[Array, "*chosen"]) -> PyTree:
     return jax.tree.map(lambda x: x[index], tree)
+
+
+def _put(tree: PyTree, index: Int[Array, " chosen"], values: PyTree) -> PyTree:
+    return jax.tree.map(lambda x, value: x.at[index].set(value, mode="drop"), tree, values)
+
+
+def _running(search: _Search) -> Bool[Array, "*batch"]:
+    return (search.beam.score > -jnp.inf).any(axis=-1)

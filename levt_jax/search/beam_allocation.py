@@ -8,7 +8,16 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
-from levt_jax.search.beam_locks import Locks, Match, Traits, advance, owed, steps_needed, wanted
+from levt_jax.search.beam_locks import (
+    Locks,
+    Match,
+    Traits,
+    advance,
+    locks_owed,
+    pieces_owed,
+    steps_needed,
+    wanted,
+)
 
 _BLOCK = 128
 _LARGEST_LOGIT = 1e4
@@ -22,7 +31,7 @@ class BeamSettings:
     Attributes:
         length_penalty: Finished hypotheses are compared by log probability over their length to this power.
         ordered: Terms keep the order in which they are given, as stand-ins always do.
-        reward: What a piece of a lock is worth, in nats, when banks compete for the beam.
+        piece_debt, lock_debt: What a candidate is expected to pay, in nats, for each that it still owes.
         crowding: What a candidate loses, in nats, for each better one in its own bank.
         lateness: What a hypothesis loses, in nats, if the model would end it while it still owes pieces.
     """
@@ -30,8 +39,9 @@ class BeamSettings:
     beams: int = dataclasses.field(default=4, metadata={"static": True})
     length_penalty: ArrayLike = 1.0
     ordered: ArrayLike = False
-    reward: ArrayLike = 2.0
-    crowding: ArrayLike = 4.0
+    piece_debt: ArrayLike = 2.0
+    lock_debt: ArrayLike = 4.0
+    crowding: ArrayLike = 6.0
     lateness: ArrayLike = 10.0
 
 
@@ -60,15 +70,15 @@ def candidates(
     """The end symbol, the likeliest pieces, and the likeliest that are owed. At least one is possible."""
     logits = jnp.clip(jnp.nan_to_num(logits), -_LARGEST_LOGIT, _LARGEST_LOGIT)
     needed = steps_needed(parent.match, locks)
-    barred = traits.barred | (traits.joins_right & (position + needed >= parent.limit))
+    hurried = position + needed >= parent.limit
+    barred = traits.barred | (traits.joins_right & hurried)
     likely = top_indices(jnp.where(barred, -jnp.inf, logits), settings.beams)
     due = jnp.where(wanted(parent.match, position, locks), logits[locks.tokens], -jnp.inf)
     due, pieces = jax.lax.top_k(due, min(settings.beams, len(due)))
     tokens = jnp.concatenate([jnp.array([end]), likely, jnp.where(due > -jnp.inf, locks.tokens[pieces], end)])
 
     # A model that is made to go on past its end starts again or rambles. It may only pay what it owes.
-    late = (logits[end] > logits[likely[0]]) & (needed > 0) & (position + needed < parent.limit)
-    late &= ~parent.match.glued
+    late = (logits[end] > logits[likely[0]]) & (needed > 0) & ~hurried & ~parent.match.glued
     limit = jnp.where(late, position + needed, parent.limit)
 
     def child(token: Int[Array, ""]) -> tuple[Match, Bool[Array, ""]]:
@@ -87,20 +97,23 @@ def candidates(
 def allocate(pool: Hypothesis, locks: Locks, settings: BeamSettings) -> Int[Array, " beams"]:
     """The candidates that make the next beam.
 
-    Post and Vilar give each bank an equal share, which leaves none to some when there are more banks than
-    beams, and wastes most of a small beam on terms forced in at absurd places. Here the banks bid for it.
+    A bank is the candidates that owe the same number of pieces. Post and Vilar give each an equal share,
+    which spends most of a small beam on terms forced in at absurd places. Here the banks bid for the beam,
+    and equal shares are the limit of high `crowding`.
     """
-    banks = jax.vmap(owed, (0, None))(pool.match, locks)
-    order = jnp.lexsort((-pool.score, banks))
-    banks, scores, index = banks[order], pool.score[order], jnp.arange(len(order))
+    pieces, unmet = (jax.vmap(count, (0, None))(pool.match, locks) for count in (pieces_owed, locks_owed))
+    worth = pool.score - settings.piece_debt * pieces - settings.lock_debt * unmet
+    order = jnp.lexsort((-worth, pieces))
+    banks, index = pieces[order], jnp.arange(len(order))
     ranks = index - jax.lax.cummax(jnp.where(banks != jnp.roll(banks, 1), index, 0))
-    bids = scores - settings.reward * banks - settings.crowding * ranks
-    return order[jax.lax.top_k(bids, settings.beams)[1]]
+    return order[jax.lax.top_k(worth[order] - settings.crowding * ranks, settings.beams)[1]]
 
 
 def top_indices(values: Float[Array, " vocab"], count: int) -> Int[Array, " count"]:
-    """Those of `lax.top_k`, which is slow on long rows. The best values lie in the blocks with the best maxima."""
-    blocks = jnp.pad(values, (0, -len(values) % _BLOCK), constant_values=-jnp.inf).reshape(-1, _BLOCK)
-    _, best = jax.lax.top_k(blocks.max(axis=1), min(count, len(blocks)))
-    _, within = jax.lax.top_k(blocks[best].reshape(-1), count)
-    return jnp.minimum(best[within // _BLOCK] * _BLOCK + within % _BLOCK, len(values) - 1)
+    """Those of `lax.top_k`, which is slow on long rows. They lie in the blocks with the highest maxima."""
+    whole = len(values) - len(values) % _BLOCK
+    if whole <= count * _BLOCK:
+        return jax.lax.top_k(values, min(count, len(values)))[1]
+    _, blocks = jax.lax.top_k(values[:whole].reshape(-1, _BLOCK).max(axis=1), count)
+    indices = jnp.append(blocks[:, None] * _BLOCK + jnp.arange(_BLOCK), jnp.arange(whole, len(values)))
+    return indices[jax.lax.top_k(values[indices], count)[1]]

@@ -73,14 +73,19 @@ class Match(NamedTuple):
         return cls(places, jnp.zeros_like(locks.first), jnp.array(0), no, no)
 
 
-def owed(match: Match, locks: Locks) -> Int[Array, ""]:
-    """The pieces that are still to be written. Hypotheses that owe the same are in the same bank."""
+def pieces_owed(match: Match, locks: Locks) -> Int[Array, ""]:
+    """The pieces that are still to be written."""
     return _waiting(match, locks).sum() - match.depth
+
+
+def locks_owed(match: Match, locks: Locks) -> Int[Array, ""]:
+    """The locks that are neither placed nor just written."""
+    return (_waiting(match, locks) & locks.first).sum() - _whole(match, locks).any()
 
 
 def steps_needed(match: Match, locks: Locks) -> Int[Array, ""]:
     """The fewest tokens with which the hypothesis could meet every lock."""
-    pieces = owed(match, locks)
+    pieces = pieces_owed(match, locks)
     return pieces + (match.glued & (pieces > 0))
 
 

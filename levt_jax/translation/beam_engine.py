@@ -10,15 +10,22 @@ from levt_jax.config import Precision, SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.models.transformer import with_precision
-from levt_jax.search.beam import Found, beam_search
+from levt_jax.search.beam import Found, Seating, beam_search
 from levt_jax.search.beam_allocation import BeamSettings
 from levt_jax.translation.batches import Batch, Output, in_batches
 from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Segment
 
+_BATCH_SIZE = 256
+_FEW_SEGMENTS = 4
+"""So few are done sooner one by one than beside empty seats."""
+
 _CPU_HYPOTHESES = 64
-_ACCELERATOR_HYPOTHESES = 1024
-"""In a batch. It runs until its last sentence ends, and on a CPU the finished ones cost as much as the rest."""
+_CPU_SOURCE_TOKENS = 64
+"""In one pass of the decoder and of the encoder: about the fewest that keep a core's multipliers busy."""
+
+_MAX_CACHED_TOKENS = 1 << 14
+"""Hypotheses times source width in one decoder pass, which bounds the cache's memory."""
 
 _FOR_EDITING = ("max_rounds", "empty_penalty", "start", "reference_rules", "trace")
 
@@ -31,17 +38,16 @@ class BeamEngine:
 
     def run(self, segments: Sequence[Segment], options: Options) -> list[Output]:
         """An output for each segment, in order."""
-        settings = self.settings(options)
-        hypotheses = _CPU_HYPOTHESES if jax.default_backend() == "cpu" else _ACCELERATOR_HYPOTHESES
-        search = functools.partial(self._decode, settings=settings, precision=options.precision)
-        return in_batches(segments, options.batch_size or max(1, hypotheses // settings.beams), search)
+        search = functools.partial(self._decode, settings=self.settings(options), precision=options.precision)
+        batch_size = options.batch_size or (1 if len(segments) <= _FEW_SEGMENTS else _BATCH_SIZE)
+        return in_batches(segments, batch_size, search)
 
     def settings(self, options: Options) -> BeamSettings:
         for name in _FOR_EDITING:
             if getattr(options, name) != getattr(Options, name):
                 raise LevtError(
-                    f"'{name}' is for a Levenshtein model's rounds of editing, and this model writes from left "
-                    "to right. Leave it out."
+                    f"'{name}' is for a Levenshtein model's rounds of editing, and this model writes from "
+                    "left to right. Leave it out."
                 )
         if options.mode == "no-delete":
             raise LevtError("This model never deletes, so it has no mode 'no-delete'. Use 'hard'.")
@@ -57,13 +63,24 @@ class BeamEngine:
         )
 
     def _decode(self, batch: Batch, settings: BeamSettings, precision: Precision) -> Iterator[Output]:
-        found = _beam_search(self._graph, self._weights(precision), batch.arrays(self._pad), settings)
+        seating, weights = _seating(batch, settings.beams), self._weights(precision)
+        found = _beam_search(self._graph, seating, weights, batch.arrays(self._pad), settings)
         rows = zip(*(array.tolist() for array in jax.device_get(found)), strict=True)
         for _, (tokens, marks, length, _, steps, at_limit) in zip(batch.segments, rows, strict=False):
             yield Output(tokens[:length], marks[:length], 0, steps, at_limit, overflow=False)
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def _beam_search(graph: nnx.GraphDef, weights: nnx.State, arrays: tuple, settings: BeamSettings) -> Found:
+def _seating(batch: Batch, beams: int) -> Seating:
+    """On a CPU every idle seat costs time. On an accelerator every step does."""
+    room = max(1, _MAX_CACHED_TOKENS // (beams * batch.width))
+    if jax.default_backend() != "cpu":
+        return Seating(seats=room, group=room)
+    return Seating(seats=min(room, _CPU_HYPOTHESES // beams), group=max(1, _CPU_SOURCE_TOKENS // batch.width))
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _beam_search(
+    graph: nnx.GraphDef, seating: Seating, weights: nnx.State, arrays: tuple, settings: BeamSettings
+) -> Found:
     source, term_tokens, term_indices = arrays
-    return beam_search(nnx.merge(graph, weights), source, term_tokens, term_indices, settings)
+    return beam_search(nnx.merge(graph, weights), source, term_tokens, term_indices, settings, seating)

@@ -1,0 +1,114 @@
+"""The files of a Hugging Face model, in a folder or on the hub. Nothing in them is run."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes  # noqa: F401  Gives NumPy the bfloat16 that many checkpoints are stored in.
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from levt_jax.errors import LevtError
+from levt_jax.importers.torch_file import open_torch_file
+
+_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_TOKENIZER_FILES = ("spiece.model", "source.spm", "target.spm", "vocab.json", "tokenizer_config.json")
+_WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")
+
+
+class Checkpoint:
+    """A model as transformers saves it. Errors are clauses, for the caller to name the model in."""
+
+    def __init__(self, name: str) -> None:
+        self._hub_name = None if Path(name).expanduser().is_dir() else name
+        self._folder = Path(name).expanduser()
+        self._fetch("config.json")
+        self.config = self.json("config.json")
+
+    def setting(self, key: str, default: Any = None) -> Any:
+        value = self.config.get(key)
+        if value is None and default is None:
+            raise LevtError(f"its config.json lacks '{key}'")
+        return default if value is None else value
+
+    def fetch_tokenizer(self) -> None:
+        self._fetch(*_TOKENIZER_FILES)
+
+    def read(self, name: str) -> bytes:
+        try:
+            return (self._folder / name).read_bytes()
+        except FileNotFoundError:
+            raise LevtError(
+                f"it has no {name}. Save both model and tokenizer with `save_pretrained`"
+            ) from None
+
+    def json(self, name: str) -> dict[str, Any]:
+        try:
+            values = json.loads(self.read(name))
+        except (ValueError, RecursionError) as error:
+            raise LevtError(f"its {name} is truncated or not JSON ({error})") from None
+        if not isinstance(values, dict):
+            raise LevtError(f"its {name} does not hold keys and values")
+        return values
+
+    def tensors(self) -> "Tensors":
+        """From the safetensors files if there are any, so that the same weights are not fetched twice."""
+        for pattern, read in zip(_WEIGHT_FILES, (_read_safetensors, _read_torch), strict=True):
+            self._fetch(pattern)
+            if shards := sorted(self._folder.glob(pattern)):
+                return Tensors({name: array for shard in shards for name, array in read(shard).items()})
+        raise LevtError("it has neither model.safetensors nor pytorch_model.bin")
+
+    def _fetch(self, *patterns: str) -> None:
+        if self._hub_name is not None:
+            self._folder = _download(self._hub_name, list(patterns))
+
+
+class Tensors(dict[str, np.ndarray]):
+    """A checkpoint's arrays, by their names in transformers."""
+
+    def __missing__(self, name: str) -> np.ndarray:
+        raise LevtError(f"it lacks the weight {name}")
+
+    def renamed(self, modules: Mapping[str, str]) -> dict[str, np.ndarray]:
+        """The weights of linear layers and norms, given their module's name here and there."""
+        weights = {}
+        for ours, theirs in modules.items():
+            weights[f"{ours}.{'scale' if ours.endswith('norm') else 'kernel'}"] = self[f"{theirs}.weight"]
+            if f"{theirs}.bias" in self:
+                weights[f"{ours}.bias"] = self[f"{theirs}.bias"]
+        return weights
+
+
+def _download(name: str, patterns: list[str]) -> Path:
+    if not _NAME.fullmatch(name):
+        raise LevtError("it is neither a folder nor a name on the hub, such as google-t5/t5-small")
+    try:
+        import huggingface_hub
+    except ImportError:
+        raise LevtError('it is not a folder, and downloading needs: pip install ".[hub]"') from None
+    try:
+        return Path(huggingface_hub.snapshot_download(name, allow_patterns=patterns))
+    except Exception as error:  # The hub's errors and those of its HTTP client have no common base.
+        reason = str(error).strip().partition("\n")[0].rstrip(".")
+        raise LevtError(
+            f"it is not a folder, and the hub did not supply it ({reason}). Check the name and the connection"
+        ) from None
+
+
+def _read_safetensors(path: Path) -> dict[str, np.ndarray]:
+    try:
+        arrays = safetensors.numpy.load_file(path)
+    except (safetensors.SafetensorError, TypeError) as error:
+        raise LevtError(f"its {path.name} is truncated or damaged ({error}). Fetch it again") from None
+    return {name: array.astype(np.float32, copy=False) for name, array in arrays.items()}
+
+
+def _read_torch(path: Path) -> dict[str, np.ndarray]:
+    with open_torch_file(path) as file:
+        if not isinstance(file.content, dict):
+            raise LevtError(f"its {path.name} is not a state dict")
+        return {name: file.array(tensor).astype(np.float32) for name, tensor in file.content.items()}
