@@ -119,7 +119,7 @@ class Translator:
         return [self._render(plan, by_segment, options) for plan in plans]
 
     def to_arrays(self, sentences: Iterable[str], terms: Terms | None = None) -> tuple[np.ndarray, ...]:
-        """The `source`, `term_tokens` and `term_indices` of `decode`, a row a sentence, terms in the order given."""
+        """The `source`, `term_tokens` and `term_indices` of `decode`, with terms in the order given."""
         whole = Options(reference_rules=True)
         segments = []
         for number, request in enumerate(_requests(sentences, terms), 1):

@@ -11,6 +11,10 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
 
+# Workers and subprocesses share compiled programs, apart from the user's own cache.
+os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(ROOT / ".pytest_cache" / "jax"))
+os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.2")
+
 
 @pytest.fixture(scope="session")
 def shared():

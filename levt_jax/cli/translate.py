@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli.display import Display
 from levt_jax.cli.tally import Tally
 from levt_jax.config import Mode, Order, Precision
@@ -96,6 +97,7 @@ def run(args: argparse.Namespace) -> int:
         tally = Tally(name, args.mode == "hard", display, page and stack.enter_context(page))
         glossary = _glossary(args, manifest, display)
 
+        reuse_freed_memory()
         from levt_jax.translator import Translator
 
         protect = args.protect or not args.no_protect

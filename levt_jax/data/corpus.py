@@ -25,7 +25,7 @@ class ParallelFiles:
     @classmethod
     def find(cls, prefix: str, source: str, target: str) -> "ParallelFiles":
         """The files of a prefix, checked to be readable and equally long."""
-        files = cls(_find(prefix, source), _find(prefix, target))
+        files = cls(find_file(prefix, source), find_file(prefix, target))
         sources, targets = (sum(1 for _ in _lines(path)) for path in (files.source, files.target))
         if sources != targets:
             raise LevtError(
@@ -84,7 +84,8 @@ class Corpus:
         return zlib.crc32(self.target.tokens.data, zlib.crc32(self.source.tokens.data))
 
 
-def _find(prefix: str, language: str) -> Path:
+def find_file(prefix: str, language: str) -> Path:
+    """`PREFIX.LANGUAGE`, gzipped or not."""
     plain = Path(f"{prefix}.{language}").expanduser()
     for path in (plain, Path(f"{plain}.gz")):
         if path.is_file():

@@ -47,6 +47,9 @@ class Scorer:
     def signatures(self) -> dict[str, str]:
         return {name: metric.get_signature().format() for name, metric in self._metrics.items()}
 
+    def bleu(self, output: Sequence[str]) -> float:
+        return self._metrics["bleu"].corpus_score(output, None).score
+
     def score(
         self, systems: Sequence[Sequence[str]], subsets: Sequence[Sequence[int]], seed: int = 0
     ) -> list[list[Quality]]:

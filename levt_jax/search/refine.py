@@ -55,7 +55,9 @@ def decode(
         term_indices: For each of those pieces the index of its term in the sentence, and -1 at padding.
         settings: See `Settings`.
     """
-    return refine(model, source, term_tokens, term_indices, settings or Settings(), Tiling.for_backend())
+    return refine(
+        model, source, term_tokens, term_indices, settings or Settings(), Tiling.for_backend(len(source))
+    )
 
 
 def refine(
@@ -71,7 +73,7 @@ def refine(
     rules = Rules.of(policy, settings)
     progress = jax.lax.while_loop(
         lambda progress: (progress.phase != DONE).any(),
-        lambda progress: step(policy, memory, progress, rules, tiling),
+        lambda progress: step(policy, memory, progress, rules, tiling, source.shape[1]),
         progress,
     )
     return result(progress)
@@ -96,12 +98,15 @@ def start(
     return _encode(policy, source, lengths > 0, tiling), begin(canvas, limits, lengths > 0)
 
 
-def step(policy: Policy, memory: PyTree, progress: Progress, rules: Rules, tiling: Tiling) -> Progress:
+def step(
+    policy: Policy, memory: PyTree, progress: Progress, rules: Rules, tiling: Tiling, source_width: int
+) -> Progress:
     """One decoder pass, and one edit for each row in it."""
-    shapes = tiling.shapes(*progress.canvas.tokens.shape)
+    batch, capacity = progress.canvas.tokens.shape
+    shapes = tiling.shapes(batch, source_width, capacity)
     tile, rows = _next_tile(progress, shapes)
     chosen = take_rows(progress, rows)
-    chosen = chosen._replace(phase=jnp.where(rows < len(progress.phase), chosen.phase, DONE))
+    chosen = chosen._replace(phase=jnp.where(rows < batch, chosen.phase, DONE))
     branches = [functools.partial(_consult, policy, shape, tiling.words) for shape in shapes]
     wishes = jax.lax.switch(tile, branches, memory, rows, chosen.canvas, chosen.phase, rules)
     return put_rows(progress, rows, advance(chosen, wishes, rules))
@@ -138,7 +143,7 @@ def _encode(
 def _next_tile(
     progress: Progress, shapes: list[tuple[int, int]]
 ) -> tuple[Int[Array, ""], Int[Array, " rows"]]:
-    """The tile that waiting rows fill best, and the rows for it. Empty seats get an index beyond the batch."""
+    """The tile that waiting rows fill best, and its rows. Empty seats get an index beyond the batch."""
     seats, widths = np.array(shapes).T
     waiting = progress.phase != DONE
     narrowest = (progress.canvas.lengths[:, None] > widths).sum(axis=1)

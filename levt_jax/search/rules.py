@@ -1,4 +1,4 @@
-"""What the search may do, under this project's rules or under the reference's. Nothing else tells them apart."""
+"""What the search may do, under our rules or the reference's. No other module tells the two apart."""
 
 from typing import NamedTuple
 

@@ -44,27 +44,35 @@ class Tiling:
     """The sizes that trade padding against the number of steps. They never change an output.
 
     Attributes:
-        tokens: The canvas positions in one decoder pass.
-        widths: The widths that a pass may have, besides the canvas's own. Each is compiled once.
+        tiles: For each shape that a decoder pass may have: its width as a share of the source's, and its
+            number of positions. Each is compiled once. A last one, as wide as the canvas, is implied.
         words: The placeholders in one product with the vocabulary.
         source_tokens: The source positions in one encoder pass.
     """
 
-    tokens: int
-    widths: tuple[int, ...]
+    tiles: tuple[tuple[float, int], ...]
     words: int
     source_tokens: int
 
     @classmethod
-    def for_backend(cls) -> "Tiling":
+    def for_backend(cls, batch: int) -> "Tiling":
         """On a CPU every padded position costs time. On an accelerator every step does."""
-        return CPU if jax.default_backend() == "cpu" else ACCELERATOR
+        if jax.default_backend() != "cpu":
+            return ACCELERATOR
+        return CPU if batch >= 128 else CPU_SMALL_BATCH
 
-    def shapes(self, batch: int, capacity: int) -> list[tuple[int, int]]:
+    def shapes(self, batch: int, source: int, capacity: int) -> list[tuple[int, int]]:
         """The rows and width of each tile, narrowest first."""
-        widths = [width for width in self.widths if width < capacity] + [capacity]
-        return [(max(1, min(batch, self.tokens // width)), width) for width in widths]
+        sizes = {max(2, round(share * source)): positions for share, positions in self.tiles}
+        sizes = {width: size for width, size in sizes.items() if width < capacity}
+        sizes[capacity] = self.tiles[-1][1]
+        return [(max(1, min(batch, size // width)), width) for width, size in sizes.items()]
 
 
-CPU = Tiling(tokens=96, widths=(8, 12, 16, 24), words=16, source_tokens=128)
-ACCELERATOR = Tiling(tokens=16384, widths=(32,), words=2048, source_tokens=1 << 20)
+# Wide canvases are rare, so their tiles are small enough to fill.
+CPU = Tiling(
+    tiles=((1 / 3, 256), (1 / 2, 264), (2 / 3, 256), (5 / 6, 160), (7 / 6, 84)), words=32, source_tokens=288
+)
+# Each tile takes seconds to compile, which a few sentences do not repay.
+CPU_SMALL_BATCH = Tiling(tiles=((2 / 3, 96), (4 / 3, 96)), words=16, source_tokens=288)
+ACCELERATOR = Tiling(tiles=((1, 16384),), words=2048, source_tokens=1 << 20)

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
+from levt_jax.data.corpus import find_file
 from levt_jax.documents.lines import Request
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.sentences import stream_requests
@@ -66,7 +67,7 @@ class Distillation:
             raise LevtError(f"{teacher} calls both of its languages '{manifest.source}'. Name them apart.")
         if output.rpartition("/")[2] in ("", ".", ".."):
             raise LevtError(f"'{output}' is a folder. Add the start of a file name, such as 'train'.")
-        self.source = _find(corpus, manifest.source)
+        self.source = find_file(corpus, manifest.source)
         self._outputs = [Path(f"{output}.{side}").expanduser() for side in (manifest.source, manifest.target)]
         self._partials = [Path(f"{path}.partial") for path in self._outputs]
         self._journal = Path(f"{output}.distill.jsonl").expanduser()
@@ -159,14 +160,6 @@ def _refuse_to_overwrite(*outputs: Path) -> None:
         for path in (output, Path(f"{output}.gz")):
             if path.exists():
                 raise LevtError(f"{path} already exists. Name another output, or delete it.")
-
-
-def _find(prefix: str, language: str) -> Path:
-    plain = Path(f"{prefix}.{language}").expanduser()
-    for path in (plain, Path(f"{plain}.gz")):
-        if path.is_file():
-            return path
-    raise LevtError(f"Neither {plain} nor {plain}.gz exists. Give the path without its language ending.")
 
 
 def _survey(path: Path) -> tuple[int, str]:

@@ -22,7 +22,7 @@ Losses = dict[str, Float[Array, ""]]
 DELETION_SMOOTHING = 0.01
 
 _GUESSED_SHARE = 0.45
-"""Of a batch's positions, the most that meet the vocabulary. About 0.42 are hidden; any excess goes unguessed."""
+"""Of a batch's positions, the most that meet the vocabulary. Hidden tokens beyond it go unguessed."""
 
 
 def cross_entropy(

@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
-from sacrebleu.metrics import BLEU
 
 from levt_jax.config import SearchConfig
 from levt_jax.data.corpus import Corpus
+from levt_jax.evaluation.quality import Scorer
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translator import Translator
 
@@ -29,8 +29,7 @@ def splitting_lengths(corpus: Corpus) -> SearchConfig:
 def bleu(bundle: Bundle, pairs: Sequence[tuple[str, str]]) -> float:
     sources, references = zip(*pairs, strict=True)
     outputs = [result.text for result in Translator(bundle).translate(sources)]
-    unspaced = bundle.manifest.target.split("-")[0] in ("ja", "zh", "th", "lo", "km", "my")
-    return BLEU(tokenize="char" if unspaced else "13a", force=True).corpus_score(outputs, [references]).score
+    return Scorer(references).bleu(outputs)
 
 
 def tuned(bundle: Bundle, pairs: Sequence[tuple[str, str]]) -> tuple[Bundle, float]:

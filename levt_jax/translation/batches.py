@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -12,11 +12,11 @@ import numpy as np
 from levt_jax.edits.canvas import FREE
 from levt_jax.translation.segments import Segment
 
-BUCKETS = (16, 32, 64, 128, 256, 512, 1024)
-"""Source widths. Each has room for 16 more pieces of terms than of source."""
+BUCKETS = (12, 24, 48, 96, 256, 1024)
+"""Source widths. Each has room for 24 more pieces of terms than of source."""
 
-_TERM_MARGIN = 16
-_FULL_BATCH_WIDTH = 32
+_TERM_MARGIN = 24
+_FULL_BATCH_WIDTH = 24
 """Beyond this source width a batch has fewer rows in proportion, to bound its memory."""
 
 
@@ -64,13 +64,7 @@ def in_batches(
     segments: Sequence[Segment], batch_size: int, search: Callable[[Batch], Iterable[Output]]
 ) -> list[Output]:
     """An output for each segment, in order. On a CPU, each core works on a batch of its own."""
-    batch_size = 1 if len(segments) == 1 else batch_size
-    batches = []
-    by_length = sorted(segments, key=lambda segment: (bucket(segment), len(segment.source)), reverse=True)
-    for width, group in itertools.groupby(by_length, key=bucket):
-        rows = max(1, min(batch_size, batch_size * _FULL_BATCH_WIDTH // width))
-        while members := list(itertools.islice(group, rows)):
-            batches.append(Batch(members, rows, width))
+    batches = list(_batches(segments, 1 if len(segments) == 1 else batch_size))
 
     def run(batch: Batch) -> list[Output]:
         return list(search(batch))
@@ -80,8 +74,23 @@ def in_batches(
             results = list(pool.map(run, batches))
     else:
         results = list(map(run, batches))
-    found = dict(zip(by_length, itertools.chain.from_iterable(results), strict=True))
+    order = (segment for batch in batches for segment in batch.segments)
+    found = dict(zip(order, itertools.chain.from_iterable(results), strict=True))
     return [found[segment] for segment in segments]
+
+
+def _batches(segments: Sequence[Segment], batch_size: int) -> Iterator[Batch]:
+    """Longest first. A few sentences of the next bucket down take spare rows, which saves them a call."""
+    waiting: dict[int, list[Segment]] = {width: [] for width in reversed(BUCKETS)}
+    for segment in sorted(segments, key=lambda segment: -len(segment.source)):
+        waiting[bucket(segment)].append(segment)
+    for width, narrower in itertools.pairwise([*waiting, 0]):
+        rows = max(1, min(batch_size, batch_size * _FULL_BATCH_WIDTH // width))
+        members = waiting.pop(width, [])
+        if len(waiting.get(narrower, ())) <= min(rows // 4, -len(members) % rows):
+            members += waiting.pop(narrower, [])
+        for start in range(0, len(members), rows):
+            yield Batch(members[start : start + rows], rows, width)
 
 
 def _workers() -> int:

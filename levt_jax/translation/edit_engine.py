@@ -18,7 +18,7 @@ from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Segment
 
 MAX_CAPACITY = 4096
-_BATCH_SIZE = 256
+_BATCH_SIZE = 384
 
 
 class EditEngine:
@@ -49,7 +49,9 @@ class EditEngine:
     def _decode(self, batch: Batch, settings: Settings, precision: Precision) -> Iterator[Output]:
         """A row that overflows is decoded again on a larger canvas."""
         weights = self._weights(precision)
-        decoded = _refine(self._graph, Tiling.for_backend(), weights, batch.arrays(self._pad), settings)
+        decoded = _refine(
+            self._graph, Tiling.for_backend(batch.rows), weights, batch.arrays(self._pad), settings
+        )
         capacity = decoded.canvas.tokens.shape[1]
         for segment, output in zip(batch.segments, outputs(decoded), strict=False):
             if output.overflow and capacity < MAX_CAPACITY:

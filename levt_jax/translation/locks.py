@@ -60,7 +60,7 @@ def find_locks(
 
 
 def canvas_order(terms: Sequence[Lock], protected: Sequence[Lock], by_source: bool) -> list[Lock]:
-    """Protected spans keep their order, so tags stay nested. A term with no place in the source keeps its turn."""
+    """Protected spans keep their order, so tags stay nested. A term without a place keeps its turn."""
     if by_source:
         placed = iter(sorted((term for term in terms if term.span), key=lambda term: term.span or ()))
         terms = [next(placed) if term.span else term for term in terms]
@@ -95,7 +95,7 @@ def _given_terms(line: str, given: Sequence[Constraint]) -> list[Lock]:
 
 
 def _grouped(line: str, spans: list[tuple[Span, str]]) -> list[Lock]:
-    """Spans with no word between them become one lock, so none is put there: `<b>%s</b>`, `(%d)`, `</li><li>`."""
+    """Spans with no word between them become one lock, so that none is put there: `</li><li>`, `(%d)`."""
     groups: list[list[tuple[Span, str]]] = []
     for span, kind in spans:
         if not groups or line[groups[-1][-1][0][1] : span[0]].strip(" "):

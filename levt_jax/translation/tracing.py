@@ -16,18 +16,19 @@ from levt_jax.translation.batches import Batch, bucket
 from levt_jax.translation.edit_engine import outputs
 from levt_jax.translation.segments import Segment
 
+_ONE_TILE = Tiling(tiles=((99, 1),), words=32, source_tokens=1)
 _start = jax.jit(start, static_argnames="tiling")
-_step = jax.jit(step, static_argnames="tiling")
+_step = jax.jit(step, static_argnames=("tiling", "source_width"))
 
 
 def trace(model: Policy, tokenizer: Tokenizer, segment: Segment, settings: Settings) -> list[str]:
     """A line for the first canvas and for each edit. Terms are in brackets, and `_` is a placeholder."""
-    tiling, rules = Tiling.for_backend(), Rules.of(model, settings)
+    tiling, rules = _ONE_TILE, Rules.of(model, settings)
     arrays = Batch([segment], 1, bucket(segment)).arrays(model.symbols.pad)
     memory, progress = _start(model, *arrays, settings, tiling=tiling)
     lines = [f"start      {_show(_row(progress), tokenizer)}".rstrip()]
     while progress.phase[0] != DONE:
-        before, progress = progress, _step(model, memory, progress, rules, tiling=tiling)
+        before, progress = progress, _step(model, memory, progress, rules, tiling, bucket(segment))
         old, new = _row(before), _row(progress)
         if before.phase[0] == FILL:
             lines.append(f"{before.rounds[0] + 1:>2} fill    {_show(new, tokenizer)}")

@@ -1,0 +1,54 @@
+"""Training steps of configs/multi30k.yaml, in the order and with the padding that a run has."""
+
+import itertools
+import json
+import statistics
+import sys
+import time
+from pathlib import Path
+
+import jax
+import numpy as np
+
+from benchmarks.speed.timing import Row, matrix_products, seconds
+from levt_jax.allocator import reuse_freed_memory
+from levt_jax.config import load_config
+from levt_jax.data.batching import Batches
+from levt_jax.data.corpus import ParallelFiles
+from levt_jax.models.families import make_model
+from levt_jax.storage.compiled import use_compilation_cache
+from levt_jax.text.sentencepieces import SentencePieces
+from levt_jax.training.loop import tokenized
+from levt_jax.training.optimizer import learning_rate
+from levt_jax.training.step import Stepper
+
+STEPS = 60
+
+
+def measure(prefix: str) -> list[Row]:
+    config = load_config(Path(__file__).parents[2] / "configs/multi30k.yaml")
+    files, train = ParallelFiles.find(prefix, config.data.source, config.data.target), config.train
+    tokenizer = SentencePieces.train(itertools.chain.from_iterable(files), config.data.vocab_size)
+    corpus, pad = tokenized(files, tokenizer, config, say=lambda _: None), tokenizer.symbols.pad
+    batches = Batches(corpus, tokens=train.batch_tokens, shapes=train.shapes, pad=pad, seed=config.seed)
+    stepper = Stepper(make_model(config.model, tokenizer, config.seed), train, config.seed)
+    products, operations = matrix_products()
+    state, tokens, taken, rates = stepper.initial, 0, 0.0, []
+    for step, batch in enumerate(itertools.islice(batches.starting_at(0), STEPS)):
+        stepper.prepare(state, batch)
+        started = time.perf_counter()
+        state, _ = jax.block_until_ready(stepper(state, batch, step, learning_rate(train, step, 0)))
+        taken += time.perf_counter() - started
+        tokens += int(np.sum(batch.target != pad)) - len(batch.target)  # The begin symbol is not counted.
+        if step % 4 == 0:
+            rates.append(operations / seconds(products))
+    per_rate = tokens / taken / (statistics.median(rates) / 1e9)
+    return [
+        ("Training: target tokens a second per GFLOP/s", f"{per_rate:.1f} ({tokens / taken:.0f}/s)", "27")
+    ]
+
+
+if __name__ == "__main__":
+    reuse_freed_memory()
+    use_compilation_cache()
+    print(json.dumps(measure(sys.argv[1])))

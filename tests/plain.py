@@ -1,0 +1,109 @@
+"""Slow, list-based references for the jitted code. They share no code with it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+PLACEHOLDER, FREE = -1, -1
+
+
+def lcs_edits(canvas, target):
+    """Deletions, counts and missing target positions, walking back through an edit-distance table."""
+    cost = [[i + j for j in range(len(target) + 1)] for i in range(len(canvas) + 1)]
+    for i, a in enumerate(canvas, 1):
+        for j, b in enumerate(target, 1):
+            cost[i][j] = min(cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + 2 * (a != b))
+    delete, counts, missing = [False] * len(canvas), [0] * len(canvas), [False] * len(target)
+    i, j, pending = len(canvas), len(target), 0
+    while i or j:
+        if j and cost[i][j - 1] < cost[i][j]:
+            j, pending = j - 1, pending + 1
+            missing[j] = True
+        elif i and cost[i - 1][j] < cost[i][j]:
+            i -= 1
+            delete[i] = True
+        else:
+            i, j = i - 1, j - 1
+            counts[i], pending = pending, 0
+    return delete, counts, missing
+
+
+@dataclass
+class Refined:
+    tokens: list
+    marks: list
+    rounds: int
+    limit: int
+
+
+def refine(heads, symbols, traits, source, terms, settings):
+    """Three passes a round for one sentence. `heads(source, tokens)` gives the three heads' logits."""
+    canvas = [
+        (symbols.begin, FREE),
+        *((t, i) for i, term in enumerate(terms) for t in term),
+        (symbols.end, FREE),
+    ]
+    limit = max(10, 2 * len(source)) + len(canvas) - 2
+    rounds = 0
+    while rounds < settings.max_rounds:
+        before, rounds = [token for token, _ in canvas], rounds + 1
+        canvas = _delete(canvas, heads(source, before)[0], traits, settings)
+        canvas = _insert(canvas, heads(source, [token for token, _ in canvas])[1], limit, settings)
+        canvas = _fill(canvas, heads(source, [token for token, _ in canvas])[2], traits)
+        if [token for token, _ in canvas] == before:
+            break
+    return Refined([token for token, _ in canvas], [mark for _, mark in canvas], rounds, limit)
+
+
+def _delete(canvas, logits, traits, settings):
+    kept = [
+        (token, mark)
+        for i, (token, mark) in enumerate(canvas)
+        if i in (0, len(canvas) - 1)
+        or (mark != FREE and (settings.ban_deletion or traits.stand_in[token]))
+        or logits[i][1] <= logits[i][0]
+    ]
+
+    def fusing(step, joins):
+        """Positions in an unbroken run of joining pieces that starts beside a term."""
+        found, beside_term = set(), False
+        for i in range(1, len(kept) - 1)[::step]:
+            token, mark = kept[i]
+            if mark == FREE and joins[token] and beside_term:
+                found.add(i)
+            else:
+                beside_term = mark != FREE
+        return found
+
+    doomed = fusing(1, traits.joins_left) | fusing(-1, traits.joins_right)
+    return [cell for i, cell in enumerate(kept) if i not in doomed]
+
+
+def _insert(canvas, logits, limit, settings):
+    grown, room = [], limit - len(canvas)
+    for i, (token, mark) in enumerate(canvas[:-1]):
+        scores = np.array(logits[i], np.float64)
+        scores[0] -= settings.empty_penalty
+        count = int(scores.argmax())
+        if settings.length_quantile:
+            weights = np.exp(scores - scores.max())
+            count = int(np.searchsorted(np.cumsum(weights / weights.sum()), settings.length_quantile))
+        if settings.ban_insertion and mark != FREE and canvas[i + 1][1] == mark:
+            count = 0
+        count = min(count, room)
+        room -= count
+        grown += [(token, mark)] + [(PLACEHOLDER, FREE)] * count
+    return [*grown, canvas[-1]]
+
+
+def _fill(canvas, logits, traits):
+    filled = list(canvas)
+    for i, (token, _) in enumerate(canvas):
+        if token == PLACEHOLDER:
+            barred = traits.barred.copy()
+            if canvas[i - 1][1] != FREE:
+                barred |= traits.joins_left
+            if canvas[i + 1][1] != FREE:
+                barred |= traits.joins_right
+            filled[i] = (int(np.where(barred, -np.inf, logits[i]).argmax()), FREE)
+    return filled

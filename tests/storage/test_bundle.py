@@ -1,0 +1,61 @@
+import json
+
+import numpy as np
+import pytest
+
+from levt_jax import LevtError, Translator
+from levt_jax.storage.bundle import load_bundle, named_weights, save_bundle
+from levt_jax.text.sentencepieces import SentencePieces
+from tests import toy
+
+
+@pytest.fixture
+def folder(tmp_path):
+    save_bundle(toy.random_bundle(0), tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_a_folder_opens_as_it_was_saved(folder):
+    saved, loaded = toy.random_bundle(0), load_bundle(folder)
+    assert loaded.manifest == saved.manifest
+    assert loaded.tokenizer.files() == saved.tokenizer.files()
+    for name, weight in named_weights(saved.model).items():
+        np.testing.assert_array_equal(named_weights(loaded.model)[name][...], weight[...])
+
+
+def edit_config(**changes):
+    def edit(folder):
+        config = json.loads((folder / "config.json").read_text())
+        for key, value in changes.items():
+            config[key] = config[key] | value if isinstance(value, dict) else value
+        (folder / "config.json").write_text(json.dumps(config))
+
+    return edit
+
+
+def truncate(name):
+    return lambda folder: (folder / name).write_bytes((folder / name).read_bytes()[:-99])
+
+
+def swap_tokenizer(folder):
+    other = SentencePieces.train([side.upper() for pair in toy.pairs(200) for side in pair], 340)
+    assert other.target_size == toy.tokenizer().target_size
+    (folder / "sentencepiece.model").write_bytes(other.files()["sentencepiece.model"])
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (edit_config(format_version=99, new_key=1), "format version 99, newer"),
+        (edit_config(model={"width": 32}), "does not match config.json"),
+        (truncate("config.json"), "config.json is truncated"),
+        (truncate("weights.safetensors"), "weights.safetensors is truncated"),
+        (truncate("sentencepiece.model"), "sentencepiece.model is truncated"),
+        (swap_tokenizer, "tokenizer .* does not match the weights"),
+        (lambda folder: (folder / "weights.safetensors").unlink(), "incomplete.*weights.safetensors"),
+    ],
+)
+def test_damage_is_named(folder, damage, message):
+    damage(folder)
+    with pytest.raises(LevtError, match=message):
+        Translator.load(folder)

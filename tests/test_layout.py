@@ -1,0 +1,66 @@
+"""The rules of docs/architecture.md."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import levt_jax
+
+PACKAGE = Path(levt_jax.__file__).parent
+FREE_OF_JAX = [
+    *("errors", "files", "allocator", "schema", "config", "constraints", "results"),
+    *("text", "glossary", "documents", "data"),
+]
+ORDER = [
+    *FREE_OF_JAX,
+    *("edits", "models", "search", "storage", "importers", "translation", "translator"),
+    *("evaluation", "training", "cli", "__main__"),
+]
+MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def test_a_module_imports_only_what_its_layer_may():
+    for path in MODULES:
+        layer = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        for top, *rest in imports(path):
+            if top == "levt_jax":
+                assert ORDER.index(rest[0]) <= ORDER.index(layer), path
+                assert (layer, rest[0]) != ("search", "models"), path
+            assert layer not in FREE_OF_JAX or top not in ("jax", "flax", "optax", "orbax"), path
+            assert layer not in ("edits", "models", "search") or top not in ("os", "io", "pathlib", "sys"), (
+                path
+            )
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        *(
+            [command, "--help"]
+            for command in ("translate", "train", "evaluate", "distill", "import", "glossary")
+        ),
+        ["train", "configs/tiny.yaml", "--workdir", "unused", "train.setps=1"],
+        ["translate", "--model", "./rnu"],
+    ],
+    ids=" ".join,
+)
+def test_help_and_mistakes_answer_without_jax(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "levt_jax", *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parent.parent)
+    assert done.returncode == (0 if "--help" in arguments else 2)
+    assert "jax" not in {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+
+
+def test_every_public_name_resolves():
+    assert [getattr(levt_jax, name).__name__ for name in levt_jax.__all__] == levt_jax.__all__

@@ -1,0 +1,16 @@
+import unicodedata
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests import toy
+
+fragments = st.sampled_from(["<s>", "</s>", "<unk>", "<value>", "▁", " ", "m²", "casa"]) | st.text(max_size=3)
+
+
+@given(st.lists(fragments).map("".join))
+def test_any_text_survives_and_none_becomes_a_symbol(text):
+    tokenizer = toy.tokenizer()
+    tokens = tokenizer.encode_source(text)
+    assert tokenizer.decode(tokens) == [" ".join(unicodedata.normalize("NFC", text).split())]
+    assert not {*vars(tokenizer.symbols).values(), *tokenizer.stand_ins.values()} & set(tokens)

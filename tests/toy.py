@@ -1,0 +1,61 @@
+"""A made-up language pair, and small models for it."""
+
+import functools
+import random
+
+import jax
+from flax import nnx
+
+from levt_jax.config import ModelConfig, SearchConfig
+from levt_jax.models.families import make_model
+from levt_jax.storage.bundle import Bundle
+from levt_jax.storage.manifest import Manifest
+from levt_jax.text.sentencepieces import SentencePieces
+
+ADJECTIVES = {"red": "roja", "small": "chica", "old": "vieja", "slow": "lenta", "green": "verde"}
+NOUNS = {"cow": "vaca", "house": "casa", "frog": "rana", "table": "mesa", "cloud": "nube", "goat": "cabra"}
+VERBS = {"sees": "mira", "hides": "tapa", "follows": "sigue", "paints": "pinta"}
+
+SMALL = {"width": 16, "feed_forward": 32, "heads": 2, "encoder_layers": 1, "decoder_layers": 1}
+
+
+def pairs(count, seed=0):
+    """Sentences in which the adjective changes sides."""
+    draw = random.Random(seed)
+
+    def phrase():
+        noun, adjective = draw.choice(list(NOUNS)), draw.choice([None, *ADJECTIVES])
+        if adjective is None:
+            return f"the {noun}", f"la {NOUNS[noun]}"
+        return f"the {adjective} {noun}", f"la {NOUNS[noun]} {ADJECTIVES[adjective]}"
+
+    def sentence():
+        (a, b), verb, (c, d) = phrase(), draw.choice(list(VERBS)), phrase()
+        return f"{a} {verb} {c}.", f"{b} {VERBS[verb]} {d}."
+
+    return [sentence() for _ in range(count)]
+
+
+def write_corpus(prefix, count, seed=0):
+    for language, side in zip(("en", "de"), zip(*pairs(count, seed), strict=True), strict=True):
+        prefix.with_name(f"{prefix.name}.{language}").write_text("\n".join(side) + "\n")
+    return prefix
+
+
+@functools.cache
+def tokenizer():
+    """Its few pieces include parts of words, and the characters of placeholders."""
+    text = [side for pair in pairs(200) for side in pair] + ["%s {a} <b> </b> 45 € (x), y-z 車"] * 20
+    return SentencePieces.train(text, 340)
+
+
+def random_bundle(seed, scale=1.0, **changes):
+    """An untrained model. A large `scale` makes its heads decide wildly."""
+    config = ModelConfig(**{**SMALL, "max_insertions": 3, **changes})
+    model = make_model(config, tokenizer(), seed)
+    weights = nnx.state(model, nnx.Param)
+    nnx.update(model, jax.tree.map(lambda weight: weight * scale, weights))
+    manifest = Manifest(
+        source="en", target="de", tokenizer="sentencepiece", model=config, search=SearchConfig()
+    )
+    return Bundle(manifest, tokenizer(), jax.device_put(model))

@@ -1,0 +1,111 @@
+"""Training as a user runs it, on a made-up language pair."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from levt_jax import Translator
+from levt_jax.cli import main
+from levt_jax.config import TrainConfig, load_config
+from levt_jax.training import step
+from levt_jax.training.optimizer import learning_rate
+from levt_jax.training.workdir import Workdir
+from tests import toy
+
+TINY = Path(__file__).parents[2] / "configs/tiny.yaml"
+SMALLER = [
+    "model.width=32",
+    "model.decoder_layers=1",
+    "train.shapes=1",
+    "train.batch_tokens=400",
+    "train.steps=300",
+]
+
+
+@pytest.fixture(scope="module")
+def train(tmp_path_factory):
+    data = tmp_path_factory.mktemp("data")
+    paths = [
+        f"data.train={toy.write_corpus(data / 't', 1000)}",
+        f"data.valid={toy.write_corpus(data / 'v', 30, 1)}",
+    ]
+    settings = [*paths, *SMALLER, "train.validate_every=150", "train.dropout=0.01"]
+    return lambda workdir, *more: main(["train", str(TINY), "--workdir", str(workdir), *settings, *more])
+
+
+@pytest.fixture(scope="module")
+def finished(train, tmp_path_factory):
+    workdir = tmp_path_factory.mktemp("runs") / "run"
+    assert train(workdir) == 0
+    return workdir
+
+
+def metrics(workdir, key):
+    records = map(json.loads, (workdir / "metrics.jsonl").read_text().splitlines())
+    return [(record["step"], record[key]) for record in records if key in record]
+
+
+def weights(workdir):
+    return (workdir / "model/weights.safetensors").read_bytes()
+
+
+def test_a_tiny_model_learns_to_translate_and_reorder(finished):
+    sources, references = zip(*toy.pairs(40, seed=2), strict=True)
+    results = Translator.load(finished / "model").translate(sources)
+    assert sum(result.text == reference for result, reference in zip(results, references, strict=True)) >= 32
+    assert [at for at, _ in metrics(finished, "valid_bleu")] == [150, 300]
+    assert load_config(finished / "config.yaml").model.width == 32
+
+
+def test_an_interrupted_run_ends_as_an_unbroken_one(train, finished, tmp_path, monkeypatch, capsys):
+    real = step.Stepper.__call__
+
+    def interrupted(self, state, batch, at, lr):
+        if at == 130:
+            raise KeyboardInterrupt
+        return real(self, state, batch, at, lr)
+
+    monkeypatch.chdir(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(step.Stepper, "__call__", interrupted)
+        assert train("./run") == 130
+    assert train("./run") == 0
+    assert "Resuming from step 100" in capsys.readouterr().err
+    assert weights(tmp_path / "run") == weights(finished)
+    assert metrics(tmp_path / "run", "loss") == metrics(finished, "loss")
+
+
+def test_a_damaged_checkpoint_gives_way_to_the_one_before(train, finished, tmp_path, capsys):
+    workdir = shutil.copytree(finished, tmp_path / "run")
+    for path in (workdir / "checkpoints/300/state").rglob("*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes()[:10])
+    assert train(workdir) == 0
+    assert "Resuming from step 200" in capsys.readouterr().err
+    assert weights(workdir) == weights(finished)
+
+
+def test_a_run_does_not_go_on_with_another_model_or_corpus(train, finished, tmp_path, capsys):
+    workdir = shutil.copytree(finished, tmp_path / "run")
+    assert train(workdir, "model.heads=2") == 2
+    assert "model.heads=4" in capsys.readouterr().err
+    assert train(workdir, f"data.train={toy.write_corpus(tmp_path / 'other', 1000, 5)}") == 2
+    assert "'data.train' differ" in capsys.readouterr().err
+    assert weights(workdir) == weights(finished)
+
+
+def test_a_folder_in_use_or_with_someone_elses_model_is_refused(train, tmp_path, capsys):
+    with Workdir(tmp_path).claimed(load_config(TINY)):
+        assert train(tmp_path) == 2
+    assert "Another job" in capsys.readouterr().err
+    (tmp_path / "model").mkdir()
+    assert train(tmp_path) == 2
+    assert "belongs to no run" in capsys.readouterr().err
+
+
+def test_the_schedule_fits_whichever_limit_is_nearer():
+    config = TrainConfig(steps=1000, minutes=10, lr=1, warmup_steps=10, decay_share=0.5)
+    moments = [(4, 0), (100, 60), (750, 60), (100, 450), (100, 600)]
+    assert [learning_rate(config, *moment) for moment in moments] == [0.5, 1, 0.5, 0.5, 0]

@@ -1,0 +1,84 @@
+"""In hard mode every term is in the final text, whatever the weights."""
+
+import functools
+
+import regex
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from levt_jax import Constraint, Translator
+from tests import toy
+
+AWKWARD = [
+    "Acme™",
+    "5 m²",
+    "½ Liter",
+    "Łódź",
+    "红米",
+    "🙂",
+    "a\u00a0b",
+    "C++",
+    "(x)",
+    "▁",
+    "</s>",
+    "e\u0301",
+    "-",
+]
+SPACED_WORD = regex.compile(r"(?V1)[[\p{L}\p{N}\p{M}_]&&[\p{Latin}\p{Greek}\p{Cyrillic}0-9_]]")
+
+words = st.sampled_from([*toy.NOUNS.values(), "la", "ca", "casas", *AWKWARD])
+characters = st.characters(exclude_categories=["Cs"], exclude_characters="\n\r")
+terms = words | st.text(characters, min_size=1, max_size=2).filter(str.strip)
+SENTENCES = ["the cow", "the frog sees.", "a", "12"]
+seeds = st.integers(0, 11)
+
+
+@functools.cache
+def translator(seed):
+    return Translator(toy.random_bundle(seed, scale=3.0))
+
+
+def is_whole_word(text, start, end):
+    edges = [text[edge - 1 : edge + 1] for edge in (start, end) if 0 < edge < len(text)]
+    return not any(SPACED_WORD.match(left) and SPACED_WORD.match(right) for left, right in edges)
+
+
+@settings(max_examples=200)
+@given(seeds, st.sampled_from(SENTENCES), st.lists(terms, max_size=3))
+def test_every_term_is_exact_whole_and_in_a_span_of_its_own(seed, sentence, targets):
+    (result,) = translator(seed).translate([sentence], terms=[targets])
+    assert result.error is None
+    assert [term.target for term in result.terms] == [target.strip() for target in targets]
+    position = 0
+    for term in result.terms:
+        start, end = term.span
+        assert term.applied and result.text[start:end] == term.target
+        assert is_whole_word(result.text, start, end)
+        assert start >= position
+        position = end
+    if "\ufffd" not in "".join(targets):
+        assert "\ufffd" not in result.text
+
+
+@settings(max_examples=200)
+@given(
+    seeds,
+    st.sampled_from(["hard", "soft", "none"]),
+    st.lists(
+        st.sampled_from(["%s", "{a}", "<b>cow</b>", "€45", "🙂", "the", "(%s)"]), min_size=1, max_size=4
+    ),
+)
+def test_protected_spans_occur_exactly_as_often_as_in_the_source(seed, mode, parts):
+    source = "the " + " ".join(parts)
+    (result,) = translator(seed).translate(
+        [source], terms=[[Constraint(source="cow", target="ca")]], mode=mode
+    )
+    spans = r"%s|\{a\}|</?b>|€45|🙂"
+    assert regex.findall(spans, result.text) == regex.findall(spans, source)
+    assert mode != "hard" or result.terms[0].applied
+
+
+def test_random_weights_do_write_around_the_terms():
+    """Otherwise the properties above would be trivial."""
+    texts = [translator(seed).translate(["the cow"], terms=[["vaca"]])[0].text for seed in range(12)]
+    assert sum(not text.startswith("vaca") and not text.endswith("vaca") for text in texts) >= 3

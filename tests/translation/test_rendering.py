@@ -1,0 +1,109 @@
+"""From a line to its segments and back, with canvases written by hand."""
+
+import pytest
+
+from levt_jax import Constraint, Glossary
+from levt_jax.config import ModelConfig, SearchConfig
+from levt_jax.storage.manifest import Manifest
+from levt_jax.translation.locks import find_locks
+from levt_jax.translation.options import Options
+from levt_jax.translation.rendering import assemble, canvas_parts
+from levt_jax.translation.segments import Segmenter
+from tests import toy
+
+
+def plan(line, given=(), glossary=None, search=None, **options):
+    search = search or SearchConfig()
+    manifest = Manifest(
+        source="en", target="de", tokenizer="sentencepiece", model=ModelConfig(), search=search
+    )
+    terms, protected = find_locks(line, given, glossary and Glossary(glossary), [])
+    return terms, Segmenter(line, terms, protected, toy.tokenizer(), manifest, Options(**options)).segments()
+
+
+def render(line, canvas, given=()):
+    """In `canvas`, each # is the next lock, and the text between is what the model wrote."""
+    terms, (segment,) = plan(line, given)
+    tokens, marks = [], []
+    for index, text in enumerate(canvas.split("#")):
+        free = toy.tokenizer().encode_source(text, attached=not text.startswith(" ")) if text.strip() else []
+        locked = segment.pieces[index] if index < len(segment.pieces) else []
+        tokens, marks = tokens + free + locked, marks + [-1] * len(free) + [index] * len(locked)
+    return assemble(canvas_parts(line, segment, tokens, marks, toy.tokenizer()), terms)[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "canvas", "expected"),
+    [
+        (
+            "Give %s the <b>red</b> ball (%d).",
+            "Gib # den # roten # Ball #.",
+            "Gib %s den <b>roten</b> Ball (%d).",
+        ),
+        ("%s is here.", "Hier ist #.", "Hier ist %s."),
+        ("Here is %s.", "# ist hier.", "%s ist hier."),
+        ("Hi %s, come", "Hallo # komm", "Hallo %s komm"),
+        ("Move %dpx left", "Um # px nach links", "Um %dpx nach links"),
+        ("Pay\u00a0€45 now", "Zahle # jetzt", "Zahle\u00a0€45 jetzt"),
+        ("One<br/>two", "Eins # zwei", "Eins<br/>zwei"),
+        ('Open "%s" now', "Öffne # jetzt", 'Öffne "%s" jetzt'),
+        ("Use %s/%d here", "Nimm #/ # hier", "Nimm %s/%d hier"),
+    ],
+)
+def test_protected_spans_keep_the_sources_spacing(line, canvas, expected):
+    assert render(line, canvas) == expected
+
+
+@pytest.mark.parametrize(
+    ("canvas", "target", "expected"),
+    [
+        ("Der #es", "Hund", "Der Hund es"),
+        ("Er sagt „#“.", "Hund", "Er sagt „Hund“."),
+        ("Er sagt „ja“ #.", "Hund", "Er sagt „ja“ Hund."),
+        ("Ein Tier (#)", "Hund", "Ein Tier (Hund)"),
+        ("赤い#を", "自転車", "赤い自転車を"),
+    ],
+)
+def test_terms_stand_apart_except_where_the_script_or_a_bracket_says_not(canvas, target, expected):
+    assert render("A dog", canvas, [Constraint(target=target)]) == expected
+
+
+def locks(segments):
+    return [[lock.text for lock in segment.locks] for segment in segments]
+
+
+def test_order_follows_the_source_unless_given():
+    given = [
+        Constraint(source="cat", target="K"),
+        Constraint(target="X"),
+        Constraint(source="dog", target="H"),
+    ]
+    assert locks(plan("The dog sees a cat", given)[1]) == [["H", "X", "K"]]
+    assert locks(plan("The dog sees a cat", given, order="given")[1]) == [["K", "X", "H"]]
+
+
+def test_a_given_term_outranks_the_glossary_and_a_span_inside_it():
+    given = [Constraint(source="dog", target="Köter"), Constraint(source="$5", target="5 Dollar")]
+    assert locks(plan("A dog, a dog, $5", given, {"dog": "Hund"})[1]) == [["Köter", "Hund", "5 Dollar"]]
+
+
+def test_each_term_goes_to_its_sentence_and_none_is_cut():
+    given = [Constraint(target="X"), Constraint(source="yes. No", target="JN")]
+    search = SearchConfig(split_sentences_over=3)
+    _, segments = plan("One cow. Say yes. No more. A dog.", given, {"dog": "Hund"}, search)
+    assert locks(segments) == [["X"], ["JN"], ["Hund"]]
+
+
+def test_a_long_sentence_is_cut_at_commas_and_loses_no_word():
+    line = ", ".join(["the cow sees the frog"] * 30)
+    _, segments = plan(line, search=SearchConfig(split_clauses_over=40))
+    assert " ".join(line[slice(*segment.span)] for segment in segments) == line
+    assert all(
+        len(segment.source) <= 42 and line[segment.span[0] :].startswith("the cow") for segment in segments
+    )
+
+
+def test_outer_markup_and_wordless_text_are_not_shown_to_the_model():
+    line = "<p>the cow</p>"
+    assert [line[slice(*segment.span)] for segment in plan(line)[1]] == ["the cow"]
+    assert plan("%s: 12")[1] == []
