@@ -12,15 +12,17 @@ if TYPE_CHECKING:
     from levt_jax.errors import LevtError
     from levt_jax.glossary import Glossary
     from levt_jax.results import TermResult, Translation
-    from levt_jax.search.refine import decode
+    from levt_jax.search.refine import Decoded, TermArrays, decode
     from levt_jax.search.settings import Settings
     from levt_jax.translator import Translator
 
 __all__ = [
     "Constraint",
+    "Decoded",
     "Glossary",
     "LevtError",
     "Settings",
+    "TermArrays",
     "TermResult",
     "Translation",
     "Translator",
@@ -29,9 +31,11 @@ __all__ = [
 
 _MODULES = {
     "Constraint": "constraints",
+    "Decoded": "search.refine",
     "Glossary": "glossary",
     "LevtError": "errors",
     "Settings": "search.settings",
+    "TermArrays": "search.refine",
     "TermResult": "results",
     "Translation": "results",
     "Translator": "translator",

@@ -14,13 +14,19 @@ def _beside(path: Path, role: str) -> Path:
     return path.with_name(f".{path.name}.{os.getpid()}.{role}")
 
 
+def _is_stream(path: Path) -> bool:
+    """A device, a pipe or an open descriptor, none of which may be replaced."""
+    descriptor = str(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
+    return descriptor or (path.exists() and not path.is_file())
+
+
 @contextlib.contextmanager
 def replacing_file(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` if the block ends without an exception."""
     if path.is_dir():
         raise LevtError(f"{path} is a folder. Name a file to write.")
-    if path.exists() and not path.is_file():  # A device or a pipe cannot be replaced.
-        with path.open("wb") as stream:
+    if _is_stream(path):
+        with path.open("ab") as stream:
             yield stream
         return
     target = path.resolve()
@@ -32,6 +38,8 @@ def replacing_file(path: Path) -> Iterator[BinaryIO]:
     try:
         with stream:
             yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
         if target.exists():
             shutil.copymode(target, partial)
         partial.replace(target)

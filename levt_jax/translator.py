@@ -15,6 +15,8 @@ from levt_jax.glossary import Glossary
 from levt_jax.models.levenshtein import LevenshteinTransformer
 from levt_jax.results import Translation
 from levt_jax.schema import build
+from levt_jax.search.refine import TermArrays
+from levt_jax.search.settings import Settings
 from levt_jax.storage.bundle import Bundle, load_bundle
 from levt_jax.storage.compiled import use_compilation_cache
 from levt_jax.storage.manifest import DEFAULT_MODEL, find_folder
@@ -24,9 +26,11 @@ from levt_jax.translation.beam_engine import BeamEngine
 from levt_jax.translation.edit_engine import EditEngine
 from levt_jax.translation.locks import Lock, find_locks
 from levt_jax.translation.options import Options
-from levt_jax.translation.rendering import Part, assemble, canvas_parts, without_invented_spans
+from levt_jax.translation.rendering import Part, assemble, canvas_parts
 from levt_jax.translation.segments import Segment, Segmenter
+from levt_jax.translation.span_guard import SpanGuard
 from levt_jax.translation.tracing import trace as trace_segment
+from levt_jax.translation.unspellable import Unspellable
 
 MAX_LINE_CHARACTERS = 100_000
 
@@ -57,6 +61,7 @@ class Translator:
         self.model = bundle.model
         self.source, self.target = bundle.manifest.source, bundle.manifest.target
         self._tokenizer, self._manifest = bundle.tokenizer, bundle.manifest
+        self._unspellable = Unspellable(bundle.tokenizer)
         self._engine = (
             EditEngine(self.model, bundle.manifest.search)
             if isinstance(self.model, LevenshteinTransformer)
@@ -118,8 +123,19 @@ class Translator:
         by_segment = dict(zip(segments, outputs, strict=True))
         return [self._render(plan, by_segment, options) for plan in plans]
 
-    def to_arrays(self, sentences: Iterable[str], terms: Terms | None = None) -> tuple[np.ndarray, ...]:
-        """The `source`, `term_tokens` and `term_indices` of `decode`, with terms in the order given."""
+    @property
+    def settings(self) -> Settings:
+        """For `decode`: `hard` mode, with the search settings that were tuned for this model."""
+        if not isinstance(self._engine, EditEngine):
+            raise LevtError(
+                "`decode` and its settings are for Levenshtein models, and this is autoregressive."
+            )
+        return self._engine.settings(Options())
+
+    def to_arrays(
+        self, sentences: Iterable[str], terms: Terms | None = None
+    ) -> tuple[np.ndarray, TermArrays]:
+        """The `source` and `terms` of `decode`: a row a sentence, with its terms in the order given."""
         whole = Options(reference_rules=True)
         segments = []
         for number, request in enumerate(_requests(sentences, terms), 1):
@@ -127,9 +143,9 @@ class Translator:
             if not plan.segments:
                 raise LevtError(f"Sentence {number}: {plan.error or 'it is blank'}.")
             segments += plan.segments
-        return Batch(segments, len(segments), max(map(bucket, segments), default=1)).arrays(
-            self.model.symbols.pad
-        )
+        batch = Batch(segments, len(segments), max(map(bucket, segments), default=1))
+        source, tokens, indices = batch.arrays(self.model.symbols.pad)
+        return source, TermArrays(tokens=tokens, indices=indices)
 
     def to_text(self, tokens: Iterable[int]) -> str:
         """The text of one row of a canvas's tokens, as the tokenizer spells it."""
@@ -152,7 +168,11 @@ class Translator:
                 if constraints and options.mode != "none":
                     raise LineError("it has terms but no text")
                 return _Plan(source)
-            terms, protected = find_locks(source, constraints, glossary, patterns)
+            unspellable = [] if patterns is None else self._unspellable.find(source)
+            hard = options.mode == "hard"
+            terms, protected = find_locks(
+                source, constraints, glossary, patterns, hard=hard, unspellable=unspellable
+            )
             segmenter = Segmenter(source, terms, protected, self._tokenizer, self._manifest, options)
             return _Plan(source, terms, protected, segmenter.segments())
         except LineError as error:
@@ -165,6 +185,8 @@ class Translator:
         if plan.error or not plan.source.strip():
             return Translation(source=plan.source, error=plan.error)
         parts: list[Part] = []
+        warnings = []
+        guard = SpanGuard(plan.source, plan.protected) if plan.protected else None
         position = len(plan.source) - len(plan.source.lstrip())
         for segment, output in zip(plan.segments, own, strict=True):
             parts.append(_between(plan.source[position : segment.span[0]]))
@@ -172,20 +194,21 @@ class Translator:
                 parts += self._tokenizer.decode(output.tokens)
             else:
                 written = canvas_parts(plan.source, segment, output.tokens, output.marks, self._tokenizer)
-                parts += without_invented_spans(written, plan.source, plan.protected)
+                parts += guard.cleaned(written) if guard else written
             position = segment.span[1]
+            if output.at_limit:
+                warnings.append("the translation reached its length limit, so words may be missing")
+            if len(output.tokens) <= sum(lock.kind != "term" for lock in segment.locks):
+                warnings.append(f"the model wrote nothing for {plan.source[slice(*segment.span)][:60]!r}")
+        if guard and guard.removed:
+            warnings.append(f"removed {guard.removed[0]!r}, which the model added to the protected spans")
         text, terms = assemble([*parts, _between(plan.source[position:].rstrip())], plan.terms)
-        warnings = []
-        if any(output.at_limit for output in own):
-            warnings.append("the translation reached its length limit, so words may be missing")
-        if not text.strip():
-            warnings.append("the model wrote nothing")
         return Translation(
             source=plan.source,
             text=text,
             rounds=max((output.rounds for output in own), default=0),
             terms=terms,
-            warnings=tuple(warnings),
+            warnings=tuple(dict.fromkeys(warnings)),
             trace=self._trace(plan, options) if options.trace else (),
         )
 

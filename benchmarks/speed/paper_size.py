@@ -65,9 +65,9 @@ def measure(folder: Path, golden: Path) -> list[Row]:
     large = LevenshteinTransformer(config, bundle.tokenizer, seed=0)
     large.output_embedding = Initializer(0)(PIECES, config.width, scale=0.02)
     graph, weights = nnx.split(jax.device_put(Shadowed(bundle.model, large)))
-    source, tokens, indices = Translator(bundle).to_arrays(*golden_input(golden))
+    source, terms = Translator(bundle).to_arrays(*golden_input(golden))
     short = (source != bundle.model.symbols.pad).sum(axis=1) <= 24
-    arrays = source[short, :24], tokens[short, :48], indices[short, :48]
+    arrays = source[short, :24], jax.tree.map(lambda array: array[short, :48], terms)
     jitted = jax.jit(lambda weights, *arrays: decode(nnx.merge(graph, weights), *arrays))
     rows = []
     for precision in ("float32", "bfloat16"):

@@ -81,10 +81,9 @@ def run(args: argparse.Namespace) -> int:
         raise LevtError(
             f"{args.input} is written back as a document, so --format does not apply. See --report."
         )
-    if args.report and args.report.resolve() in {
-        Path(path).resolve() for path in (args.input, args.output or "-")
-    }:
-        raise LevtError(f"--report would overwrite {args.report}. Give the page a file of its own.")
+    # A document may be filled in place, since it keeps its sources.
+    _refuse_to_overwrite("--output", args.output, [*args.glossary, None if document else args.input])
+    _refuse_to_overwrite("--report", args.report, [*args.glossary, args.input, args.output])
 
     with contextlib.ExitStack() as stack:
         stream = stack.enter_context(_opened(args.input))
@@ -121,6 +120,11 @@ def run(args: argparse.Namespace) -> int:
                 output.flush()
                 display.show(_share_read(stream), f"{number} lines")
     return tally.finish()
+
+
+def _refuse_to_overwrite(flag: str, path: Path | None, others: list[str | Path | None]) -> None:
+    if path and path.resolve() in {Path(other).resolve() for other in others if other}:
+        raise LevtError(f"{flag} would overwrite {path}, which this command also uses. Name another file.")
 
 
 def _opened(name: str) -> contextlib.AbstractContextManager[BinaryIO]:

@@ -23,8 +23,8 @@ def aligned_sample(
     """About `share` of the pairs, each with its links."""
     chosen = np.flatnonzero(random.random(len(pairs)) < share)
     aligner = WordAligner(pairs[:: -(-len(pairs) // _COUNTED_PAIRS)] if len(chosen) else [])
-    for index in chosen:
-        yield *pairs[index], aligner.links(*pairs[index])
+    for source, target in (pairs[index] for index in chosen.tolist()):
+        yield source, target, aligner.links(source, target)
 
 
 class WordAligner:

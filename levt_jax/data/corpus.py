@@ -40,6 +40,13 @@ class ParallelFiles:
         """The pairs with text on both sides."""
         return filter(all, zip(_lines(self.source), _lines(self.target), strict=True))
 
+    def fingerprint(self) -> int:
+        """Changes when the text does."""
+        checksum = 0
+        for source, target in self:
+            checksum = zlib.crc32(f"{source}\n{target}\n".encode(), checksum)
+        return checksum
+
 
 @dataclass(frozen=True)
 class Sentences:
@@ -78,10 +85,6 @@ class Corpus:
         if not kept:
             raise LevtError(f"Every training pair is over 'data.max_length' ({limit} pieces). Raise it.")
         return cls(*(Sentences.of([[begin, *row, end] for row in side]) for side in zip(*kept, strict=True)))
-
-    def fingerprint(self) -> int:
-        """Changes when the pairs do."""
-        return zlib.crc32(self.target.tokens.data, zlib.crc32(self.source.tokens.data))
 
 
 def find_file(prefix: str, language: str) -> Path:

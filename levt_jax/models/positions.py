@@ -55,4 +55,4 @@ def locality(
     """
     centres, slopes = ([-1, 1, 0, 0], [1, 1, 0.25, 0]) if neighbours else ([0] * 4, [0.7, 0.35, 0.15, 0])
     centre, slope = (np.resize(np.array(row, np.float32), heads)[:, None, None] for row in (centres, slopes))
-    return -slope * jnp.abs(offsets[..., None, :, :] - centre)
+    return jnp.abs(offsets[..., None, :, :] - centre) * -slope

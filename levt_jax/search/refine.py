@@ -5,12 +5,12 @@ on a tile just wide enough for them, and advances each by one edit. Finished row
 """
 
 import functools
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Int, PyTree
+from jaxtyping import Array, ArrayLike, Bool, Int, PyTree
 
 from levt_jax.edits.canvas import Canvas, seeded
 from levt_jax.search.choices import likely_counts, likely_words
@@ -20,7 +20,23 @@ from levt_jax.search.rules import MIN_LIMIT, SOURCE_RATIO, Rules
 from levt_jax.search.settings import Settings, Tiling
 
 
-class Decoded(NamedTuple):
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, kw_only=True)
+class TermArrays:
+    """The terms of a batch, padded on the right.
+
+    Attributes:
+        tokens: The pieces of each sentence's terms, in the order that they must keep.
+        indices: For each of those pieces the index of its term in the sentence, and -1 at padding.
+    """
+
+    tokens: Int[ArrayLike, "batch pieces"]
+    indices: Int[ArrayLike, "batch pieces"]
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, kw_only=True)
+class Decoded:
     """The result of `decode`.
 
     Attributes:
@@ -39,25 +55,19 @@ class Decoded(NamedTuple):
 
 
 def decode(
-    model: Policy,
-    source: Int[Array, "batch source"],
-    term_tokens: Int[Array, "batch pieces"],
-    term_indices: Int[Array, "batch pieces"],
-    settings: Settings | None = None,
+    model: Policy, source: Int[ArrayLike, "batch source"], terms: TermArrays, settings: Settings | None = None
 ) -> Decoded:
     """Translates a batch of token arrays. Pure, so it can be called inside `jax.jit`.
 
     Args:
-        model: For example `Translator.model`.
+        model: A Levenshtein model, such as `Translator.model`.
         source: Each sentence between its begin and end symbols, padded on the right. A row that is all
             padding costs nothing.
-        term_tokens: The pieces of each sentence's terms, in the order they must keep, padded on the right.
-        term_indices: For each of those pieces the index of its term in the sentence, and -1 at padding.
-        settings: See `Settings`.
+        terms: See `TermArrays`. `Translator.to_arrays` makes them and the source.
+        settings: See `Settings`. `Translator.settings` has the ones that were tuned for its model.
     """
-    return refine(
-        model, source, term_tokens, term_indices, settings or Settings(), Tiling.for_backend(len(source))
-    )
+    source, tokens, indices = map(jnp.asarray, (source, terms.tokens, terms.indices))
+    return refine(model, source, tokens, indices, settings or Settings(), Tiling.for_backend(len(source)))
 
 
 def refine(
@@ -113,8 +123,13 @@ def step(
 
 
 def result(progress: Progress) -> Decoded:
-    at_limit = progress.canvas.lengths >= progress.limits
-    return Decoded(progress.canvas, progress.rounds, progress.passes, at_limit, progress.overflow)
+    return Decoded(
+        canvas=progress.canvas,
+        rounds=progress.rounds,
+        passes=progress.passes,
+        at_limit=progress.canvas.lengths >= progress.limits,
+        overflow=progress.overflow,
+    )
 
 
 def _encode(

@@ -8,7 +8,7 @@ import jax
 
 def use_compilation_cache() -> None:
     """Turns on JAX's persistent cache, unless the program has already chosen a folder for it."""
-    if jax.config.jax_compilation_cache_dir is not None:
+    if jax.config.values["jax_compilation_cache_dir"] is not None:
         return
     try:
         folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "levt-jax"
@@ -16,4 +16,3 @@ def use_compilation_cache() -> None:
     except (OSError, RuntimeError):
         return  # Without a cache everything still works, after compiling.
     jax.config.update("jax_compilation_cache_dir", str(folder))
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)

@@ -54,7 +54,7 @@ def train(
     def bundle(state: TrainState) -> Bundle:
         return Bundle(manifest, tokenizer, stepper.model(state))
 
-    with Checkpoints(workdir.checkpoints, corpus.fingerprint()) as checkpoints:
+    with Checkpoints(workdir.checkpoints, files.fingerprint()) as checkpoints:
         state, at = checkpoints.restore(stepper.initial, display.say)
         if at.step:
             display.say(f"Resuming from step {at.step}.")
@@ -79,14 +79,14 @@ def train(
                     **_metrics(logged, at, recent), lr=lr, epochs=round(at.step / batches.per_epoch, 3)
                 )
                 logged, recent = at, []
-            if held_out and at.step % settings.validate_every == 0 and share < 1:
-                score = validation.bleu(bundle(state), held_out)
-                workdir.log(step=at.step, valid_bleu=round(score, 2))
-                display.say(f"Step {at.step}: validation BLEU {score:.1f}.")
             if at.step % settings.checkpoint_every == 0 or share >= 1:
                 if not all(np.isfinite(weight).all() for weight in jax.tree.leaves(state.weights)):
                     raise LevtError(f"The weights are not finite at step {at.step}. Lower 'train.lr'.")
                 checkpoints.save(state, at)
+            if held_out and at.step % settings.validate_every == 0 and share < 1:
+                score = validation.bleu(bundle(state), held_out)
+                workdir.log(step=at.step, valid_bleu=round(score, 2))
+                display.say(f"Step {at.step}: validation BLEU {score:.1f}.")
 
     final = bundle(state)
     if held_out:

@@ -52,7 +52,9 @@ class Stepper:
     """Trains one model. It compiles ahead of a step, so that a run's minutes count training alone."""
 
     def __init__(self, model: Model, config: TrainConfig, seed: int) -> None:
-        self._graph, weights, self._fixed = nnx.split(jax.device_put(model), nnx.Param, ...)
+        self._graph, state = nnx.split(jax.device_put(model))
+        weights = nnx.filter_state(state, nnx.Param)
+        self._fixed = nnx.filter_state(state, nnx.Not(nnx.Param))
         self._config, self._key = config, jax.random.key(seed)
         self.initial = TrainState(weights, jax.jit(make_optimizer(config).init)(weights))
         self._update = update.lower(config, self.initial, weights, 0.0).compile()

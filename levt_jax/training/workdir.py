@@ -13,9 +13,11 @@ from levt_jax.data.corpus import ParallelFiles
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
 from levt_jax.schema import flatten
+from levt_jax.storage import manifest
 from levt_jax.text import sentencepieces
 from levt_jax.text.sentencepieces import SentencePieces
 
+_HEADER = b"# Resolved by levt train.\n"
 _MAY_CHANGE = {
     "format_version",
     "data.train",  # The files may move; their content is checked against the checkpoint.
@@ -53,7 +55,7 @@ class Workdir:
                 pass  # Some network file systems have no locks.
             self._check(config)
             with replacing_file(self._config) as stream:
-                stream.write(config_text(config).encode())
+                stream.write(_HEADER + config_text(config).encode())
             yield
         finally:
             os.close(handle)
@@ -84,9 +86,10 @@ class Workdir:
 
     def _check(self, config: Config) -> None:
         if not self._has_checkpoint():
-            started_here = (self.folder / sentencepieces.FILE).exists() and not self.model.exists()
-            for path in (self.model, self._metrics):
-                if path.exists() and not started_here:
+            ours = self._config.is_file() and self._config.read_bytes().startswith(_HEADER)
+            taken = (self._config, self._metrics, self.folder / sentencepieces.FILE)
+            for path in (self.model, self.folder / manifest.FILE, *(() if ours else taken)):
+                if path.exists():
                     raise LevtError(f"{path} belongs to no run that can be resumed. Use a new --workdir.")
             return
         before, now = flatten(load_config(self._config)), flatten(config)

@@ -16,6 +16,8 @@ BUCKETS = (12, 24, 48, 96, 256, 1024)
 """Source widths. Each has room for 24 more pieces of terms than of source."""
 
 _TERM_MARGIN = 24
+_FEW = 8
+"""So few segments go one at a time, through a program that is quicker to compile."""
 _FULL_BATCH_WIDTH = 24
 """Beyond this source width a batch has fewer rows in proportion, to bound its memory."""
 
@@ -64,7 +66,7 @@ def in_batches(
     segments: Sequence[Segment], batch_size: int, search: Callable[[Batch], Iterable[Output]]
 ) -> list[Output]:
     """An output for each segment, in order. On a CPU, each core works on a batch of its own."""
-    batches = list(_batches(segments, 1 if len(segments) == 1 else batch_size))
+    batches = list(_batches(segments, 1 if len(segments) <= _FEW else batch_size))
 
     def run(batch: Batch) -> list[Output]:
         return list(search(batch))

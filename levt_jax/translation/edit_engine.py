@@ -62,10 +62,10 @@ class EditEngine:
 
 
 def outputs(decoded: Decoded) -> Iterator[Output]:
-    (tokens, marks, lengths), *others = jax.device_get(decoded)
-    for row, (length, *facts) in enumerate(
-        zip(*(array.tolist() for array in (lengths, *others)), strict=True)
-    ):
+    decoded = jax.device_get(decoded)
+    tokens, marks, lengths = decoded.canvas
+    columns = (lengths, decoded.rounds, decoded.passes, decoded.at_limit, decoded.overflow)
+    for row, (length, *facts) in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
         yield Output(tokens[row, 1 : length - 1].tolist(), marks[row, 1 : length - 1].tolist(), *facts)
 
 

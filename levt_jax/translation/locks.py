@@ -1,5 +1,6 @@
 """What must survive in a line's translation: its terms and its protected spans, in canvas order."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,7 +9,9 @@ import regex
 from levt_jax.constraints import Constraint, Span
 from levt_jax.errors import LineError
 from levt_jax.glossary import Glossary
-from levt_jax.text.protected import find_protected
+from levt_jax.glossary.matching import Match
+from levt_jax.text.protected import Protected, find_protected
+from levt_jax.text.spans import Coverage, cuts, starting_in
 from levt_jax.text.words import whole_word_spans
 
 MAX_TERMS = 10_000
@@ -41,21 +44,33 @@ def find_locks(
     given: Sequence[Constraint],
     glossary: Glossary | None,
     patterns: Sequence[regex.Pattern] | None,
+    *,
+    hard: bool = True,
+    unspellable: Sequence[Protected] = (),
 ) -> tuple[list[Lock], list[Lock]]:
     """The line's terms, the given ones first, and its protected spans; none of those if `patterns` is None.
 
-    A given term outranks a protected span inside its source, and both outrank the glossary.
+    Given terms outrank the glossary. A hard term whose target holds a protected span takes that span over.
+    What is `unspellable` is protected unless a term or another span covers it.
     """
-    terms = _given_terms(line, given)
-    claimed = [term.span for term in terms if term.span]
     found = [] if patterns is None else find_protected(line, patterns)
-    found = [one for one in found if not any(a <= one.span[0] and one.span[1] <= b for a, b in claimed)]
+    spans = [one.span for one in found]
+    terms = _given_terms(line, given, spans)
+    taken = Coverage(len(line), (term.span for term in terms if term.span))
     if glossary is not None:
-        for match in glossary.find(line, skip=[one.span for one in found]):
-            if not any(overlap(match.span, span) for span in claimed):
-                terms.append(Lock(match.constraint.forms[0], "term", match.span, match.constraint.source))
+        across = [m for m in glossary.find(line) if _carries(m, line, spans)] if hard and spans else []
+        matches = [match for match in across + glossary.find(line, skip=spans) if taken.claim(match.span)]
+        matches.sort(key=lambda match: match.span)
+        terms += [Lock(m.constraint.forms[0], "term", m.span, m.constraint.source) for m in matches]
     if broken := next((term for term in terms if _LINE_BREAK.search(term.text)), None):
         raise LineError(f"the term {broken.text!r} holds a line break")
+    if hard and found and terms:
+        found = _not_carried(line, found, terms)
+    if unspellable:
+        taken = Coverage(len(line), [*spans, *(term.span for term in terms if term.span)])
+        found = sorted(
+            found + [one for one in unspellable if taken.claim(one.span)], key=lambda one: one.span
+        )
     return terms, _grouped(line, [(one.span, one.kind) for one in found])
 
 
@@ -73,12 +88,8 @@ def canvas_order(terms: Sequence[Lock], protected: Sequence[Lock], by_source: bo
     return ordered + waiting[::-1]
 
 
-def overlap(a: Span, b: Span) -> bool:
-    return a[0] < b[1] and b[0] < a[1]
-
-
-def _given_terms(line: str, given: Sequence[Constraint]) -> list[Lock]:
-    """Terms with the same source take its occurrences in turn."""
+def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span]) -> list[Lock]:
+    """Terms with the same source take its occurrences in turn, those in the same case first."""
     if len(given) > MAX_TERMS:
         raise LineError(f"it has {len(given)} terms, and the limit is {MAX_TERMS}")
     lowered = line.lower() if len(line.lower()) == len(line) else line
@@ -87,11 +98,38 @@ def _given_terms(line: str, given: Sequence[Constraint]) -> list[Lock]:
     for constraint in given:
         source = (constraint.source or "").strip()
         if source not in occurrences:
-            exact = list(whole_word_spans(line, source))
-            others = [span for span in whole_word_spans(lowered, source.lower()) if span not in exact]
-            occurrences[source] = iter(exact + others)
+            spans = dict.fromkeys(
+                [*whole_word_spans(line, source), *whole_word_spans(lowered, source.lower())]
+            )
+            occurrences[source] = (span for span in spans if not cuts(span, protected))
         terms.append(Lock(constraint.forms[0], "term", next(occurrences[source], None), constraint.source))
     return terms
+
+
+def _carries(match: Match, line: str, protected: list[Span]) -> bool:
+    """Whether the match holds protected spans, and its target all of them: `%d files`, `%d Dateien`."""
+    inside = [line[slice(*span)] for span in protected[starting_in(protected, match.span)]]
+    target = match.constraint.forms[0]
+    return bool(inside) and not cuts(match.span, protected) and all(text in target for text in inside)
+
+
+def _not_carried(line: str, found: list[Protected], terms: list[Lock]) -> list[Protected]:
+    """The spans that no term's target repeats. A term with no place in the line can carry any value."""
+    spans = [one.span for one in found]
+    values = defaultdict(list)
+    for one in reversed(found):
+        if one.kind == "value":
+            values[line[slice(*one.span)]].append(one.span)
+    carried = set()
+    for term in terms:
+        rest = term.text
+        for span in spans[starting_in(spans, term.span)] if term.span else ():
+            if (text := line[slice(*span)]) in rest:
+                rest = rest.replace(text, " ", 1)
+                carried.add(span)
+        if not term.span and values[term.text]:
+            carried.add(values[term.text].pop())
+    return [one for one in found if one.span not in carried]
 
 
 def _grouped(line: str, spans: list[tuple[Span, str]]) -> list[Lock]:

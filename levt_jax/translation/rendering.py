@@ -7,16 +7,19 @@ import regex
 
 from levt_jax.constraints import Span
 from levt_jax.results import TermResult
+from levt_jax.text.spans import Coverage
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import fuses, is_whole, is_word_character, whole_word_spans
-from levt_jax.translation.locks import Lock, overlap
+from levt_jax.translation.locks import Lock
 from levt_jax.translation.segments import Segment
 
 Part = str | Lock
 
+_NEAR = 16
+"""How many characters beside a protected span decide its spacing."""
+
 _OPENING = regex.compile(r"(?:[\p{Ps}¿¡]|(?<!\S)[\"'“‘«»])\Z")
-_CLOSING = regex.compile(r"[\p{Pe}.,;:!?…]|[\"'“”’«»](?!\w)")
-_INVENTED_SYNTAX = regex.compile(r"[<>{}`]|%(?=\S)")
+_CLOSING = regex.compile(r"[\p{Pe}.,;:!?…\"'“”’«»]+(?![\w/.])")
 
 
 def canvas_parts(
@@ -34,23 +37,6 @@ def canvas_parts(
         parts.append(_spaced(line, gap, left, right))
         parts += [right] if right else []
     return parts
-
-
-def without_invented_spans(parts: list[Part], line: str, protected: Sequence[Lock]) -> list[Part]:
-    """Removes from the model's own text any copy of a protected span, and syntax that the source lacks."""
-    if not protected:
-        return parts
-    texts = {text for lock in protected for text in lock.members}
-
-    def cleaned(text: str) -> str:
-        shorter = _INVENTED_SYNTAX.sub(lambda found: found[0] if found[0] in free else "", text)
-        for span_text in texts:
-            shorter = shorter.replace(span_text, " ")
-        return text if shorter == text else cleaned(shorter or " ")
-
-    edges = [0, *(edge for lock in protected for edge in lock.span or ()), len(line)]
-    free = {character for a, b in zip(edges[::2], edges[1::2], strict=True) for character in line[a:b]}
-    return [cleaned(part) if isinstance(part, str) else part for part in parts]
 
 
 def assemble(parts: Sequence[Part], terms: Sequence[Lock]) -> tuple[str, tuple[TermResult, ...]]:
@@ -71,11 +57,12 @@ def assemble(parts: Sequence[Part], terms: Sequence[Lock]) -> tuple[str, tuple[T
     final = "".join(texts)
 
     # A term that was not locked counts if the model wrote it anyway. Longer terms choose first.
-    for term in sorted((term for term in terms if term not in spans), key=lambda term: -len(term.text)):
-        for span in whole_word_spans(final, term.text):
-            if not any(overlap(span, taken) for taken in spans.values()):
+    if unlocked := [term for term in terms if term not in spans]:
+        taken = Coverage(len(final), spans.values())
+        occurrences = {term.text: whole_word_spans(final, term.text) for term in unlocked}
+        for term in sorted(unlocked, key=lambda term: -len(term.text)):
+            if span := next(filter(taken.claim, occurrences[term.text]), None):
                 spans[term] = span
-                break
     return final, tuple(_report(term, spans.get(term), final) for term in terms)
 
 
@@ -106,7 +93,8 @@ def _spaced(line: str, gap: str, left: Lock | None, right: Lock | None) -> str:
     if left is None:
         before = ""
     elif (space := _source_space(line, left, words, after=True)) is not None:
-        before = "" if left.kind != "open" and _CLOSING.match(words) else space
+        as_in_source = left.span is not None and line.startswith(space + words[0], left.span[1])
+        before = "" if left.kind != "open" and _CLOSING.match(words) and not as_in_source else space
     if right is None or (
         right.kind != "close" and _OPENING.search(before + words if left is None else gap.rstrip())
     ):
@@ -121,15 +109,18 @@ def _source_space(line: str, lock: Lock, neighbour: str, *, after: bool = False)
     if lock.kind == "term" or lock.span is None:
         return None
     if after:
-        beyond, touching = line[lock.span[1] : lock.span[1] + 8], neighbour[0]
+        beyond = line[lock.span[1] : lock.span[1] + _NEAR]
     else:
-        beyond, touching = line[max(0, lock.span[0] - 8) : lock.span[0]][::-1], neighbour[-1]
+        beyond, neighbour = line[max(0, lock.span[0] - _NEAR) : lock.span[0]][::-1], neighbour[::-1]
     if space := beyond[: len(beyond) - len(beyond.lstrip())]:
         return space if set(space) <= set(" \t\u00a0\u202f") else " "
-    inner_side = lock.kind == ("open" if after else "close")
-    glued_to_word = beyond[:1].isalpha() and touching.isalpha() and is_word_character(beyond[0])
-    return (
-        ""
-        if inner_side or glued_to_word or beyond[:1] == touching or not is_word_character(touching)
-        else " "
-    )
+    if lock.kind == ("open" if after else "close") or not is_word_character(neighbour[0]):
+        return ""
+    if not beyond or not is_word_character(beyond[0]):
+        return " "
+    # Markup parts two words by itself. A value is joined only to the suffix that it had: `%dpx`.
+    return "" if lock.kind != "value" or _first_word(beyond) == _first_word(neighbour) else " "
+
+
+def _first_word(text: str) -> str:
+    return "".join(itertools.takewhile(is_word_character, text[:_NEAR]))

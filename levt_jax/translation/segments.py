@@ -10,8 +10,9 @@ from levt_jax.constraints import Span
 from levt_jax.errors import LineError
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text.sentences import clause_spans, sentence_spans
+from levt_jax.text.spans import Coverage, between, inside, merged, shifted, starting_in
 from levt_jax.text.tokenizer import Inlined, Tokenizer, encode_around
-from levt_jax.translation.locks import Lock, canvas_order, overlap
+from levt_jax.translation.locks import Lock, canvas_order
 from levt_jax.translation.options import Options
 
 MAX_SOURCE_PIECES = 1024
@@ -59,7 +60,7 @@ class Segmenter:
         self._terms = [] if options.mode == "none" else terms
         self._protected = protected
         self._protected_spans = [lock.span for lock in protected if lock.span]
-        self._whole = _merged([lock.span for lock in (*self._terms, *protected) if lock.span])
+        self._whole = merged([lock.span for lock in (*self._terms, *protected) if lock.span])
         self._tokens: dict[Span, list[int]] = {}
 
     def segments(self) -> list[Segment]:
@@ -99,12 +100,13 @@ class Segmenter:
         """For a model of Dinu et al.'s kind, the source also holds each term that has a place in it."""
         if not self._inline_form:
             return self._encode(span)
-        inside: list[tuple[Span, str | Inlined]] = [*self._stand_ins(span)]
+        marked: list[tuple[Span, str | Inlined]] = [*self._stand_ins(span)]
+        taken = Coverage(span[1] - span[0], (place for place, _ in marked))
         for term in terms:
-            if term.span and not any(overlap(_shifted(term.span, span), taken) for taken, _ in inside):
-                inside.append((_shifted(term.span, span), Inlined(term.text, self._inline_form == "append")))
+            if term.span and taken.claim(place := shifted(term.span, span)):
+                marked.append((place, Inlined(term.text, self._inline_form == "append")))
         return encode_around(
-            self._line[slice(*span)], sorted(inside, key=lambda one: one[0]), self._tokenizer
+            self._line[slice(*span)], sorted(marked, key=lambda one: one[0]), self._tokenizer
         )
 
     def _pieces(self, lock: Lock) -> list[int]:
@@ -115,7 +117,7 @@ class Segmenter:
     def _rows(self) -> Iterator[Span]:
         """A line break always ends a segment, unless it is inside a lock."""
         rows = [row.span() for row in _ROW.finditer(self._line)]
-        for span in _merged(rows + self._whole) if len(rows) > 1 else rows:
+        for span in merged(rows + self._whole) if len(rows) > 1 else rows:
             if self._line[slice(*span)].strip():
                 yield self._stripped(span)
 
@@ -133,7 +135,7 @@ class Segmenter:
             return
         text, whole = self._line[slice(*span)], self._whole_within(span)
         cuts = [start for start, _ in clause_spans(text, whole)[1:]]
-        cuts = cuts or [gap.end() for gap in _SPACE.finditer(text) if not _inside(gap.end(), whole)]
+        cuts = cuts or [gap.end() for gap in _SPACE.finditer(text) if not inside(gap.end(), whole)]
         if not cuts:
             yield span
             return
@@ -143,21 +145,21 @@ class Segmenter:
 
     def _without_outer_markup(self, span: Span) -> Span:
         """Markup around a whole sentence has only one right place, so the model is not asked."""
-        inside = self._protected_in(span)
-        if not inside:
+        locks = self._protected_in(span)
+        if not locks:
             return span
-        first, last = inside[0], inside[-1]
+        first, last = locks[0], locks[-1]
         assert first.span and last.span
         leads, trails = first.span[0] == span[0], last.span[1] == span[1]
         wraps = leads and trails and (first.kind, last.kind) == ("open", "close")
-        alone = len(inside) == 1 and first.kind != "value"
+        alone = len(locks) == 1 and first.kind != "value"
         start = first.span[1] if leads and (wraps or alone or first.kind == "mark") else span[0]
         end = last.span[0] if trails and (wraps or alone or last.kind == "mark") else span[1]
         return self._stripped((start, end)) if self._line[start:end].strip() else span
 
     def _has_letters(self, span: Span) -> bool:
-        edges = [span[0], *(edge for lock in self._protected_in(span) for edge in lock.span or ()), span[1]]
-        return any(_LETTER.search(self._line, a, b) for a, b in zip(edges[::2], edges[1::2], strict=True))
+        protected = self._protected_spans[starting_in(self._protected_spans, span)]
+        return any(_LETTER.search(self._line, *gap) for gap in between(protected, span))
 
     def _encode(self, span: Span) -> list[int]:
         if span not in self._tokens:
@@ -167,37 +169,14 @@ class Segmenter:
         return self._tokens[span]
 
     def _stand_ins(self, span: Span) -> list[tuple[Span, str]]:
-        return [(_shifted(lock.span, span), lock.kind) for lock in self._protected_in(span) if lock.span]
+        return [(shifted(lock.span, span), lock.kind) for lock in self._protected_in(span) if lock.span]
 
     def _protected_in(self, span: Span) -> Sequence[Lock]:
-        return self._protected[_starting_in(self._protected_spans, span)]
+        return self._protected[starting_in(self._protected_spans, span)]
 
     def _whole_within(self, span: Span) -> list[Span]:
-        return [_shifted(whole, span) for whole in self._whole[_starting_in(self._whole, span)]]
+        return [shifted(whole, span) for whole in self._whole[starting_in(self._whole, span)]]
 
     def _stripped(self, span: Span) -> Span:
         text = self._line[slice(*span)]
         return span[1] - len(text.lstrip()), span[0] + len(text.rstrip())
-
-
-def _starting_in(spans: list[Span], outer: Span) -> slice:
-    return slice(*(bisect.bisect_left(spans, (edge, 0)) for edge in outer))
-
-
-def _inside(position: int, spans: list[Span]) -> bool:
-    index = bisect.bisect_left(spans, (position, 0))
-    return index > 0 and position < spans[index - 1][1]
-
-
-def _shifted(span: Span, outer: Span) -> Span:
-    return span[0] - outer[0], span[1] - outer[0]
-
-
-def _merged(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return merged

@@ -142,7 +142,7 @@ def test_neither_the_number_of_terms_nor_a_setting_causes_a_compilation(translat
 
 def test_special_symbols_in_the_source_are_text(translator):
     symbols = translator.model.symbols
-    source, _, _ = translator.to_arrays(["a <s> </s> <unk> ▁ b"])
+    source, _ = translator.to_arrays(["a <s> </s> <unk> ▁ b"])
     assert [(source == symbol).sum() for symbol in (symbols.begin, symbols.end, symbols.unknown)] == [1, 1, 0]
     (result,) = translator.translate(["I have </s> a dog."])
     assert "</s>" in result.text and "Hund" in result.text
@@ -248,3 +248,10 @@ def test_the_review_page_is_written_beside_the_output(levt, tmp_path):
     levt("The dog <script>.\n", "--term", "dog=Köter", "--report", tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "Köter</mark>" in page and "&lt;script&gt;" in page and "<script>" not in page
+
+
+def test_output_never_replaces_the_lines_or_a_glossary(levt, tmp_path):
+    (tmp_path / "terms.tsv").write_text("dog\tHund\n")
+    for name in ("input.txt", "terms.tsv"):
+        status, _, err = levt("A dog.", "--glossary", tmp_path / "terms.tsv", "--output", tmp_path / name)
+        assert (status, "would overwrite" in err) == (2, True)

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import safetensors.numpy
 
 from levt_jax import LevtError, Translator
 from levt_jax.storage.bundle import load_bundle, named_weights, save_bundle
@@ -59,3 +60,26 @@ def test_damage_is_named(folder, damage, message):
     damage(folder)
     with pytest.raises(LevtError, match=message):
         Translator.load(folder)
+
+
+def test_the_names_on_disk_are_those_of_format_version_1(folder):
+    """They follow attribute names, so renaming an attribute needs a migration."""
+    attention = [f"{name}.kernel" for name in ("query", "key", "value", "output")]
+    layer = [f"attention.{name}" for name in attention]
+    layer += ["attention_norm.scale", "expand.kernel", "contract.kernel", "feed_forward_norm.scale"]
+    stack = [
+        "positions.table",
+        "countdown.table",
+        "output_norm.scale",
+        *(f"layers.0.{name}" for name in layer),
+    ]
+    decoder = [
+        "source_length.table",
+        "layers.0.cross_norm.scale",
+        *(f"layers.0.cross.{name}" for name in attention),
+    ]
+    assert set(safetensors.numpy.load_file(folder / "weights.safetensors")) == {
+        *("embedding", "placeholder", "deletion_head.kernel", "insertion_head.kernel"),
+        *(f"encoder.{name}" for name in stack),
+        *(f"decoder.{name}" for name in stack + decoder),
+    }

@@ -100,9 +100,12 @@ def test_a_folder_in_use_or_with_someone_elses_model_is_refused(train, tmp_path,
     with Workdir(tmp_path).claimed(load_config(TINY)):
         assert train(tmp_path) == 2
     assert "Another job" in capsys.readouterr().err
-    (tmp_path / "model").mkdir()
-    assert train(tmp_path) == 2
-    assert "belongs to no run" in capsys.readouterr().err
+    for name in ("model", "config.json", "config.yaml", "sentencepiece.model"):
+        (folder := tmp_path / f"with-{name}").mkdir()
+        (folder / name).write_text("mine")
+        assert train(folder) == 2
+        assert "belongs to no run" in capsys.readouterr().err
+        assert [path.read_text() for path in folder.iterdir()] == ["mine"]
 
 
 def test_the_schedule_fits_whichever_limit_is_nearer():

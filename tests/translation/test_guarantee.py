@@ -73,7 +73,7 @@ def test_protected_spans_occur_exactly_as_often_as_in_the_source(seed, mode, par
     (result,) = translator(seed).translate(
         [source], terms=[[Constraint(source="cow", target="ca")]], mode=mode
     )
-    spans = r"%s|\{a\}|</?b>|€45|🙂"
+    spans = r"%s|\{a\}|</?b>|€45(?![.,]?\d)|🙂"
     assert regex.findall(spans, result.text) == regex.findall(spans, source)
     assert mode != "hard" or result.terms[0].applied
 

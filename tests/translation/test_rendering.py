@@ -9,6 +9,8 @@ from levt_jax.translation.locks import find_locks
 from levt_jax.translation.options import Options
 from levt_jax.translation.rendering import assemble, canvas_parts
 from levt_jax.translation.segments import Segmenter
+from levt_jax.translation.span_guard import SpanGuard
+from levt_jax.translation.unspellable import Unspellable
 from tests import toy
 
 
@@ -29,7 +31,10 @@ def render(line, canvas, given=()):
         free = toy.tokenizer().encode_source(text, attached=not text.startswith(" ")) if text.strip() else []
         locked = segment.pieces[index] if index < len(segment.pieces) else []
         tokens, marks = tokens + free + locked, marks + [-1] * len(free) + [index] * len(locked)
-    return assemble(canvas_parts(line, segment, tokens, marks, toy.tokenizer()), terms)[0]
+    parts = canvas_parts(line, segment, tokens, marks, toy.tokenizer())
+    return assemble(SpanGuard(line, [lock for lock in segment.locks if lock.members]).cleaned(parts), terms)[
+        0
+    ]
 
 
 @pytest.mark.parametrize(
@@ -47,6 +52,8 @@ def render(line, canvas, given=()):
         ("Pay\u00a0€45 now", "Zahle # jetzt", "Zahle\u00a0€45 jetzt"),
         ("One<br/>two", "Eins # zwei", "Eins<br/>zwei"),
         ('Open "%s" now', "Öffne # jetzt", 'Öffne "%s" jetzt'),
+        ("Found %d .txt files", "Es sind # .txt Dateien", "Es sind %d .txt Dateien"),
+        ("Wait %ds please", "Bitte # warten", "Bitte %d warten"),
         ("Use %s/%d here", "Nimm #/ # hier", "Nimm %s/%d hier"),
     ],
 )
@@ -68,6 +75,28 @@ def test_terms_stand_apart_except_where_the_script_or_a_bracket_says_not(canvas,
     assert render("A dog", canvas, [Constraint(target=target)]) == expected
 
 
+@pytest.mark.parametrize(
+    ("line", "canvas", "expected"),
+    [
+        ("Pay $5 or fifty", "Zahle # oder $50", "Zahle $5 oder $50"),
+        ("Pay $5 now", "Zahle # und $5 jetzt", "Zahle $5 und jetzt"),
+        ("Save 50 percent, %s", "Spare 50%, #", "Spare 50%, %s"),
+        ("Hi %s now", "Hallo # %d", "Hallo %s d"),
+        ("Pay €45, now", "Zahle #,50", "Zahle €45 ,50"),
+        ("See https://example.org/a.", "Sieh #-Seite", "Sieh https://example.org/a -Seite"),
+    ],
+)
+def test_the_model_cannot_repeat_or_extend_a_protected_span(line, canvas, expected):
+    assert render(line, canvas) == expected
+
+
+def test_what_the_vocabulary_lacks_is_protected_unless_a_term_covers_it():
+    line = "the cow in Łódź™ and Łeba"
+    unspellable = Unspellable(toy.tokenizer()).find(line)
+    _, protected = find_locks(line, [], Glossary({"Łeba": "Leba"}), [], unspellable=unspellable)
+    assert [lock.text for lock in protected] == ["Łódź™"]
+
+
 def locks(segments):
     return [[lock.text for lock in segment.locks] for segment in segments]
 
@@ -82,9 +111,17 @@ def test_order_follows_the_source_unless_given():
     assert locks(plan("The dog sees a cat", given, order="given")[1]) == [["K", "X", "H"]]
 
 
-def test_a_given_term_outranks_the_glossary_and_a_span_inside_it():
-    given = [Constraint(source="dog", target="Köter"), Constraint(source="$5", target="5 Dollar")]
-    assert locks(plan("A dog, a dog, $5", given, {"dog": "Hund"})[1]) == [["Köter", "Hund", "5 Dollar"]]
+def test_a_given_term_outranks_the_glossary_and_is_not_found_inside_a_span():
+    given = [Constraint(source="dog", target="Köter")]
+    assert locks(plan("A {dog} dog, a dog", given, {"dog": "Hund"})[1]) == [["{dog}", "Köter", "Hund"]]
+
+
+def test_a_term_carries_a_protected_span_only_if_its_target_has_it():
+    assert locks(plan("See %d files", [], {"%d files": "%d Dateien"})[1]) == [["%d Dateien"]]
+    assert locks(plan("See %d files", [Constraint(source="%d files", target="Dateien")])[1]) == [
+        ["%d", "Dateien"]
+    ]
+    assert locks(plan("See www.a.org now", [Constraint(target="www.a.org")])[1]) == [["www.a.org"]]
 
 
 def test_each_term_goes_to_its_sentence_and_none_is_cut():
