@@ -35,8 +35,6 @@ def _import(checkpoint: Checkpoint, source: str | None, target: str | None) -> B
     checkpoint.fetch_tokenizer()
     source, target, tokenizer = family.languages_and_tokenizer(checkpoint, source, target)
     weights = family.weights(checkpoint, config)
-    if (shape := weights["embedding"].shape)[1:] != (config.width,):
-        raise LevtError(f"its embedding has shape {shape}, but its d_model is {config.width}")
     model = AutoregressiveTransformer(config, tokenizer)
     assign_weights(model, _with_stand_ins(weights, tokenizer))
     manifest = Manifest(source=source, target=target, tokenizer=kind, model=config, search=SearchConfig())

@@ -185,7 +185,7 @@ def _extend(
     chosen = allocate(pool, locks, settings)
     beam, parents = _take(pool, chosen), chosen // children.token.shape[1]
 
-    ended = beam.token == symbols.end
+    ended = (beam.token == symbols.end) & (beam.score > -jnp.inf)
     normalised = beam.score / (position + 1.0) ** settings.length_penalty
     finished = jnp.where(ended, normalised, -jnp.inf)
     parent = parents[jnp.argmax(finished)]

@@ -83,9 +83,8 @@ def candidates(
 
     def child(token: Int[Array, ""]) -> tuple[Match, Bool[Array, ""]]:
         match, clean = advance(parent.match, token, position, locks, traits)
-        return match, jnp.where(
-            token == end, needed == 0, clean & (position + steps_needed(match, locks) < limit)
-        )
+        in_time = position + steps_needed(match, locks) < limit
+        return match, jnp.where(token == end, needed == 0, clean & in_time)
 
     matches, possible = jax.vmap(child)(tokens)
     repeated = jnp.tril(tokens[:, None] == tokens, -1).any(axis=1)

@@ -57,7 +57,7 @@ class Match(NamedTuple):
         places: Where each piece stands in the hypothesis, once its lock is placed.
         tips: The pieces that the last token may be, if the last `depth` tokens are the start of a lock.
         binding: Those tokens include a barred piece, so they have to become a lock.
-        glued: The last token is free and runs into the next, so no lock can start.
+        glued: The last token runs into the next, so no lock can start.
     """
 
     places: Int[Array, " pieces"]
@@ -86,11 +86,11 @@ def locks_owed(match: Match, locks: Locks) -> Int[Array, ""]:
 def steps_needed(match: Match, locks: Locks) -> Int[Array, ""]:
     """The fewest tokens with which the hypothesis could meet every lock."""
     pieces = pieces_owed(match, locks)
-    return pieces + (match.glued & (pieces > 0))
+    return pieces + (match.glued & (match.depth == 0) & (pieces > 0))
 
 
 def wanted(match: Match, position: Int[Array, ""], locks: Locks) -> Bool[Array, " pieces"]:
-    """The pieces that would each lessen what is owed. While any is owed and none is glued, there is one."""
+    """The pieces that would each lessen what is owed. Only a free glued token can block them all."""
     at_rest = (match.depth == 0) | _whole(match, locks).any()
     starts = _starts(_settled(match, locks, position), locks)
     return _continuations(match, locks) | (starts & at_rest)
@@ -107,13 +107,13 @@ def advance(
 
     continues, starts = continued.any(), started.any()
     places = _whole(match, locks).any() & ~continues & (starts | ~traits.joins_left[token])
-    matching = continues | starts
+    matching, tips = continues | starts, jnp.where(continues, continued, started)
     after = Match(
         places=jnp.where(places, settled.places, match.places),
-        tips=jnp.where(continues, continued, started),
+        tips=tips,
         depth=jnp.where(continues, match.depth + 1, starts),
         binding=matching & (traits.barred[token] | (continues & match.binding)),
-        glued=~matching & traits.joins_right[token],
+        glued=traits.joins_right[token] & ~(tips & locks.last).any(),
     )
     return after, (matching | ~traits.barred[token]) & (continues | places | ~match.binding)
 

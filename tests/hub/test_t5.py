@@ -1,0 +1,45 @@
+"""The real t5-small."""
+
+import re
+
+import pytest
+
+from levt_jax import Glossary, Translator
+from levt_jax.errors import LevtError
+from levt_jax.importers.hf import import_hf
+
+
+@pytest.fixture(scope="module")
+def translate(t5_folder):
+    translator = Translator.load(t5_folder)
+    return lambda line, **options: translator.translate([line], **options)[0].text
+
+
+def test_it_translates(translate):
+    assert translate("The house is wonderful.") == "Das Haus ist wunderbar."
+
+
+def test_a_term_takes_the_place_of_the_models_word(translate):
+    assert translate("He has a car.") == "Er hat ein Auto."
+    text = translate("He has a car.", glossary=Glossary([("car", "Wagen")]))
+    assert re.fullmatch(r"Er hat ein\w* Wagen\.", text)
+
+
+def test_a_term_that_the_model_writes_anyway_changes_nothing(translate):
+    assert translate("The house is wonderful.", terms=[["wunderbar", "Haus"]]) == "Das Haus ist wunderbar."
+
+
+def test_characters_that_the_tokenizer_lacks_are_exact(translate):
+    assert translate("She lives in Łódź.", terms=[["Łódź"]]) == "Sie lebt in Łódź."
+
+
+def test_protected_spans_land_in_their_places(translate):
+    assert translate("You have %d new messages.") == "Sie haben %d neue Nachrichten."
+    assert translate("This is <b>very important</b> for us.") == "Das ist für uns <b>sehr wichtig</b>."
+
+
+def test_the_languages_choose_the_prompt(t5_snapshot):
+    tokenizer = import_hf(t5_snapshot, target="fr").tokenizer
+    assert tokenizer.decode(tokenizer.source_prefix) == ["translate English to French:"]
+    with pytest.raises(LevtError, match="en to de, en to fr, en to ro"):
+        import_hf(t5_snapshot, source="de", target="en")

@@ -1,0 +1,288 @@
+"""The jitted beam search against a plain one on lists, with scripted models."""
+
+import functools
+import itertools
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from levt_jax.search.beam import Seating, beam_search
+from levt_jax.search.beam_allocation import BeamSettings, top_indices
+from levt_jax.text.tokenizer import PieceTraits, Symbols
+
+VOCAB, STATES, ROWS, SOURCE, PIECES = 12, 997, 5, 6, 14
+PAD, BEGIN, END, UNKNOWN, STAND_IN, SUFFIX, OTHER_SUFFIX, PREFIX, A, B, C, D = range(VOCAB)
+TRAITS = PieceTraits(
+    barred=np.arange(VOCAB) <= STAND_IN,
+    stand_in=np.arange(VOCAB) == STAND_IN,
+    joins_left=np.isin(np.arange(VOCAB), [SUFFIX, OTHER_SUFFIX]),
+    joins_right=np.arange(VOCAB) == PREFIX,
+)
+LOCKS = [
+    [A],
+    [B],
+    [A, B],
+    [A, SUFFIX],
+    [A, B, C],
+    [A, A],
+    [PREFIX, B],
+    [A, UNKNOWN, B],
+    [UNKNOWN],
+    [STAND_IN],
+]
+SHAPES = [(3, Seating(seats=3, group=2)), (1, Seating(seats=8, group=8))]
+
+
+class Past(NamedTuple):
+    """A hash of all that each beam has read."""
+
+    states: jax.Array
+
+    def reordered(self, parents):
+        return Past(jnp.take_along_axis(self.states, parents, axis=1))
+
+
+@dataclass
+class Scripted:
+    table: jax.Array
+    symbols = Symbols(PAD, BEGIN, END, UNKNOWN)
+    traits = vars(TRAITS)
+
+    def encode(self, source):
+        return source.sum(axis=1, keepdims=True)
+
+    def empty_cache(self, memory, beams, capacity):
+        return Past(jnp.zeros((len(memory), beams), int))
+
+    def next_logits(self, memory, cache, tokens, positions):
+        states = following(jnp.where(positions[:, None] == 0, memory, cache.states), tokens)
+        return self.table[states], Past(states)
+
+
+def following(state, token):
+    return (31 * state + token) % STATES
+
+
+def state_after(source, tokens):
+    return functools.reduce(following, [BEGIN, *tokens], sum(source))
+
+
+@functools.partial(jax.jit, static_argnames="seating")
+def jitted(table, arrays, chosen, seating):
+    return beam_search(Scripted(table), *arrays, chosen, seating)
+
+
+def search(table, rows, shape=SHAPES[0], length_penalty=1.0, ordered=False):
+    """The tokens, marks, steps and `at_limit` of each row."""
+    source, tokens, indices = np.zeros((ROWS, SOURCE), int), *np.full((2, ROWS, PIECES), [[[PAD]], [[-1]]])
+    for row, (own, locks) in enumerate(rows):
+        source[row, : len(own)] = own
+        for place, (index, piece) in enumerate((i, piece) for i, lock in enumerate(locks) for piece in lock):
+            tokens[row, place], indices[row, place] = piece, index
+    chosen = BeamSettings(beams=shape[0], length_penalty=length_penalty, ordered=ordered)
+    found = jax.device_get(jitted(table.astype(np.float32), (source, tokens, indices), chosen, shape[1]))
+    return [
+        (found.tokens[row, :n].tolist(), found.marks[row, :n].tolist(), found.steps[row], found.at_limit[row])
+        for row, n in enumerate(found.length[: len(rows)])
+    ]
+
+
+@dataclass(frozen=True)
+class Plain:
+    """A hypothesis. `tail` is its last tokens, as far as they are the start of each lock in `open`."""
+
+    locks: list
+    ordered: bool
+    limit: int
+    score: float = 0.0
+    tokens: tuple = ()
+    placed: tuple = ()
+    tail: tuple = ()
+    open: tuple = ()
+
+    def waiting(self):
+        return [index for index in range(len(self.locks)) if index not in dict(self.placed)]
+
+    def whole(self):
+        return [index for index in self.open if len(self.locks[index]) == len(self.tail)]
+
+    def glued(self):
+        return self.tokens[-1:] == (PREFIX,)
+
+    def owed(self):
+        return sum(len(self.locks[index]) for index in self.waiting()) - len(self.tail)
+
+    def needed(self):
+        return self.owed() + (self.glued() and not self.tail and self.owed() > 0)
+
+    def settled(self):
+        start = len(self.tokens) - len(self.tail)
+        return replace(self, placed=(*self.placed, *((index, start) for index in self.whole()[:1])))
+
+    def startable(self):
+        waiting = [] if self.glued() else self.settled().waiting()
+        queue = [index for index in waiting if self.ordered or self.locks[index] == [STAND_IN]]
+        return [index for index in waiting if index not in queue[1:]]
+
+    def next_pieces(self):
+        return {index: self.locks[index][len(self.tail)] for index in self.open if index not in self.whole()}
+
+    def wanted(self):
+        starts = self.startable() if self.whole() or not self.tail else []
+        return [*self.next_pieces().values(), *(self.locks[index][0] for index in starts)]
+
+    def then(self, token):
+        """None if the token would leave a barred piece outside any lock."""
+        tokens = (*self.tokens, token)
+        if going_on := [index for index, piece in self.next_pieces().items() if piece == token]:
+            return replace(self, tokens=tokens, tail=(*self.tail, token), open=going_on)
+        starts = [index for index in self.startable() if self.locks[index][0] == token]
+        places = self.whole() and not TRAITS.joins_left[token]
+        stranded = [*([] if places else self.tail), *([] if starts or token == END else [token])]
+        if TRAITS.barred[stranded].any():
+            return None
+        tail = (token,) if starts else ()
+        return replace(self.settled() if places else self, tokens=tokens, tail=tail, open=starts)
+
+
+def plain_children(parent, scores, chosen):
+    position, needed = len(parent.tokens), parent.needed()
+    hurried = position + needed >= parent.limit
+    free = [token for token in range(STAND_IN + 1, VOCAB) if not (hurried and token == PREFIX)]
+    likely, due = (sorted(some, key=lambda t: -scores[t])[: chosen.beams] for some in (free, parent.wanted()))
+    if scores[END] > scores[likely[0]] and needed and not hurried and not parent.glued():
+        parent = replace(parent, limit=position + needed, score=parent.score - chosen.lateness)
+    for token in {END, *likely, *due}:
+        child = parent.then(token)
+        if child and (not needed if token == END else position + child.needed() < child.limit):
+            yield replace(child, score=child.score + scores[token])
+
+
+def plain_search(table, source, locks, chosen):
+    def worth(one):
+        unmet = len(one.waiting()) - bool(one.whole())
+        return one.score - chosen.piece_debt * one.owed() - chosen.lock_debt * unmet
+
+    def normalised(one):
+        return one.score / len(one.tokens) ** chosen.length_penalty
+
+    table = table - np.log(np.exp(table).sum(axis=1, keepdims=True))
+    limit = max(10, len(source) + max(len(source), sum(map(len, locks))))
+    beam, finished, steps = [Plain(locks, chosen.ordered, limit)], [], 0
+    while beam:
+        banks = {}
+        for parent in beam:
+            for child in plain_children(parent, table[state_after(source, parent.tokens)], chosen):
+                banks.setdefault(child.owed(), []).append(child)
+        bids = [
+            (worth(one) - chosen.crowding * rank, one)
+            for bank in banks.values()
+            for rank, one in enumerate(sorted(bank, key=worth, reverse=True))
+        ]
+        beam = [one for _, one in sorted(bids, key=lambda bid: -bid[0])[: chosen.beams]]
+        finished += [one for one in beam if one.tokens[-1] == END]
+        to_beat = max(map(normalised, finished), default=-np.inf)
+        beam, steps = [one for one in beam if one.tokens[-1] != END and normalised(one) > to_beat], steps + 1
+    best = max(finished, key=normalised)
+    tokens, marks = list(best.tokens[:-1]), [-1] * (len(best.tokens) - 1)
+    for index, start in best.placed:
+        marks[start : start + len(locks[index])] = [index] * len(locks[index])
+    return tokens, marks, steps, len(tokens) == limit
+
+
+def random_table(seed, end_bias):
+    return 3 * np.random.default_rng(seed).standard_normal((STATES, VOCAB)) + end_bias * np.eye(VOCAB)[END]
+
+
+def scripted_table(*sentences):
+    """For the source [A], a model that would write these, the first most gladly."""
+    table = np.zeros((STATES, VOCAB))
+    for rank, tokens in reversed(list(enumerate(sentences))):
+        for place, token in enumerate([*tokens, END]):
+            table[state_after([A], tokens[:place]), token] = 12 - 3 * rank
+    return table
+
+
+tables = st.builds(random_table, st.integers(0, 2**32), st.sampled_from([-20, 0, 3]))
+sources = st.lists(st.integers(A, D), min_size=1, max_size=SOURCE)
+lock_lists = st.lists(st.sampled_from(LOCKS), max_size=9).filter(lambda locks: sum(map(len, locks)) <= PIECES)
+batches = st.lists(st.tuples(sources, lock_lists), min_size=1, max_size=ROWS)
+
+
+@settings(max_examples=100)
+@given(tables, batches, st.sampled_from(SHAPES), st.sampled_from([0.0, 1.0, 1.5]), st.booleans())
+def test_it_agrees_with_the_plain_search(table, rows, shape, length_penalty, ordered):
+    chosen = BeamSettings(beams=shape[0], length_penalty=length_penalty, ordered=ordered)
+    expected = [plain_search(table, source, locks, chosen) for source, locks in rows]
+    assert search(table, rows, shape, length_penalty, ordered) == expected
+
+
+@settings(max_examples=250)
+@given(
+    tables,
+    st.sampled_from([None, np.nan, np.inf, -np.inf, 1e30]),
+    st.lists(st.integers(0, VOCAB - 1), max_size=VOCAB),
+    batches,
+    st.sampled_from(SHAPES),
+    st.sampled_from([1.0, 1000.0]),
+    st.booleans(),
+)
+def test_the_guarantee_holds_for_any_model(table, extreme, columns, rows, shape, length_penalty, ordered):
+    table[:, columns] = table[:, columns] if extreme is None else extreme
+    results = search(table, rows, shape, length_penalty, ordered)
+    for (source, locks), (tokens, marks, _, _) in zip(rows, results, strict=True):
+        grouped = itertools.groupby(zip(marks, tokens, strict=True), key=lambda pair: pair[0])
+        runs = [(mark, [token for _, token in run]) for mark, run in grouped]
+        assert sorted(run for run in runs if run[0] >= 0) == list(enumerate(locks))
+        queue = [mark for mark, pieces in runs if mark >= 0 and (ordered or pieces == [STAND_IN])]
+        assert queue == sorted(queue)
+        for place, (mark, free) in enumerate(runs):
+            if mark < 0:
+                assert not TRAITS.barred[free].any()
+                assert place == 0 or not TRAITS.joins_left[free[0]]
+                assert place == len(runs) - 1 or not TRAITS.joins_right[free[-1]]
+        assert len(tokens) <= max(10, 2 * len(source) + sum(map(len, locks)))
+
+
+@given(tables, sources)
+def test_a_beam_of_one_is_greedy(table, source):
+    allowed, expected = [END, *range(STAND_IN + 1, VOCAB)], []
+    while len(expected) < 9 and END not in expected:
+        expected.append(max(allowed, key=table[state_after(source, expected)].__getitem__))
+    ((tokens, *_),) = search(table, [(source, [])], SHAPES[1])
+    assert [*tokens, END][: len(expected)] == expected
+
+
+@pytest.mark.parametrize(
+    ("sentences", "locks", "marks"),
+    [
+        pytest.param([[C, B, D, A]], [[A], [B]], [-1, 1, -1, 0], id="terms written unasked"),
+        pytest.param([[A, B, C, A, D]], [[A], [A, B]], [1, 1, -1, 0, -1], id="one term starts another"),
+        pytest.param([[A, SUFFIX, C, A, D]], [[A]], [-1, -1, -1, 0, -1], id="a longer word is not the term"),
+        pytest.param([[C, B, D], [C, A, D]], [[A]], [-1, 0, -1], id="in place of a likelier word"),
+    ],
+)
+def test_terms_are_neither_repeated_nor_left_to_the_end(sentences, locks, marks):
+    ((*found, _, _),) = search(scripted_table(*sentences), [([A], locks)])
+    assert found == [sentences[-1], marks]
+
+
+def test_a_model_that_wants_to_stop_writes_only_what_it_owes():
+    table = scripted_table([C, D], [C, D, C, D, A]) - 30 * np.eye(VOCAB)[B]
+    table[:, END] += 1
+    ((tokens, *_),) = search(table, [([A], [[B]])], SHAPES[1])
+    assert tokens == [C, D, B]
+
+
+@pytest.mark.parametrize("size", [5, 1024, 1100])
+def test_top_indices_is_top_k(size):
+    values = np.random.default_rng(0).standard_normal((50, size), np.float32)
+    values[0, -3:] = values[1, 2:5] = [7, 8, 9]
+    found = jax.jit(jax.vmap(lambda row: top_indices(row, 4)))(values)
+    np.testing.assert_array_equal(found, np.argsort(-values)[:, :4])
