@@ -1,6 +1,7 @@
 """Plain data from YAML or JSON into frozen dataclasses, converted and checked by each field's type."""
 
 import dataclasses
+import functools
 import math
 import types
 import typing
@@ -14,6 +15,7 @@ T = TypeVar("T")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NULLS = (None, "null", "~", "")
 _EXPECTED = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+_hints: Any = functools.cache(typing.get_type_hints)
 
 
 def bounded(default: Any, low: float, high: float = math.inf) -> Any:
@@ -26,7 +28,7 @@ def build(cls: type[T], values: Any, prefix: str = "") -> T:
     if not isinstance(values, Mapping):
         raise LevtError(f"'{prefix[:-1] or 'the top level'}' must hold keys and values.")
     fields = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
-    hints = typing.get_type_hints(cls)
+    hints = _hints(cls)
     converted = {}
     for name, value in values.items():
         key = f"{prefix}{name}"
@@ -54,9 +56,9 @@ def flatten(instance: Any, prefix: str = "") -> dict[str, Any]:
 
 
 def _nearest(cls: type, prefix: str, name: str) -> str:
-    hints = typing.get_type_hints(cls)
+    hints = _hints(cls)
     for section, hint in hints.items():
-        if dataclasses.is_dataclass(hint) and name in typing.get_type_hints(hint):
+        if dataclasses.is_dataclass(hint) and name in _hints(hint):
             return f"Did you mean '{prefix}{section}.{name}'?"
     return suggestion(name, hints, prefix)
 

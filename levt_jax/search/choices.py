@@ -9,12 +9,12 @@ from levt_jax.search.policy import Policy
 from levt_jax.search.rules import Rules
 
 
-def argmax(logits: Float[Array, "*batch classes"]) -> Int[Array, "*batch"]:
+def argmax(logits: Float[Array, "*shape"], axis: int = -1) -> Int[Array, "*others"]:
     """`jnp.argmax` as two plain maxima, which a CPU vectorises."""
-    last = logits.shape[-1] - 1
-    countdown = jnp.arange(last, -1, -1, dtype=jnp.float32)
-    best = logits == logits.max(axis=-1, keepdims=True)
-    return last - jnp.where(best, countdown, 0).max(axis=-1).astype(jnp.int32)
+    last = logits.shape[axis] - 1
+    countdown = last - jax.lax.broadcasted_iota(jnp.float32, logits.shape, axis % logits.ndim)
+    best = logits == logits.max(axis=axis, keepdims=True)
+    return last - jnp.where(best, countdown, 0).max(axis=axis).astype(jnp.int32)
 
 
 def likely_counts(logits: Float[Array, "batch length counts"], rules: Rules) -> Int[Array, "batch length"]:
@@ -78,13 +78,14 @@ def likely_words(
 
     def fill_chunk(index: Array, words: Array) -> Array:
         at = jax.lax.dynamic_slice_in_dim(places, index * chunk, chunk)
-        logits = policy.word_logits(states.reshape(size, -1).take(at, axis=0, mode="clip"))
+        # Transposed, the vocabulary is the product's left side, which a CPU reads without repacking it.
+        logits = policy.word_logits(states.reshape(size, -1).take(at, axis=0, mode="clip")).T
         barred = (
-            rules.barred
-            | (after_term.take(at, mode="clip")[:, None] & rules.joins_left)
-            | (before_term.take(at, mode="clip")[:, None] & rules.joins_right)
+            rules.barred[:, None]
+            | (rules.joins_left[:, None] & after_term.take(at, mode="clip"))
+            | (rules.joins_right[:, None] & before_term.take(at, mode="clip"))
         )
-        return words.at[at].set(argmax(jnp.where(barred, -jnp.inf, logits)), mode="drop")
+        return words.at[at].set(argmax(jnp.where(barred, -jnp.inf, logits), axis=0), mode="drop")
 
     chunks = (wanted.sum() + chunk - 1) // chunk
     return jax.lax.fori_loop(0, chunks, fill_chunk, jnp.zeros(size, jnp.int32)).reshape(wanted.shape)

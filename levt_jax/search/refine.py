@@ -165,9 +165,14 @@ def _next_tile(
     demand = (waiting[:, None] & (narrowest[:, None] == np.arange(len(shapes)))).sum(axis=0)
     tile = jnp.argmax(jnp.minimum(demand / seats, 1))
 
-    # Rows that fit a narrower tile take any seats left. Among equals, those that have run longest go first:
-    # they are the likeliest to be still running when the others are done.
-    priority = jnp.where(waiting & (narrowest <= tile), (narrowest << 16) + progress.passes, -1)
+    # Rows that fit a narrower tile take any seats left. Rows to fill go together when there are enough of
+    # them, so that the vocabulary is read less often. Then come those that have run longest, since they are
+    # the likeliest to be still running when the others are done.
+    filling = progress.phase == FILL
+    suits = filling == ((filling & (narrowest == tile)).sum() >= jnp.asarray(seats)[tile])
+    priority = jnp.where(
+        waiting & (narrowest <= tile), (narrowest << 17) + (suits << 16) + progress.passes, -1
+    )
     priority, rows = jax.lax.top_k(priority.astype(jnp.float32), int(seats.max()))
     seated = (priority >= 0) & (jnp.arange(seats.max()) < jnp.asarray(seats)[tile])
     return tile, jnp.where(seated, rows, len(waiting))
@@ -191,7 +196,11 @@ def _consult(
     to_fill = rules.placeholders(tokens) & (phase[:seats, None] == FILL)
     wishes = Wishes(
         delete=drop > keep,
-        counts=likely_counts(policy.insertion_logits(insertion), rules),
+        counts=jax.lax.cond(
+            (phase[:seats] < FILL).any(),
+            lambda: likely_counts(policy.insertion_logits(insertion), rules),
+            lambda: jnp.zeros(shape, jnp.int32),
+        ),
         words=likely_words(policy, word, to_fill, terms, rules, word_chunk),
     )
     margins = [(0, full - part) for full, part in zip(canvas.tokens.shape, shape, strict=True)]

@@ -74,5 +74,5 @@ CPU = Tiling(
     tiles=((1 / 3, 256), (1 / 2, 264), (2 / 3, 256), (5 / 6, 160), (7 / 6, 84)), words=32, source_tokens=288
 )
 # Each tile takes seconds to compile, which a few sentences do not repay.
-CPU_SMALL_BATCH = Tiling(tiles=((2 / 3, 96), (4 / 3, 96)), words=16, source_tokens=288)
+CPU_SMALL_BATCH = Tiling(tiles=((1 / 2, 96), (5 / 6, 120), (4 / 3, 96)), words=16, source_tokens=288)
 ACCELERATOR = Tiling(tiles=((1, 16384),), words=2048, source_tokens=1 << 20)

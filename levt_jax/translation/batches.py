@@ -16,8 +16,8 @@ BUCKETS = (12, 24, 48, 96, 256, 1024)
 """Source widths. Each has room for 24 more pieces of terms than of source."""
 
 _TERM_MARGIN = 24
-_FEW = 8
-"""So few segments go one at a time, through a program that is quicker to compile."""
+_FEW, _SMALL_BATCH = 8, 32
+"""So few segments go one at a time, or in a small batch, through programs that are quicker to compile."""
 _FULL_BATCH_WIDTH = 24
 """Beyond this source width a batch has fewer rows in proportion, to bound its memory."""
 
@@ -92,7 +92,8 @@ def _batches(segments: Sequence[Segment], batch_size: int) -> Iterator[Batch]:
         if len(waiting.get(narrower, ())) <= min(rows // 4, -len(members) % rows):
             members += waiting.pop(narrower, [])
         for start in range(0, len(members), rows):
-            yield Batch(members[start : start + rows], rows, width)
+            part = members[start : start + rows]
+            yield Batch(part, min(rows, _SMALL_BATCH) if len(part) <= _SMALL_BATCH else rows, width)
 
 
 def _workers() -> int:

@@ -5,15 +5,15 @@ import functools
 from collections.abc import Iterator, Sequence
 
 import jax
-from flax import nnx
+import numpy as np
 
 from levt_jax.config import Precision, SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.models.levenshtein import LevenshteinTransformer
-from levt_jax.models.transformer import with_precision
 from levt_jax.search.refine import Decoded, refine
 from levt_jax.search.settings import Settings, Tiling
 from levt_jax.translation.batches import Batch, Output, in_batches
+from levt_jax.translation.jit_model import JitModel, Structure
 from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Segment
 
@@ -24,8 +24,7 @@ _BATCH_SIZE = 384
 class EditEngine:
     def __init__(self, model: LevenshteinTransformer, search: SearchConfig) -> None:
         self._pad, self._search = model.symbols.pad, search
-        self._graph, state = nnx.split(model)
-        self._weights = functools.cache(lambda precision: with_precision(state, precision, embeddings=True))
+        self._model = JitModel(model)
 
     def run(self, segments: Sequence[Segment], options: Options) -> list[Output]:
         """An output for each segment, in order."""
@@ -48,10 +47,8 @@ class EditEngine:
 
     def _decode(self, batch: Batch, settings: Settings, precision: Precision) -> Iterator[Output]:
         """A row that overflows is decoded again on a larger canvas."""
-        weights = self._weights(precision)
-        decoded = _refine(
-            self._graph, Tiling.for_backend(batch.rows), weights, batch.arrays(self._pad), settings
-        )
+        static = (self._model.structure, Tiling.for_backend(batch.rows))
+        decoded = _refine(*static, self._model.arrays(precision), batch.arrays(self._pad), settings)
         capacity = decoded.canvas.tokens.shape[1]
         for segment, output in zip(batch.segments, outputs(decoded), strict=False):
             if output.overflow and capacity < MAX_CAPACITY:
@@ -62,7 +59,7 @@ class EditEngine:
 
 
 def outputs(decoded: Decoded) -> Iterator[Output]:
-    decoded = jax.device_get(decoded)
+    decoded = jax.tree.map(np.asarray, decoded)
     tokens, marks, lengths = decoded.canvas
     columns = (lengths, decoded.rounds, decoded.passes, decoded.at_limit, decoded.overflow)
     for row, (length, *facts) in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
@@ -71,7 +68,7 @@ def outputs(decoded: Decoded) -> Iterator[Output]:
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
 def _refine(
-    graph: nnx.GraphDef, tiling: Tiling, weights: nnx.State, arrays: tuple, settings: Settings
+    structure: Structure, tiling: Tiling, weights: list, arrays: tuple, settings: Settings
 ) -> Decoded:
     source, term_tokens, term_indices = arrays
-    return refine(nnx.merge(graph, weights), source, term_tokens, term_indices, settings, tiling)
+    return refine(structure.merge(weights), source, term_tokens, term_indices, settings, tiling)

@@ -54,7 +54,7 @@ class SpanGuard:
 
 
 def _apart(text: str, span: str, *, reverse: bool) -> str:
-    """The text beside a span, read outwards, with a space where it would change the span: `€45` and `.000`."""
+    """The text beside a span, read outwards, with a space where it would extend it: `€45`, `.000`."""
     near = _CONTINUATION.match(text)
     if near is None:
         return text
