@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+import jax
 import regex
 from sacrebleu.metrics import BLEU
 
@@ -69,10 +70,22 @@ def scores(outputs: Sequence[str], references: Sequence[str], terms: Sequence[Se
     return " | ".join(cells + [f"{rate:.1%}" for rate in faults])
 
 
-def compile_for(translator: Translator, sources: Sequence[str], beam: int | None) -> None:
-    """Translates a sentence of each width, so that the timed run compiles nothing."""
-    by_width = {translator.to_arrays([source])[0].shape[1]: source for source in reversed(sources)}
-    translator.translate([*by_width.values(), *["Yes."] * 4], beam=beam)
+class Clock:
+    """CPU time that stands still while JAX traces and compiles. It is exact on one core."""
+
+    def __init__(self) -> None:
+        self._depth, self._since, self._lost = 0, 0.0, 0.0
+        jax.monitoring.register_scalar_listener(lambda event, _, **__: self._change(event, 1))
+        jax.monitoring.register_event_duration_secs_listener(lambda event, _, **__: self._change(event, -1))
+
+    def __call__(self) -> float:
+        return time.process_time() - self._lost
+
+    def _change(self, event: str, step: int) -> None:
+        if event.startswith("/jax/core/compile/"):
+            now = time.process_time()
+            self._lost += now - self._since if self._depth else 0.0
+            self._depth, self._since = self._depth + step, now
 
 
 def main() -> None:
@@ -83,17 +96,16 @@ def main() -> None:
     args = parser.parse_args()
     reuse_freed_memory()
     translator = Translator.load(args.model)
-    languages = (translator.source, translator.target)
+    languages, clock = (translator.source, translator.target), Clock()
 
     print("| Data | Search | BLEU | Terms | Runs on | Repeats | Dumps | CPU seconds |\n" + "|---" * 8 + "|")
     for prefix in args.prefixes:
         sources, references = (Path(f"{prefix}.{code}").read_text("utf-8").splitlines() for code in languages)
         terms = read_term_list(Path(f"{prefix}.terminology.tsv"), languages)
         for name, options in SEARCHES.items():
-            compile_for(translator, sources, options.get("beam"))
-            start = time.process_time()
+            start = clock()
             outputs = [result.text for result in translator.translate(sources, terms=terms, **options)]
-            seconds = time.process_time() - start
+            seconds = clock() - start
             data = Path(prefix).name
             print(f"| {data} | {name} | {scores(outputs, references, terms)} | {seconds:.1f} |", flush=True)
             if args.outputs:

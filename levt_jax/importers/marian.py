@@ -87,7 +87,7 @@ def weights(checkpoint: Checkpoint, config: ModelConfig) -> dict[str, np.ndarray
 def _modules(config: ModelConfig) -> dict[str, str]:
     """Each of our layers' names, and Marian's."""
     attentions = [("attention", "self_attn"), ("cross", "encoder_attn")]
-    modules = {}
+    modules: dict[str, str] = {}
     for stack, depth, own in (
         ("encoder", config.encoder_layers, attentions[:1]),
         ("decoder", config.decoder_layers, attentions),

@@ -124,7 +124,8 @@ def beam_search(
         rows = seats.admitted + jnp.arange(group)
         (free,) = jnp.nonzero(~seats.busy, size=group)
         newcomers = (_take(queue, rows), encode(source[rows]), rows)
-        return _Seats(*_put(seats[:3], jnp.where(rows < batch, free, count), newcomers), rows[-1] + 1)
+        searches, memory, taken = _put(seats[:3], jnp.where(rows < batch, free, count), newcomers)
+        return _Seats(searches, memory, taken, seats.admitted + group)
 
     def unfinished(state: tuple[_Seats, PyTree, Found]) -> Bool[Array, ""]:
         return state[0].busy.any() | (state[0].admitted < waiting)
@@ -160,9 +161,8 @@ def _begin(
     length = (source != symbols.pad).sum()
     limit = jnp.maximum(MIN_LIMIT, length + jnp.maximum(length, (term_indices != FREE).sum()))
     scores = jnp.where((jnp.arange(settings.beams) == 0) & (length > 0), 0.0, -jnp.inf)
-    beam = jax.vmap(lambda score: Hypothesis(jnp.array(symbols.begin), score, limit, Match.empty(locks)))(
-        scores
-    )
+    empty = Hypothesis(jnp.array(symbols.begin), jnp.array(0.0), limit, Match.empty(locks))
+    beam = jax.vmap(lambda score: empty._replace(score=score))(scores)
     tokens, zero = jnp.full((settings.beams, capacity), symbols.pad), jnp.array(0)
     nothing = Found(tokens[0], jnp.full(capacity, FREE), zero, jnp.array(-jnp.inf), zero, jnp.array(False))
     return _Search(locks, limit, beam, tokens, nothing)

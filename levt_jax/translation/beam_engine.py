@@ -17,8 +17,6 @@ from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Segment
 
 _BATCH_SIZE = 256
-_FEW_SEGMENTS = 4
-"""So few are done sooner one by one than beside empty seats."""
 
 _CPU_HYPOTHESES = 64
 _CPU_SOURCE_TOKENS = 64
@@ -39,8 +37,7 @@ class BeamEngine:
     def run(self, segments: Sequence[Segment], options: Options) -> list[Output]:
         """An output for each segment, in order."""
         search = functools.partial(self._decode, settings=self.settings(options), precision=options.precision)
-        batch_size = options.batch_size or (1 if len(segments) <= _FEW_SEGMENTS else _BATCH_SIZE)
-        return in_batches(segments, batch_size, search)
+        return in_batches(segments, options.batch_size or _BATCH_SIZE, search)
 
     def settings(self, options: Options) -> BeamSettings:
         for name in _FOR_EDITING:
@@ -65,8 +62,8 @@ class BeamEngine:
     def _decode(self, batch: Batch, settings: BeamSettings, precision: Precision) -> Iterator[Output]:
         seating, weights = _seating(batch, settings.beams), self._weights(precision)
         found = _beam_search(self._graph, seating, weights, batch.arrays(self._pad), settings)
-        rows = zip(*(array.tolist() for array in jax.device_get(found)), strict=True)
-        for _, (tokens, marks, length, _, steps, at_limit) in zip(batch.segments, rows, strict=False):
+        columns = (array[: len(batch.segments)].tolist() for array in jax.device_get(found))
+        for tokens, marks, length, _, steps, at_limit in zip(*columns, strict=True):
             yield Output(tokens[:length], marks[:length], 0, steps, at_limit, overflow=False)
 
 

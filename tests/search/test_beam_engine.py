@@ -58,8 +58,8 @@ def test_neither_terms_nor_their_order_cause_a_compilation(translator):
 
 
 def test_the_text_does_not_depend_on_the_batch(translator):
-    sources = [source for source, _ in toy.pairs(40)]
-    terms = [TERMS[index % 9 :][: index % 3] for index in range(40)]
+    sources = [f"{noun} {verb}" for noun in toy.NOUNS for verb in toy.VERBS]
+    terms = [TERMS[index % 9 :][: index % 3] for index in range(len(sources))]
     together = translator.translate(sources, terms=terms)
     assert together == translator.translate(sources, terms=terms, batch_size=1)
     assert {result.rounds for result in together} == {0}
