@@ -1,4 +1,5 @@
 # An autoregressive Transformer on Multi30k, English to German: a baseline, and a teacher for `levt distill`.
+# About ten minutes on one CPU core. docs/results.md has its scores.
 #
 #   levt train configs/multi30k_teacher.yaml --workdir runs/teacher data.train=multi30k/train data.valid=multi30k/val
 data:
@@ -6,8 +7,7 @@ data:
 model:
   family: autoregressive
 train:
-  minutes: 20
+  steps: 2000
   shapes: 4
-  dropout: 0.2
-  weight_decay: 0.1
-  validate_every: 10000
+  dropout: 0.1
+  validation_pairs: 500

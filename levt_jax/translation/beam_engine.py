@@ -4,15 +4,14 @@ import functools
 from collections.abc import Iterator, Sequence
 
 import jax
-from flax import nnx
 
 from levt_jax.config import Precision, SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.models.autoregressive import AutoregressiveTransformer
-from levt_jax.models.transformer import with_precision
 from levt_jax.search.beam import Found, Seating, beam_search
 from levt_jax.search.beam_allocation import BeamSettings
 from levt_jax.translation.batches import Batch, Output, in_batches
+from levt_jax.translation.jit_model import JitModel, Structure
 from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Segment
 
@@ -31,8 +30,7 @@ _FOR_EDITING = ("max_rounds", "empty_penalty", "start", "reference_rules", "trac
 class BeamEngine:
     def __init__(self, model: AutoregressiveTransformer, search: SearchConfig) -> None:
         self._pad, self._search, self._inline_terms = model.symbols.pad, search, model.config.inline_terms
-        self._graph, state = nnx.split(model)
-        self._weights = functools.cache(lambda precision: with_precision(state, precision, embeddings=True))
+        self._model = JitModel(model)
 
     def run(self, segments: Sequence[Segment], options: Options) -> list[Output]:
         """An output for each segment, in order."""
@@ -60,8 +58,8 @@ class BeamEngine:
         )
 
     def _decode(self, batch: Batch, settings: BeamSettings, precision: Precision) -> Iterator[Output]:
-        seating, weights = _seating(batch, settings.beams), self._weights(precision)
-        found = _beam_search(self._graph, seating, weights, batch.arrays(self._pad), settings)
+        seating, weights = _seating(batch, settings.beams), self._model.arrays(precision)
+        found = _beam_search(self._model.structure, seating, weights, batch.arrays(self._pad), settings)
         columns = (array[: len(batch.segments)].tolist() for array in jax.device_get(found))
         for tokens, marks, length, _, steps, at_limit in zip(*columns, strict=True):
             yield Output(tokens[:length], marks[:length], 0, steps, at_limit, overflow=False)
@@ -77,7 +75,7 @@ def _seating(batch: Batch, beams: int) -> Seating:
 
 @functools.partial(jax.jit, static_argnums=(0, 1))
 def _beam_search(
-    graph: nnx.GraphDef, seating: Seating, weights: nnx.State, arrays: tuple, settings: BeamSettings
+    structure: Structure, seating: Seating, weights: list, arrays: tuple, settings: BeamSettings
 ) -> Found:
     source, term_tokens, term_indices = arrays
-    return beam_search(nnx.merge(graph, weights), source, term_tokens, term_indices, settings, seating)
+    return beam_search(structure.merge(weights), source, term_tokens, term_indices, settings, seating)

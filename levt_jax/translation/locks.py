@@ -64,13 +64,13 @@ def find_locks(
         terms += [Lock(m.constraint.forms[0], "term", m.span, m.constraint.source) for m in matches]
     if broken := next((term for term in terms if _LINE_BREAK.search(term.text)), None):
         raise LineError(f"the term {broken.text!r} holds a line break")
-    if hard and found and terms:
-        found = _not_carried(line, found, terms)
     if unspellable:
         taken = Coverage(len(line), [*spans, *(term.span for term in terms if term.span)])
         found = sorted(
             found + [one for one in unspellable if taken.claim(one.span)], key=lambda one: one.span
         )
+    if hard and found and terms:
+        found = _not_carried(line, found, terms)
     return terms, _grouped(line, [(one.span, one.kind) for one in found])
 
 

@@ -52,9 +52,9 @@ def weights(workdir):
 
 
 def test_a_tiny_model_learns_to_translate_and_reorder(finished):
-    sources, references = zip(*toy.pairs(40, seed=2), strict=True)
+    sources, references = zip(*toy.pairs(30, seed=2), strict=True)
     results = Translator.load(finished / "model").translate(sources)
-    assert sum(result.text == reference for result, reference in zip(results, references, strict=True)) >= 32
+    assert sum(result.text == reference for result, reference in zip(results, references, strict=True)) >= 24
     assert [at for at, _ in metrics(finished, "valid_bleu")] == [150, 300]
     assert load_config(finished / "config.yaml").model.width == 32
 

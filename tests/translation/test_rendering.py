@@ -14,10 +14,10 @@ from levt_jax.translation.unspellable import Unspellable
 from tests import toy
 
 
-def plan(line, given=(), glossary=None, search=None, **options):
+def plan(line, given=(), glossary=None, search=None, model=None, **options):
     search = search or SearchConfig()
     manifest = Manifest(
-        source="en", target="de", tokenizer="sentencepiece", model=ModelConfig(), search=search
+        source="en", target="de", tokenizer="sentencepiece", model=model or ModelConfig(), search=search
     )
     terms, protected = find_locks(line, given, glossary and Glossary(glossary), [])
     return terms, Segmenter(line, terms, protected, toy.tokenizer(), manifest, Options(**options)).segments()
@@ -95,6 +95,8 @@ def test_what_the_vocabulary_lacks_is_protected_unless_a_term_covers_it():
     unspellable = Unspellable(toy.tokenizer()).find(line)
     _, protected = find_locks(line, [], Glossary({"Łeba": "Leba"}), [], unspellable=unspellable)
     assert [lock.text for lock in protected] == ["Łódź™"]
+    _, protected = find_locks(line, [Constraint(target="Łeba")], None, [], unspellable=unspellable)
+    assert [lock.text for lock in protected] == ["Łódź™"]
 
 
 def locks(segments):
@@ -144,3 +146,13 @@ def test_outer_markup_and_wordless_text_are_not_shown_to_the_model():
     line = "<p>the cow</p>"
     assert [line[slice(*segment.span)] for segment in plan(line)[1]] == ["the cow"]
     assert plan("%s: 12")[1] == []
+
+
+@pytest.mark.parametrize(("form", "expected"), [("append", ["cow", "vaca"]), ("replace", ["", "vaca"])])
+def test_inline_terms_go_into_the_source_and_are_locked_only_in_hard_mode(form, expected):
+    size, given = toy.tokenizer().source_size, [Constraint(source="cow", target="vaca")]
+    for mode, locked in (("soft", []), ("hard", ["vaca"])):
+        _, segments = plan("the cow sees", given, model=ModelConfig(inline_terms=form), mode=mode)
+        by_factor = [[token % size for token in segments[0].source if token // size == f] for f in (1, 2)]
+        assert [toy.tokenizer().decode(tokens)[0] for tokens in by_factor] == expected
+        assert locks(segments) == [locked]

@@ -1,0 +1,36 @@
+#!/bin/sh
+# The paper's comparison at small scale: trains five models on Multi30k and scores them in one table.
+#
+#   benchmarks/comparison.sh MULTI30K_FOLDER DICTIONARY RUNS_FOLDER
+#
+# Each model gets the steps that take about ten minutes on one core. Run it again to go on after a stop.
+set -eu
+data=$1 dictionary=$2 runs=$3
+configs=$(dirname "$0")/../configs
+levenshtein="train.steps=1800 train.minutes=null train.shapes=4 train.validation_pairs=500"
+
+train() {
+    name=$1 recipe=$2
+    shift 2
+    [ -d "$runs/$name/model" ] || levt train "$configs/$recipe.yaml" --workdir "$runs/$name" \
+        "data.train=$data/train" "data.valid=$data/val" "$@"
+}
+
+train teacher multi30k_teacher
+[ -f "$runs/corpus/train.de" ] || levt distill "$data/train" "$runs/corpus/train" --model "$runs/teacher/model"
+train distilled multi30k_distilled $levenshtein "data.train=$runs/corpus/train"
+train raw multi30k $levenshtein
+train append multi30k_teacher model.inline_terms=append
+train replace multi30k_teacher model.inline_terms=replace
+
+set -- --system Transformer "model=$runs/teacher" mode=none \
+    --system "+ beam allocation" "model=$runs/teacher" mode=hard \
+    --system "Dinu append" "model=$runs/append" mode=soft \
+    --system "Dinu replace" "model=$runs/replace" mode=soft
+for targets in raw distilled; do
+    for mode in none soft no-delete hard; do
+        set -- "$@" --system "Levenshtein $targets, $mode" "model=$runs/$targets" "mode=$mode"
+    done
+done
+exec levt evaluate "$data/test_2016_flickr.en" "$data/test_2016_flickr.de" \
+    --dictionary "$dictionary" --training-text "$(ls "$data"/train.en*)" "$@"
