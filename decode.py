@@ -2,7 +2,7 @@
 
 import sys
 
-from levt_jax.cli import main
+from levt_jax.cli import exit_with
 
 if __name__ == "__main__":
-    sys.exit(main(["translate", *sys.argv[1:]]))
+    exit_with(["translate", *sys.argv[1:]])

@@ -1,5 +1,3 @@
-import sys
+from levt_jax.cli import exit_with
 
-from levt_jax.cli import main
-
-sys.exit(main())
+exit_with()

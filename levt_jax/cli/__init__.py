@@ -5,9 +5,11 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from levt_jax.errors import LevtError
 
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
 _COMMANDS = {
     "translate": ("translate", "translate lines or a document, with guaranteed terms"),
     "train": ("train", "train a model from a recipe"),
@@ -38,11 +40,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status = command.run(parser.parse_intermixed_args(arguments[1:]))
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit would complain.
-        return 141
+        return _PIPE_CLOSED
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     except (LevtError, OSError) as error:
         print(f"levt {name}: error: {error}", file=sys.stderr)
         return 2
     return status
+
+
+def exit_with(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Runs a command as the whole of a process."""
+    status = main(arguments)
+    if status in (_INTERRUPTED, _PIPE_CLOSED):
+        os._exit(status)  # Files are closed by now. A normal exit would wait for batches that nobody wants.
+    sys.exit(status)

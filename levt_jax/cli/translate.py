@@ -4,35 +4,29 @@ import argparse
 import contextlib
 import functools
 import itertools
-import os
-import select
 import sys
 import typing
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli.display import Display
+from levt_jax.cli.streaming import share_read, translate_stream
 from levt_jax.cli.tally import Tally
 from levt_jax.config import Mode, Order, Precision
 from levt_jax.documents import is_document, translate_document
-from levt_jax.documents.lines import InputFormat, OutputFormat, Request, format_line, read_lines
+from levt_jax.documents.lines import InputFormat, OutputFormat, format_line
 from levt_jax.documents.review import ReviewPage
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
 from levt_jax.glossary import Glossary
-from levt_jax.results import Translation
 from levt_jax.schema import build
 from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest, find_folder, read_manifest
 from levt_jax.text.protected import compile_pattern
 from levt_jax.translation.options import Options
 
-_CHUNK_LINES = 4096
-_CHUNK_CHARACTERS = 2_000_000
+_CHUNK_LINES = {"levenshtein": 3072, "autoregressive": 512}
 _FORMATS: dict[str, InputFormat] = {".tsv": "tsv", ".jsonl": "jsonl"}
-
-Translate = Callable[..., list[Translation]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -103,6 +97,7 @@ def run(args: argparse.Namespace) -> int:
         translate = functools.partial(
             Translator.load(folder).translate, glossary=glossary, protect=protect, **options
         )
+        translate([])  # Refuses options that this model lacks, even if there is no input.
         if document:
             filled = translate_document(
                 Path(args.input), translate, source=manifest.source, target=manifest.target
@@ -113,12 +108,12 @@ def run(args: argparse.Namespace) -> int:
         else:
             form = args.input_format or _FORMATS.get(Path(args.input).suffix.lower(), "text")
             numbers = itertools.count(1)
-            for chunk in _chunks(stream, form):
-                for translation in _translate_requests(translate, chunk):
+            for chunk in translate_stream(stream, form, translate, _CHUNK_LINES[manifest.model.family]):
+                for translation in chunk:
                     tally.add(number := next(numbers), translation)
                     output.write(format_line(number, translation, args.format))
                 output.flush()
-                display.show(_share_read(stream), f"{number} lines")
+                display.show(share_read(stream), f"{number} lines")
     return tally.finish()
 
 
@@ -152,36 +147,3 @@ def _glossary(args: argparse.Namespace, manifest: Manifest, display: Display) ->
     for warning in glossary.warnings:
         display.say(f"warning: {warning}")
     return glossary
-
-
-def _chunks(stream: BinaryIO, form: InputFormat) -> Iterator[list[Request]]:
-    """Bounded runs of lines. A run ends early when input pauses, so a waiting writer gets its answer."""
-    chunk: list[Request] = []
-    size = 0
-    for request in read_lines(stream, form):
-        chunk.append(request)
-        size += len(request.text) + sum(len(term.forms[0]) for term in request.terms)
-        if len(chunk) == _CHUNK_LINES or size > _CHUNK_CHARACTERS or _would_block(stream):
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
-
-
-def _would_block(stream: BinaryIO) -> bool:
-    return not stream.seekable() and not select.select([stream], [], [], 0)[0]
-
-
-def _share_read(stream: BinaryIO) -> float | None:
-    with contextlib.suppress(OSError, ZeroDivisionError):
-        return stream.tell() / os.fstat(stream.fileno()).st_size
-    return None
-
-
-def _translate_requests(translate: Translate, requests: list[Request]) -> list[Translation]:
-    good = [request for request in requests if not request.error]
-    results = iter(translate([request.text for request in good], terms=[request.terms for request in good]))
-    return [
-        Translation(source=request.text, error=request.error) if request.error else next(results)
-        for request in requests
-    ]

@@ -72,8 +72,11 @@ def in_batches(
         return list(search(batch))
 
     if (workers := min(len(batches), _workers())) > 1:
-        with ThreadPoolExecutor(workers) as pool:
+        pool = ThreadPoolExecutor(workers)
+        try:
             results = list(pool.map(run, batches))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a batch.
     else:
         results = list(map(run, batches))
     order = (segment for batch in batches for segment in batch.segments)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import unicodedata
@@ -255,3 +256,13 @@ def test_output_never_replaces_the_lines_or_a_glossary(levt, tmp_path):
     for name in ("input.txt", "terms.tsv"):
         status, _, err = levt("A dog.", "--glossary", tmp_path / "terms.tsv", "--output", tmp_path / name)
         assert (status, "would overwrite" in err) == (2, True)
+
+
+def test_a_waiting_writer_gets_its_answer_and_ctrl_c_ends_quietly():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([sys.executable, DECODE], **pipes) as process:
+        process.stdin.write(b"The dog is sleeping.\n")
+        process.stdin.flush()
+        assert b"Hund" in process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), process.stderr.read()) == (130, b"")
