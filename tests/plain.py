@@ -36,8 +36,9 @@ class Refined:
     limit: int
 
 
-def refine(heads, symbols, traits, source, terms, settings):
+def refine(heads, model, traits, source, terms, settings):
     """Three passes a round for one sentence. `heads(source, tokens)` gives the three heads' logits."""
+    symbols = model.symbols
     canvas = [
         (symbols.begin, FREE),
         *((t, i) for i, term in enumerate(terms) for t in term),
@@ -48,7 +49,9 @@ def refine(heads, symbols, traits, source, terms, settings):
     while rounds < settings.max_rounds:
         before, rounds = [token for token, _ in canvas], rounds + 1
         canvas = _delete(canvas, heads(source, before)[0], traits, settings)
-        canvas = _insert(canvas, heads(source, [token for token, _ in canvas])[1], limit, settings)
+        canvas = _insert(
+            canvas, heads(source, [token for token, _ in canvas])[1], limit, settings, model.tag_pair
+        )
         canvas = _fill(canvas, heads(source, [token for token, _ in canvas])[2], traits)
         if [token for token, _ in canvas] == before:
             break
@@ -79,7 +82,7 @@ def _delete(canvas, logits, traits, settings):
     return [cell for i, cell in enumerate(kept) if i not in doomed]
 
 
-def _insert(canvas, logits, limit, settings):
+def _insert(canvas, logits, limit, settings, tag_pair):
     grown, room = [], limit - len(canvas)
     for i, (token, mark) in enumerate(canvas[:-1]):
         scores = np.array(logits[i], np.float64)
@@ -88,6 +91,8 @@ def _insert(canvas, logits, limit, settings):
         if settings.length_quantile:
             weights = np.exp(scores - scores.max())
             count = int(np.searchsorted(np.cumsum(weights / weights.sum()), settings.length_quantile))
+        if (token, canvas[i + 1][0]) == tag_pair and canvas[i + 1][1] != mark:
+            count = max(count, 1)
         if settings.ban_insertion and mark != FREE and canvas[i + 1][1] == mark:
             count = 0
         count = min(count, room)

@@ -34,6 +34,7 @@ class Shadowed(nnx.Module):
         self.small, self.large = small, large
 
     symbols = property(lambda self: self.small.symbols)
+    tag_pair = property(lambda self: self.small.tag_pair)
     traits = property(lambda self: self.small.traits)
 
     def encode(self, source: jax.Array) -> Any:

@@ -87,6 +87,7 @@ class Transformer(nnx.Module):
 
     def __init__(self, config: ModelConfig, tokenizer: Tokenizer, draw: Initializer) -> None:
         self.config, self.symbols = config, tokenizer.symbols
+        self.tag_pair = (tokenizer.stand_ins["open"], tokenizer.stand_ins["close"])
         self.traits = nnx.Dict({name: Trait(value) for name, value in vars(tokenizer.traits()).items()})
 
         def table(size: int) -> nnx.Param:

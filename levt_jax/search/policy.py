@@ -15,6 +15,10 @@ class Policy(Protocol):
     def symbols(self) -> Symbols: ...
 
     @property
+    def tag_pair(self) -> tuple[int, int]:
+        """The stand-ins for an opening and a closing tag."""
+
+    @property
     def traits(self) -> Any:
         """The arrays of `PieceTraits`, by name."""
 

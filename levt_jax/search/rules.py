@@ -22,6 +22,7 @@ class Rules(NamedTuple):
     joins_left: Bool[Array, " vocab"]
     joins_right: Bool[Array, " vocab"]
     also_placeholder: Int[Array, ""]
+    tag_pair: Int[Array, " 2"]
 
     @classmethod
     def of(cls, policy: Policy, settings: Settings) -> "Rules":
@@ -29,7 +30,8 @@ class Rules(NamedTuple):
         reference = jnp.asarray(settings.reference_rules)
         traits = {name: policy.traits[name][...] & ~reference for name in policy.traits}
         also_placeholder = jnp.where(reference, policy.symbols.unknown, PLACEHOLDER)
-        return cls(settings, **traits, also_placeholder=also_placeholder)
+        tag_pair = jnp.where(reference, policy.symbols.end, jnp.array(policy.tag_pair))  # No slot follows it.
+        return cls(settings, **traits, also_placeholder=also_placeholder, tag_pair=tag_pair)
 
     def placeholders(self, tokens: Int[Array, "batch target"]) -> Bool[Array, "batch target"]:
         return (tokens == PLACEHOLDER) | (tokens == self.also_placeholder)

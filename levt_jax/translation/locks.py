@@ -30,6 +30,7 @@ class Lock:
         span: What it stands for in the source line, if that is known.
         source: A term's source side.
         members: The protected spans that it is made of.
+        edges: The kinds of the first and the last of those, which decide the spacing beside it.
     """
 
     text: str
@@ -37,6 +38,7 @@ class Lock:
     span: Span | None
     source: str | None = None
     members: tuple[str, ...] = ()
+    edges: tuple[str, str] = ("term", "term")
 
 
 def find_locks(
@@ -136,7 +138,7 @@ def _grouped(line: str, spans: list[tuple[Span, str]]) -> list[Lock]:
     """Spans with no word between them become one lock, so that none is put there: `</li><li>`, `(%d)`."""
     groups: list[list[tuple[Span, str]]] = []
     for span, kind in spans:
-        if not groups or line[groups[-1][-1][0][1] : span[0]].strip(" "):
+        if not groups or not _belong_together(line, groups[-1][-1], (span, kind)):
             groups.append([])
         groups[-1].append((span, kind))
     locks: list[Lock] = []
@@ -147,6 +149,13 @@ def _grouped(line: str, spans: list[tuple[Span, str]]) -> list[Lock]:
         taken, start, end = end, group[0][0][0], group[-1][0][1]
         if kind == "value" and start > taken and line[start - 1] + line[end : end + 1] in _ENCLOSING:
             start, end = start - 1, end + 1
+        edges = (group[0][1], group[-1][1]) if start == group[0][0][0] else (kind, kind)
         members = tuple(line[slice(*span)] for span, _ in group)
-        locks.append(Lock(line[start:end], kind, (start, end), members=members))
+        locks.append(Lock(line[start:end], kind, (start, end), members=members, edges=edges))
     return locks
+
+
+def _belong_together(line: str, left: tuple[Span, str], right: tuple[Span, str]) -> bool:
+    """They touch, or they are markup with only spaces between."""
+    gap = line[left[0][1] : right[0][0]]
+    return not gap or (not gap.strip(" ") and "value" not in (left[1], right[1]))

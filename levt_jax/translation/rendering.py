@@ -87,16 +87,16 @@ def _spaced(line: str, gap: str, left: Lock | None, right: Lock | None) -> str:
             return ""
         spaces = (_source_space(line, left, right.text, after=True), _source_space(line, right, left.text))
         known = [space for space in spaces if space is not None]
-        inside_tag = left.kind == "open" or right.kind == "close"
+        inside_tag = left.edges[1] == "open" or right.edges[0] == "close"
         return (min if inside_tag else max)(known, key=len) if known else gap
     before, after = gap[: len(gap) - len(gap.lstrip())], gap[len(gap.rstrip()) :]
     if left is None:
         before = ""
     elif (space := _source_space(line, left, words, after=True)) is not None:
         as_in_source = left.span is not None and line.startswith(space + words[0], left.span[1])
-        before = "" if left.kind != "open" and _CLOSING.match(words) and not as_in_source else space
+        before = "" if left.edges[1] != "open" and _CLOSING.match(words) and not as_in_source else space
     if right is None or (
-        right.kind != "close" and _OPENING.search(before + words if left is None else gap.rstrip())
+        right.edges[0] != "close" and _OPENING.search(before + words if left is None else gap.rstrip())
     ):
         after = ""
     elif (space := _source_space(line, right, words)) is not None:
@@ -114,12 +114,13 @@ def _source_space(line: str, lock: Lock, neighbour: str, *, after: bool = False)
         beyond, neighbour = line[max(0, lock.span[0] - _NEAR) : lock.span[0]][::-1], neighbour[::-1]
     if space := beyond[: len(beyond) - len(beyond.lstrip())]:
         return space if set(space) <= set(" \t\u00a0\u202f") else " "
-    if lock.kind == ("open" if after else "close") or not is_word_character(neighbour[0]):
+    kind = lock.edges[after]
+    if kind == ("open" if after else "close") or not is_word_character(neighbour[0]):
         return ""
     if not beyond or not is_word_character(beyond[0]):
         return " "
     # Markup parts two words by itself. A value is joined only to the suffix that it had: `%dpx`.
-    return "" if lock.kind != "value" or _first_word(beyond) == _first_word(neighbour) else " "
+    return "" if kind != "value" or _first_word(beyond) == _first_word(neighbour) else " "
 
 
 def _first_word(text: str) -> str:

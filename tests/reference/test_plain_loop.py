@@ -35,5 +35,5 @@ def test_the_fast_loop_changes_no_output(translator, reference_model, golden):
     for line, own, result in zip(lines, terms, translator.translate(lines, terms=terms), strict=True):
         source = [*tokenizer.source_prefix, *tokenizer.encode_source(line), tokenizer.symbols.end]
         pieces = [tokenizer.encode_term(term) for term in own]
-        expected = plain.refine(heads, tokenizer.symbols, traits, source, pieces, Settings())
+        expected = plain.refine(heads, bundle.model, traits, source, pieces, Settings())
         assert ([result.text], result.rounds) == (tokenizer.decode(expected.tokens), expected.rounds)

@@ -38,6 +38,7 @@ def state(xp, source_sum, tokens):
 class Scripted:
     tables: list
     symbols = SYMBOLS
+    tag_pair = (4, 4)
 
     @property
     def traits(self):
@@ -110,7 +111,7 @@ def test_tiles_shared_passes_and_skipped_cycles_change_nothing(tiling, seed, cal
         return [table[state(np, sum(source), np.array(tokens))] for table in tables]
 
     for row, (source, terms) in enumerate(rows):
-        expected = plain.refine(heads, SYMBOLS, TRAITS, source, terms, chosen)
+        expected = plain.refine(heads, Scripted, TRAITS, source, terms, chosen)
         length = decoded.canvas.lengths[row]
         assert decoded.canvas.tokens[row, :length].tolist() == expected.tokens
         assert decoded.canvas.terms[row, :length].tolist() == expected.marks

@@ -75,6 +75,7 @@ def test_protected_spans_occur_exactly_as_often_as_in_the_source(seed, mode, par
     )
     spans = r"%s|\{a\}|</?b>|€45(?![.,]?\d)|🙂"
     assert regex.findall(spans, result.text) == regex.findall(spans, source)
+    assert not regex.search("<b> | </b>", result.text)
     assert mode != "hard" or result.terms[0].applied
 
 

@@ -53,6 +53,7 @@ def render(line, canvas, given=()):
         ("One<br/>two", "Eins # zwei", "Eins<br/>zwei"),
         ('Open "%s" now', "Öffne # jetzt", 'Öffne "%s" jetzt'),
         ("Found %d .txt files", "Es sind # .txt Dateien", "Es sind %d .txt Dateien"),
+        ("I have %d<b>new</b> books", "Ich habe # neue # Bücher", "Ich habe %d<b>neue</b> Bücher"),
         ("Wait %ds please", "Bitte # warten", "Bitte %d warten"),
         ("Use %s/%d here", "Nimm #/ # hier", "Nimm %s/%d hier"),
     ],
