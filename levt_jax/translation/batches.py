@@ -91,12 +91,13 @@ def _batches(segments: Sequence[Segment], batch_size: int) -> Iterator[Batch]:
         waiting[bucket(segment)].append(segment)
     for width, narrower in itertools.pairwise([*waiting, 0]):
         rows = max(1, min(batch_size, batch_size * _FULL_BATCH_WIDTH // width))
+        small = min(_SMALL_BATCH, _SMALL_BATCH * 4 * _FULL_BATCH_WIDTH // width)
         members = waiting.pop(width, [])
         if len(waiting.get(narrower, ())) <= min(rows // 4, -len(members) % rows):
             members += waiting.pop(narrower, [])
         for start in range(0, len(members), rows):
             part = members[start : start + rows]
-            yield Batch(part, min(rows, _SMALL_BATCH) if len(part) <= _SMALL_BATCH else rows, width)
+            yield Batch(part, small if len(part) <= small and batch_size > 1 else rows, width)
 
 
 def _workers() -> int:

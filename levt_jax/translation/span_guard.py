@@ -49,8 +49,17 @@ class SpanGuard:
         )
         if span := next(copies, None) or next(syntax, None):
             self.removed.append(text[slice(*span)])
-            return self._without_copies(f"{text[: span[0]].rstrip()} {text[span[1] :].lstrip()}")
+            return self._without_copies(_closed_up(text[: span[0]], text[span[1] :]))
         return text
+
+
+def _closed_up(head: str, tail: str) -> str:
+    """The text on both sides of a removal, with the white space that it had at its ends."""
+    if not (head + tail).strip():
+        return min(head, tail, key=len)
+    if not head.strip():
+        return head + tail.lstrip()
+    return head.rstrip() + (" " + tail.lstrip() if tail.strip() else tail)
 
 
 def _apart(text: str, span: str, *, reverse: bool) -> str:

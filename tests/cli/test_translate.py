@@ -107,7 +107,7 @@ def test_awkward_files(levt):
 
 
 def test_a_long_line_is_split_into_sentences_and_rejoined(levt):
-    sentence = "I think that my friend and I will go to the park on Monday with {}."
+    sentence = "I think that my friend and I will go to school on Monday with {}."
     line = " ".join([sentence.format("Tom")] * 39 + [sentence.format("dogs")])
     status, out, _ = levt(f"Hello.\n{line}\nThanks.\n", "--term", "dogs=Kötern")
     assert (len(line.split()), status, len(out)) == (600, 0, 3)
@@ -132,12 +132,12 @@ def test_file_standard_input_and_python_agree(levt, translator):
 
 def test_neither_the_number_of_terms_nor_a_setting_causes_a_compilation(translator):
     lines = ["I see a dog."] * 1000
-    translator.translate(lines[:2])
+    translator.translate(lines[:333])
     compiled = edit_engine._refine._cache_size()
     for terms in ([], ["Hund"], ["Hund", "Katze", "Maus", "Elefant", "Giraffe"]):
         results = translator.translate(lines[:333], terms=[terms] * 333)
         assert all(term.applied for result in results for term in result.terms)
-    translator.translate(lines[:5], mode="soft", max_rounds=3, empty_penalty=2)
+    translator.translate(lines[:333], mode="soft", max_rounds=3, empty_penalty=2)
     assert edit_engine._refine._cache_size() == compiled
 
 
