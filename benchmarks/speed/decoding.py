@@ -9,7 +9,7 @@ from unittest import mock
 
 from sacrebleu import corpus_bleu
 
-from benchmarks.speed.timing import Row, interleaved, matrix_products, seconds
+from benchmarks.speed.timing import Row, interleaved, matrix_products
 from levt_jax import Translator
 from levt_jax.allocator import reuse_freed_memory
 from levt_jax.documents.lines import read_lines
@@ -43,13 +43,13 @@ def measure(model: Path, golden: Path) -> list[Row]:
         "none": functools.partial(translate, lines),
         "bfloat16": functools.partial(translate, lines, terms=terms, precision="bfloat16"),
     }
-    times = interleaved({**tasks, "products": products}, repeats=9)
+    times = interleaved({**tasks, "products": products}, repeats=7)
     rate = operations / times["products"]
     floor = FLOOR / rate
     singles = [
         functools.partial(translate, [line], terms=[own]) for line, own in zip(lines, terms, strict=True)
     ]
-    latency = [statistics.median(map(seconds, singles)) for _ in range(2)][-1]
+    latency = statistics.median(interleaved(dict(enumerate(singles)), repeats=3).values())
     passes = {name: count_passes(tasks[name]) / len(lines) for name in ("hard", "none")}
     references = [(golden / "ref.raw.de").read_text(encoding="utf-8").splitlines()]
     bleu = {

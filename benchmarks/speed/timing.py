@@ -1,13 +1,13 @@
 """Clocks for functions and for whole processes."""
 
 import os
-import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
+Key = TypeVar("Key")
 Row = tuple[str, str, str]
 """A measure, its result and its target."""
 
@@ -18,13 +18,13 @@ class Finished(NamedTuple):
     peak_memory: int
 
 
-def interleaved(tasks: dict[str, Callable[[], object]], repeats: int) -> dict[str, float]:
-    """Each task's median seconds, after one run to warm up. They take turns, so drift affects all alike."""
-    times: dict[str, list[float]] = {name: [] for name in tasks}
+def interleaved(tasks: Mapping[Key, Callable[[], object]], repeats: int) -> dict[Key, float]:
+    """Each task's best time, after one run to warm up. They take turns, so drift affects all alike."""
+    times: dict[Key, list[float]] = {name: [] for name in tasks}
     for _ in range(repeats + 1):
         for name, task in tasks.items():
             times[name].append(seconds(task))
-    return {name: statistics.median(taken[1:]) for name, taken in times.items()}
+    return {name: min(taken[1:]) for name, taken in times.items()}
 
 
 def seconds(task: Callable[[], object]) -> float:

@@ -74,7 +74,7 @@ def likely_words(
 ) -> Int[Array, "batch length"]:
     """The best allowed piece at each wanted position. Only those meet the vocabulary, `chunk` at a time."""
     size = wanted.size
-    chunk = min(chunk, size)
+    chunk = min(chunk, -(-size // 16) * 16)  # Products are slow with a part of a vector register.
     (places,) = jnp.nonzero(wanted.reshape(size), size=size + chunk, fill_value=size)
     in_term = terms != FREE
     after_term, before_term = (jnp.roll(in_term, shift, axis=1).reshape(size) for shift in (1, -1))
