@@ -22,7 +22,7 @@ from levt_jax.training.loop import tokenized
 from levt_jax.training.optimizer import learning_rate
 from levt_jax.training.step import Stepper
 
-STEPS = 60
+WARM_UP, STEPS = 20, 60
 
 
 def measure(prefix: str) -> list[Row]:
@@ -34,10 +34,12 @@ def measure(prefix: str) -> list[Row]:
     stepper = Stepper(make_model(config.model, tokenizer, config.seed), train, config.seed)
     products, operations = matrix_products()
     state, tokens, taken, rates = stepper.initial, 0, 0.0, []
-    for step, batch in enumerate(itertools.islice(batches.starting_at(0), STEPS)):
+    for step, batch in enumerate(itertools.islice(batches.starting_at(0), WARM_UP + STEPS)):
         stepper.prepare(state, batch)
         started = time.perf_counter()
         state, _ = jax.block_until_ready(stepper(state, batch, step, learning_rate(train, step, 0)))
+        if step < WARM_UP:
+            continue
         taken += time.perf_counter() - started
         tokens += int(np.sum(batch.target != pad)) - len(batch.target)  # The begin symbol is not counted.
         if step % 4 == 0:
