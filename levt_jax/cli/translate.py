@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli.display import Display
-from levt_jax.cli.streaming import share_read, translate_stream
+from levt_jax.cli.streaming import Translate, share_read, translate_stream
 from levt_jax.cli.tally import Tally
 from levt_jax.config import Mode, Order, Precision
 from levt_jax.documents import is_document, translate_document
@@ -94,7 +94,7 @@ def run(args: argparse.Namespace) -> int:
         from levt_jax.translator import Translator
 
         protect = args.protect or not args.no_protect
-        translate = functools.partial(
+        translate: Translate = functools.partial(
             Translator.load(folder).translate, glossary=glossary, protect=protect, **options
         )
         translate([])  # Refuses options that this model lacks, even if there is no input.
