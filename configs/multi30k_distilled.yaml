@@ -1,4 +1,4 @@
-# multi30k.yaml on a teacher's translations. They are more regular than people's, so it needs no dropout.
+# multi30k.yaml on a teacher's translations. They are more regular than people's, so dropout is off.
 #
 #   levt distill multi30k/train distilled/train --model runs/teacher/model
 #   levt train configs/multi30k_distilled.yaml --workdir runs/student data.train=distilled/train data.valid=multi30k/val
