@@ -111,7 +111,7 @@ def test_a_long_line_is_split_into_sentences_and_rejoined(levt):
     line = " ".join([sentence.format("Tom")] * 39 + [sentence.format("dogs")])
     status, out, _ = levt(f"Hello.\n{line}\nThanks.\n", "--term", "dogs=Kötern")
     assert (len(line.split()), status, len(out)) == (600, 0, 3)
-    assert out[1].count("Schule") >= 40
+    assert out[1].count("Ich glaube") == 40
     assert count("Kötern", out[1][-150:]) == 1
 
 
