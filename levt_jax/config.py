@@ -9,6 +9,7 @@ from typing import Any, Literal
 import yaml
 
 from levt_jax.errors import LevtError
+from levt_jax.files import read_at_most
 from levt_jax.schema import bounded, build
 
 FORMAT_VERSION = 1
@@ -168,13 +169,8 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def _read_recipe(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as stream:
-            content = stream.read(MAX_RECIPE_BYTES + 1)
-    except OSError as error:
-        raise LevtError(f"Cannot read the config {path}: {error.strerror}.") from None
-    if len(content) > MAX_RECIPE_BYTES:
-        raise LevtError(f"{path} is over {MAX_RECIPE_BYTES} bytes, so it is not a config.")
+    too_large = f"{path} is over {MAX_RECIPE_BYTES} bytes, so it is not a config."
+    content = read_at_most(path, MAX_RECIPE_BYTES, too_large)
     values = _parse(content, str(path)) or {}
     if not isinstance(values, dict):
         raise LevtError(f"{path} must hold keys and values, such as 'seed: 1'.")

@@ -1,6 +1,7 @@
-"""Writing files so that a reader sees the old content or the new, never a part."""
+"""Bounded reads, locks, and writes of which a reader sees the old content or the new, never a part."""
 
 import contextlib
+import fcntl
 import os
 import shutil
 from collections.abc import Iterator
@@ -8,6 +9,28 @@ from pathlib import Path
 from typing import BinaryIO
 
 from levt_jax.errors import LevtError
+
+
+def read_at_most(path: Path, limit: int, too_large: str) -> bytes:
+    """The file's content. Beyond `limit` bytes, reading stops with the error `too_large`."""
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(limit + 1)
+    except OSError as error:
+        raise LevtError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise LevtError(too_large)
+    return content
+
+
+def lock(descriptor: int, in_use: str) -> None:
+    """Holds the file or folder until it is closed, or raises `in_use` if another process does."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        raise LevtError(in_use) from None
+    except OSError:
+        pass  # Some network file systems have no locks.
 
 
 def _beside(path: Path, role: str) -> Path:

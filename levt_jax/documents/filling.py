@@ -6,6 +6,7 @@ from pathlib import Path
 
 from levt_jax.documents.units import Document, Edit, Unit
 from levt_jax.errors import LevtError, LineError
+from levt_jax.files import read_at_most
 from levt_jax.results import Translation
 
 MAX_DOCUMENT_BYTES = 20_000_000
@@ -58,13 +59,8 @@ def _read(path: Path, source: str, target: str) -> Document:
 
     if not is_document(path):
         raise LevtError(f"{path} is not a document. Its name must end in .po, .pot, .xlf or .xliff.")
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_DOCUMENT_BYTES + 1)
-    except OSError as error:
-        raise LevtError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > MAX_DOCUMENT_BYTES:
-        raise LevtError(f"{path} is larger than {MAX_DOCUMENT_BYTES:,} bytes. Split it.")
+    too_large = f"{path} is larger than {MAX_DOCUMENT_BYTES:,} bytes. Split it."
+    data = read_at_most(path, MAX_DOCUMENT_BYTES, too_large)
     read = po.read if path.suffix.lower() in _PO_SUFFIXES else xliff.read
     return read(data, str(path), source=source, target=target)
 

@@ -10,6 +10,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from levt_jax.errors import LevtError
+from levt_jax.files import read_at_most
 from levt_jax.text.bpe import JOINER, Merges
 from levt_jax.text.encoding import decode
 from levt_jax.text.moses import Moses, abbreviations
@@ -37,13 +38,8 @@ class TextFile(NamedTuple):
 
     @classmethod
     def read(cls, path: Path) -> "TextFile":
-        try:
-            with path.open("rb") as stream:
-                content = stream.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            raise LevtError(f"Cannot read {path}: {error.strerror}.") from None
-        if len(content) > MAX_FILE_BYTES:
-            raise LevtError(f"{path} is over {MAX_FILE_BYTES} bytes, so it is not a dictionary or BPE codes.")
+        too_large = f"{path} is over {MAX_FILE_BYTES} bytes, so it is not a dictionary or BPE codes."
+        content = read_at_most(path, MAX_FILE_BYTES, too_large)
         return cls(re.sub("\r\n?", "\n", decode(content, str(path))), str(path))
 
 

@@ -6,7 +6,6 @@ how far they are valid, so a run that is killed anywhere resumes from the last c
 
 import contextlib
 import dataclasses
-import fcntl
 import hashlib
 import itertools
 import json
@@ -20,6 +19,7 @@ from levt_jax.data.corpus import find_file
 from levt_jax.documents.lines import Request
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.sentences import stream_requests
+from levt_jax.files import lock
 from levt_jax.results import Translation
 from levt_jax.schema import bounded, build
 from levt_jax.storage.manifest import read_manifest
@@ -101,12 +101,7 @@ class Distillation:
     def _locked_journal(self) -> Iterator[BinaryIO]:
         self._journal.parent.mkdir(parents=True, exist_ok=True)
         with self._journal.open("a+b") as journal:
-            try:
-                fcntl.flock(journal, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise LevtError(f"Another job is writing {self._outputs[1]}. Wait for it to end.") from None
-            except OSError:
-                pass  # Some network file systems have no locks.
+            lock(journal.fileno(), f"Another job is writing {self._outputs[1]}. Wait for it to end.")
             yield journal
 
     def _resume(self, journal: BinaryIO) -> Progress:

@@ -1,7 +1,6 @@
 """A run's folder: its resolved config, tokenizer, metrics, checkpoints and final model."""
 
 import contextlib
-import fcntl
 import itertools
 import json
 import os
@@ -11,7 +10,7 @@ from pathlib import Path
 from levt_jax.config import Config, config_text, load_config
 from levt_jax.data.corpus import ParallelFiles
 from levt_jax.errors import LevtError
-from levt_jax.files import replacing_file
+from levt_jax.files import lock, replacing_file
 from levt_jax.schema import flatten
 from levt_jax.storage import manifest
 from levt_jax.text import sentencepieces
@@ -47,12 +46,7 @@ class Workdir:
         except OSError as error:
             raise LevtError(f"Cannot use {self.folder} as a --workdir: {error.strerror}.") from None
         try:
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise LevtError(f"Another job is training in {self.folder}. Use a new --workdir.") from None
-            except OSError:
-                pass  # Some network file systems have no locks.
+            lock(handle, f"Another job is training in {self.folder}. Use a new --workdir.")
             self._check(config)
             with replacing_file(self._config) as stream:
                 stream.write(_HEADER + config_text(config).encode())
