@@ -93,7 +93,7 @@ def test_faults_in_sgml_are_located(write, content, message):
         ("de", b"a\n\xff\n", "de, line 2: byte 1"),
         ("de", b"a\rb\r", "CR alone"),
         ("de", b"\n\n", "holds no text"),
-        ("de.gz", gzip.compress(b"a\nb\n")[:-5], "incomplete gzip"),
+        ("de.gz", gzip.compress(b"a\nb\n", mtime=0)[:-5], "incomplete gzip"),
         ("de.jsonl", b"{}\n{}\n", "plain text"),
     ],
 )
@@ -112,7 +112,7 @@ def test_a_test_set_has_a_limit(write, monkeypatch):
 def test_saved_sources_read_back(write, name):
     examples = [Example('"A dog."', "a", (DOG, Constraint(target="Katze"))), Example("", "b")]
     write_sources(examples, path := write(name, ""))
-    assert read_examples(path, write("de.gz", gzip.compress(b"a\nb\n"))) == examples
+    assert read_examples(path, write("de.gz", gzip.compress(b"a\nb\n", mtime=0))) == examples
 
 
 @pytest.mark.parametrize(

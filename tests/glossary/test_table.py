@@ -40,7 +40,7 @@ SAME_AS_CLEAN = {
     "empty margins": beside("\t{}\t{}\t\t"),
     "padding": beside(' "{}" , "\u200b{}\u00a0" '),
     "joined files": "en,de\ndog,Hund\nen,de\n" + COMMAS.partition("\n")[2],
-    "gzip": gzip.compress(TABS.encode()),
+    "gzip": gzip.compress(TABS.encode(), mtime=0),
 }
 
 
@@ -145,7 +145,7 @@ def test_a_doubtful_reading_warns(content, doubt, write):
         ("dog\ndoor\n", "no usable entry. On line 1, 'dog' has no target"),
         ('{"dog": "Hund",\n "door": "Tür"}', "is JSON"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "XLS workbook"),
-        (gzip.compress(TABS.encode())[:-12], "incomplete gzip"),
+        (gzip.compress(TABS.encode(), mtime=0)[:-12], "incomplete gzip"),
     ],
 )
 def test_an_ambiguous_or_damaged_file_is_refused_with_the_cause(content, cause, write):
