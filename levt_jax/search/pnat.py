@@ -38,7 +38,7 @@ class SlotPolicy(Protocol):
 
     def read(self, memory: PyTree, slots: States, lengths: Int[Array, " batch"], order: Order) -> States: ...
 
-    def word_logits(self, states: States) -> Float[Array, "batch slots vocab"]: ...
+    def word_logits(self, states: Float[Array, "words width"]) -> Float[Array, "words vocab"]: ...
 
     def piece_logits(
         self, states: States, pieces: Int[Array, "batch pieces"]
@@ -119,10 +119,12 @@ def _write(
     order = policy.order(slots, lengths)
     states = policy.read(memory, slots, lengths, order)
     barred = jax.vmap(lambda own: (traits.barred & ~traits.stand_in).at[own].set(True, mode="drop"))
-    logits = jnp.where(barred(locks.banned)[:, None], -jnp.inf, policy.word_logits(states))
-    costs = logits.max(axis=-1, keepdims=True) - policy.piece_logits(states, locks.tokens)
+    # As in `likely_words`, the vocabulary is the product's left side.
+    logits = policy.word_logits(states.reshape(order.size, -1)).T.reshape(-1, *order.shape)
+    logits = jnp.where(barred(locks.banned).T[..., None], -jnp.inf, logits)
+    costs = logits.max(axis=0)[..., None] - policy.piece_logits(states, locks.tokens)
 
     def pad(array: Array) -> Array:
         return jnp.pad(array, [(0, (padded - capacity) * (axis == 1)) for axis in range(array.ndim)])
 
-    return Candidates(lengths, pad(order), pad(argmax(logits)), pad(costs))
+    return Candidates(lengths, pad(order), pad(argmax(logits, axis=0)), pad(costs))
