@@ -72,7 +72,7 @@ class Bench:
 
     def thresholds(self) -> dict[str, System]:
         genre = genres()[self.genre]
-        pairs = [(0.25, genre.formal), (0.5, genre.formal), (0.95, genre.formal), (genre.semantic, 0.5)]
+        pairs = [(0.5, genre.formal), (0.95, genre.formal), (0.95, 0.5)]
         return self._varied({f"semantic {pair[0]}, formal {pair[1]}": {"thresholds": pair} for pair in pairs})
 
     def report(self, systems: dict[str, System]) -> None:

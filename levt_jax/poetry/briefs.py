@@ -30,6 +30,7 @@ class Prices:
         disorder: The share that is paid of what the model charges for that. It loves the source's order.
         unknown_word: For each that no lexicon has, such as one that is copied from the source.
         loose_end: For ending on a function word, unless it is the one that ends the draft.
+        tacked_on: For a last word after the model would have stopped.
         bearable: A demand that costs no more is never given up.
     """
 
@@ -44,6 +45,7 @@ class Prices:
     disorder: float = 0.3
     unknown_word: float = 3.0
     loose_end: float = 12.0
+    tacked_on: float = 25.0
     bearable: float = 8.0
 
 

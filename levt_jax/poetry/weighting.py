@@ -14,7 +14,7 @@ FORMAT_VERSION = 1
 SHIPPED = FOLDER / "weighting.json"
 
 _GENRES = ("regulated", "narrative", "free", "sonnet")
-_HIDDEN, _LOWEST = 16, 0.1
+_HIDDEN = 16
 CONTEXT = 3 * len(FEATURES) + len(_GENRES) + 1
 
 
@@ -43,11 +43,12 @@ class Weighting(NamedTuple):
         return json.dumps({"format_version": FORMAT_VERSION, **arrays}) + "\n"
 
     def weights(self, contexts: Any) -> Any:
-        return (contexts @ self.hidden + self.hidden_bias).clip(0) @ self.output + self.output_bias
+        """Never negative, or a word would rank lower for being an image."""
+        return ((contexts @ self.hidden + self.hidden_bias).clip(0) @ self.output + self.output_bias).clip(0)
 
     def priorities(self, contexts: Any) -> Any:
         """A context begins with its word's own features, so a row of zeros has priority 1."""
-        return (1 + (self.weights(contexts) * contexts[..., : len(FEATURES)]).sum(axis=-1)).clip(_LOWEST)
+        return 1 + (self.weights(contexts) * contexts[..., : len(FEATURES)]).sum(axis=-1)
 
 
 def contexts(

@@ -36,7 +36,7 @@ class Ending(NamedTuple):
     Attributes:
         cell: Its stem and word in the table, unless it is a whole draft.
         exact: The price is no estimate.
-        forced: Its last word is a stranger to the line, and one that the model finds unlikely.
+        forced: Its last word is tacked on, or is a stranger to the line that the model finds unlikely.
     """
 
     price: float
@@ -108,7 +108,7 @@ class Endings:
             stem, column = map(int, np.unravel_index(table.argmin(), table.shape))
             cell, word = (stem, int(start + column)), self._book.words[start + column]
             text = self.stems[stem].line(word.text)
-            forced = not self._familiar[cell] and self._costs[cell] > _FORCED
+            forced = self.stems[stem].whole or (not self._familiar[cell] and self._costs[cell] > _FORCED)
             offers.append(
                 Ending(float(table[stem, column]), text, word, cell, bool(self._exact[cell]), bool(forced))
             )
@@ -211,7 +211,7 @@ def _prices_of(
     }
     prices = np.array([brief.of_metre(before[opens] + stress) for stress, opens in book.shapes], np.float32)
     prices += stem.cost + brief.prices.inversion * bool(stem.inversion) + brief.of_length(words, to_come=1)
-    prices = prices[book.shape] + brief.of_words(words)
+    prices = prices[book.shape] + brief.of_words(words) + brief.prices.tacked_on * stem.whole
     for term in brief.missing(words):
         prices[book.with_lemmas(term.lemmas)] -= brief.prices.lost_term
     prices[book.with_lemmas(word.lemma for word in words)] = np.inf

@@ -27,6 +27,7 @@ class Stem(NamedTuple):
         after_cost: What `after` cost behind the word that was taken out.
         inversion: The pieces of the draft in its new order, by which the model judges that order.
         draft_cost: What those cost in the old order.
+        whole: The model would rather stop than write another word, so any is tacked on.
     """
 
     text: str
@@ -37,6 +38,7 @@ class Stem(NamedTuple):
     after_cost: float
     inversion: Pieces = ()
     draft_cost: float = 0.0
+    whole: bool = False
 
     def line(self, word: str) -> str:
         return (f"{self.text} {word}" if self.text else word[:1].upper() + word[1:]) + self.closing

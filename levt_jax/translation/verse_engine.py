@@ -12,7 +12,7 @@ from levt_jax.poetry.briefs import Brief, Prices
 from levt_jax.poetry.forms import Metre
 from levt_jax.poetry.pronunciation import Speech, stress_of
 from levt_jax.search.endings import Endings, estimated_costs
-from levt_jax.search.prefixes import Search, run, together
+from levt_jax.search.prefixes import Prediction, Search, run, together
 from levt_jax.search.rhyme_book import RhymeBook
 from levt_jax.search.stanza import compose
 from levt_jax.search.stems import Stem, stems_of
@@ -26,6 +26,9 @@ _DRAFTS, _STEMS = 3, 10
 
 _LONGEST_ENDING = 4
 """In syllables."""
+
+_STOPPING = 0.3
+_MARK = regex.compile(r"[.,;:!?]")
 
 _UNFINISHED = regex.compile(r"(?:[^\p{L},]|(?<![\p{L}'’])[^aàyI,],?)$")
 """Any mark but a comma, or a lone letter that is no word, as the `l` of `l'amour`."""
@@ -86,10 +89,16 @@ class VerseSearch:
         constrained = (yield from beam.constrained(brief)) if brief.demands_more else Drafts([], [])
         finished = [*constrained.finished[:_DRAFTS], *free.finished[:_DRAFTS]]
         stems = self._stems(finished, free.finished[0], [*free.trail, *constrained.trail], brief)
-        book = self._book()
-        costs = estimated_costs(book, (yield [(beam.line, stem.before) for stem in stems]))
+        book, predictions = self._book(), (yield [(beam.line, stem.before) for stem in stems])
+        stems = [one._replace(whole=self._stops(own)) for one, own in zip(stems, predictions, strict=True)]
+        costs = estimated_costs(book, predictions)
         drafts = [(draft.text, draft.cost) for draft in finished]
         return Endings(beam.line, drafts, stems, costs, brief, book, self._speech, exact=False)
+
+    def _stops(self, prediction: Prediction) -> bool:
+        """Whether the end or a punctuation mark is fairly likely to come next."""
+        marks = [piece for piece in prediction.likeliest if _MARK.match(self._tokenizer.decode([piece])[0])]
+        return bool(np.exp(-prediction.costs[[self._tokenizer.symbols.end, *marks]]).sum() > _STOPPING)
 
     def _stems(
         self, finished: Sequence[Hypothesis], draft: Hypothesis, trail: Sequence[Hypothesis], brief: Brief

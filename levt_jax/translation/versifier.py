@@ -31,6 +31,9 @@ MAX_LINES, MAX_LINE_CHARACTERS = 400, 400
 _PASSAGE_LINES = 16
 """So many lines are searched together, or more if rhymes bind them. It bounds the memory."""
 
+_TIE_BREAK = 0.001
+"""Words that the weighting does not tell apart rank by the plain sum of their features."""
+
 _FIRM_CLASH = 40.0
 _NOTHING = "…"
 
@@ -115,7 +118,8 @@ class Versifier:
         rows = features(poem, self._reader.speech, self.speech)
         for line in rows:
             line[:, list(method.hidden)] = 0
-        return [method.weighting.priorities(line) for line in contexts(rows, form.genre.name)]
+        weighted = map(method.weighting.priorities, contexts(rows, form.genre.name))
+        return [own + _TIE_BREAK * line.sum(axis=1) for own, line in zip(weighted, rows, strict=True)]
 
     def _line(self, number: int, reading: Reading, priorities: np.ndarray, keys: Sequence[Key]) -> Line:
         tokens, owners = source_tokens(reading, self._tokenizer)

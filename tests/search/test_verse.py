@@ -69,6 +69,15 @@ def test_a_word_for_the_rhyme_alone_is_flagged_and_never_tacked_on():
     assert [line.forced for line in verse.lines] == [True, False]
 
 
+def test_no_word_is_added_where_the_model_would_stop():
+    lines = [
+        {"we see the cold moon": 0.55, "we see the sky.": 0.4, "we see the sky grey stone.": 0.05},
+        {"the day.": 1},
+    ]
+    assert texts(write(lines, "AA", prices=Prices(tacked_on=0)))[0].startswith("we see the sky grey")
+    assert "sky" not in texts(write(lines, "AA"))[0]
+
+
 def test_neighbouring_rhymes_differ():
     second = {"the white.": 0.9, "the grey.": 0.1}
     verse = write(
