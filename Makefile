@@ -34,5 +34,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-all: pyproject.toml requirements.txt | $(BIN)/python
-	$(PIP) --editable ".[fairseq,hub,lemmas,poetry,dev]"
+	$(PIP) --editable ".[fairseq,lemmas,poetry,dev]"
 	@touch $@ .venv/installed

@@ -31,6 +31,7 @@ PositionKind = Literal["learned", "sinusoidal", "relative"]
 
 _KEYS_OF_ONE_FAMILY = {
     **dict.fromkeys(("draft", "deletion_layers", "insertion_layers", "word_layers"), "levenshtein"),
+    **dict.fromkeys(("decoder_locality", "shortlist", "ngrams"), "levenshtein"),
     **dict.fromkeys(("position_predictor", "predictor_layers"), "pnat"),
 }
 
@@ -59,12 +60,15 @@ class ModelConfig:
     max_positions: int = bounded(128, 8)
     length_hints: bool = True
     locality: bool = True
+    decoder_locality: float = bounded(0.0, 0)
     scale_embeddings: bool = True
     tie_source: bool = True
     tie_output: bool = True
     output_bias: bool = False
     inline_terms: Literal["append", "replace"] | None = None
     draft: bool = False
+    shortlist: int = bounded(0, 0)
+    ngrams: int = bounded(0, 0, 1 << 26)
     max_insertions: int = bounded(63, 1)
     deletion_layers: tuple[int, int] | None = None
     insertion_layers: tuple[int, int] | None = None
@@ -78,6 +82,8 @@ class ModelConfig:
         for key, family in _KEYS_OF_ONE_FAMILY.items():
             if self.family != family and getattr(self, key) != getattr(ModelConfig, key):
                 raise LevtError(f"'model.{key}' is for the family '{family}'.")
+        if (self.shortlist and not self.draft) or (self.ngrams and not self.shortlist):
+            raise LevtError("'model.ngrams' needs a 'model.shortlist', and that needs model.draft=true.")
         if self.inline_terms and self.family == "pnat":
             raise LevtError("'model.inline_terms' is not for the family 'pnat', whose terms take slots.")
         for head, (start, stop) in zip(("deletion", "insertion", "word"), self.routes, strict=True):
@@ -98,13 +104,22 @@ class SearchConfig:
     max_rounds: int = bounded(10, 1, 1000)
     empty_penalty: float = bounded(0.0, 0)
     length_quantile: float = bounded(0.0, 0, 0.99)
-    draft_rounds: int = bounded(1, 1, 1000)
+    draft_rounds: int = bounded(1, 0, 1000)
     blank_penalty: float = bounded(0.0, 0)
+    ngram_weight: float = bounded(0.0, 0)
     draft_empty_penalty: float = bounded(0.0, 0)
     beam: int = bounded(4, 1, 64)
     length_penalty: float = bounded(1.0, 0)
     split_sentences_over: int = bounded(64, 1)
     split_clauses_over: int = bounded(128, 1)
+
+    @classmethod
+    def untrained(cls, model: ModelConfig) -> "SearchConfig":
+        """For a model that has seen no length yet, and whose settings validation has not chosen."""
+        search = cls(split_sentences_over=1, split_clauses_over=32)
+        if not model.ngrams:
+            return search
+        return dataclasses.replace(search, draft_rounds=0, ngram_weight=0.5, blank_penalty=1.5)
 
 
 @dataclass(frozen=True)
@@ -145,6 +160,7 @@ class TrainConfig:
     decay_share: float = bounded(0.6, 0, 1)
     weight_decay: float = bounded(0.05, 0)
     dropout: float = bounded(0.05, 0, 0.9)
+    edit_share: float = bounded(1.0, 0.01, 1)
     label_smoothing: float = bounded(0.1, 0, 1)
     precision: Precision = "bfloat16"
     remat: bool = False

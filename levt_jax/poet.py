@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from levt_jax.errors import LevtError
+from levt_jax.importers.derived import open_model
 from levt_jax.poetry.dictionary import find_dictionary, how_to_get
 from levt_jax.poetry.genres import Request
 from levt_jax.poetry.lexicon import lexicon
 from levt_jax.poetry.registers import logit_bias, read_register
 from levt_jax.poetry.verse import Verse
 from levt_jax.poetry.weighting import Weighting
-from levt_jax.storage.bundle import Bundle, load_bundle
-from levt_jax.storage.manifest import DEFAULT_MODEL, find_folder
+from levt_jax.storage.bundle import Bundle
+from levt_jax.storage.manifest import DEFAULT_MODEL
 from levt_jax.translation.versifier import Method, Versifier
 from levt_jax.translator import Translator
 
@@ -36,7 +37,7 @@ class Poet:
     @classmethod
     def load(cls, model: str | Path = DEFAULT_MODEL, *, dictionary: str | Path | None = None) -> "Poet":
         """From a built-in name or a model folder. The default dictionary is FreeDict's, if installed."""
-        return cls(load_bundle(find_folder(model)), dictionary)
+        return cls(open_model(model), dictionary)
 
     def translate(
         self,

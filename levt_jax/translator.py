@@ -14,15 +14,16 @@ from levt_jax.config import Mode, Order, Precision, Start
 from levt_jax.constraints import Constraint
 from levt_jax.errors import LevtError
 from levt_jax.glossary import Glossary
+from levt_jax.importers.derived import open_model
 from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.models.levenshtein import LevenshteinTransformer
 from levt_jax.results import Translation
 from levt_jax.schema import build
 from levt_jax.search.settings import Settings
 from levt_jax.search.terms import TermArrays
-from levt_jax.storage.bundle import Bundle, load_bundle
+from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.compiled import use_compilation_cache
-from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest, find_folder
+from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest
 from levt_jax.text import languages
 from levt_jax.text.german import inflected_forms
 from levt_jax.text.protected import compile_pattern
@@ -60,7 +61,7 @@ class Translator:
     @classmethod
     def load(cls, model: str | Path = DEFAULT_MODEL) -> "Translator":
         """From a built-in name or a model folder."""
-        return cls(load_bundle(find_folder(model)))
+        return cls(open_model(model))
 
     def translate(
         self,

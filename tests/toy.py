@@ -57,6 +57,9 @@ def random_bundle(seed, scale=1.0, **changes):
     model = make_model(config, tokenizer(), seed)
     weights = nnx.state(model, nnx.Param)
     nnx.update(model, jax.tree.map(lambda weight: weight * scale, weights))
+    if config.shortlist:
+        pieces = np.random.default_rng(seed).permutation(tokenizer().target_size)
+        model.priors.shortlist.set_value(np.int32([model.symbols.pad, *pieces[: config.shortlist - 1]]))
     manifest = Manifest(
         source="en", target="de", tokenizer="sentencepiece", model=config, search=SearchConfig()
     )

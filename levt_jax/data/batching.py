@@ -10,8 +10,8 @@ from jaxtyping import ArrayLike, Int
 from levt_jax.data.corpus import Corpus
 from levt_jax.data.shuffle import Shuffle
 
-_TARGET_COST = 3
-"""The work for a target position, in source positions."""
+TARGET_COST = 3.0
+"""The work for a target position, in source positions, if every row's target is read."""
 
 _CANDIDATE_WIDTHS = 1000
 
@@ -40,11 +40,19 @@ class Batches:
     """
 
     def __init__(
-        self, corpus: Corpus, *, tokens: int, shapes: int, pad: int, seed: int, multiple: int = 1
+        self,
+        corpus: Corpus,
+        *,
+        tokens: int,
+        shapes: int,
+        pad: int,
+        seed: int,
+        multiple: int = 1,
+        target_cost: float = TARGET_COST,
     ) -> None:
         self._corpus, self._pad, self._seed = corpus, pad, seed
-        widths = choose_widths(corpus.lengths, corpus.counts, shapes)
-        cheapest = _costs(corpus.lengths, widths).argmin(axis=1)
+        widths = choose_widths(corpus.lengths, corpus.counts, shapes, target_cost)
+        cheapest = _costs(corpus.lengths, widths, target_cost).argmin(axis=1)
         self._buckets = [
             _Bucket(corpus, cheapest == i, widths[i], tokens, multiple) for i in np.unique(cheapest)
         ]
@@ -98,7 +106,10 @@ class _Bucket:
 
 
 def choose_widths(
-    lengths: Int[np.ndarray, "kinds 2"], counts: Int[np.ndarray, " kinds"], shapes: int
+    lengths: Int[np.ndarray, "kinds 2"],
+    counts: Int[np.ndarray, " kinds"],
+    shapes: int,
+    target_cost: float = TARGET_COST,
 ) -> Int[np.ndarray, "shapes 2"]:
     """Source and target widths that hold every pair with little padding.
 
@@ -108,10 +119,10 @@ def choose_widths(
     lengths, inverse = np.unique(_rounded_up(lengths), axis=0, return_inverse=True)
     weights = np.bincount(inverse, counts)
     candidates = lengths[np.argsort(-weights, kind="stable")[:_CANDIDATE_WIDTHS]]
-    candidate_costs = _costs(lengths, candidates)
+    candidate_costs = _costs(lengths, candidates, target_cost)
     widths = np.tile(lengths.max(axis=0), (shapes, 1))
     for index in [*range(1, shapes)] * 4:
-        others = _costs(lengths, np.delete(widths, index, axis=0)).min(axis=1, keepdims=True)
+        others = _costs(lengths, np.delete(widths, index, axis=0), target_cost).min(axis=1, keepdims=True)
         widths[index] = candidates[(weights @ np.minimum(candidate_costs, others)).argmin()]
     return np.unique(widths, axis=0)
 
@@ -122,6 +133,6 @@ def _rounded_up(lengths: Int[np.ndarray, "kinds 2"]) -> Int[np.ndarray, "kinds 2
     return np.minimum(-(-lengths // grain) * grain, lengths.max(axis=0))
 
 
-def _costs(lengths: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def _costs(lengths: np.ndarray, widths: np.ndarray, target_cost: float) -> np.ndarray:
     fits = (lengths[:, None] <= widths).all(axis=-1)
-    return np.where(fits, widths @ [1, _TARGET_COST], np.inf)
+    return np.where(fits, widths @ [1, target_cost], np.inf)

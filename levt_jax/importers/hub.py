@@ -86,10 +86,8 @@ class Tensors(dict[str, np.ndarray]):
 def _download(name: str, patterns: list[str]) -> Path:
     if not _NAME.fullmatch(name):
         raise LevtError("it is neither a folder nor a name on the hub, such as google-t5/t5-small")
-    try:
-        import huggingface_hub
-    except ImportError:
-        raise LevtError('it is not a folder, and downloading needs: pip install ".[hub]"') from None
+    import huggingface_hub
+
     try:
         return Path(huggingface_hub.snapshot_download(name, allow_patterns=patterns))
     except Exception as error:  # The hub's errors and those of its HTTP client have no common base.

@@ -10,6 +10,7 @@ from levt_jax.edits.canvas import PLACEHOLDER
 from levt_jax.edits.frames import FRAMES_PER_TOKEN
 from levt_jax.models.layers import Initializer, Linear, States
 from levt_jax.models.numerics import NO_DROPOUT, Dropout
+from levt_jax.models.priors import Priors
 from levt_jax.models.transformer import Memory, Transformer
 from levt_jax.text.tokenizer import Tokenizer
 
@@ -27,6 +28,7 @@ class LevenshteinTransformer(Transformer):
         self.deletion_head = Linear(width, 2, False, draw, gain=0.1)
         self.insertion_head = Linear(2 * width, config.max_insertions + 1, False, draw, gain=0.1)
         self.framing = Linear(width, FRAMES_PER_TOKEN * width, False, draw, 0.5) if config.draft else None
+        self.priors = Priors(config, tokenizer.target_size) if config.shortlist else None
 
     @property
     def drafts(self) -> bool:
@@ -38,6 +40,20 @@ class LevenshteinTransformer(Transformer):
         frames = self.framing(memory.states).reshape(len(memory.states), -1, self.config.width)
         lengths = FRAMES_PER_TOKEN * memory.visible.sum(axis=1)
         return self._decode(memory, frames / self.decoder.embedding_scale, lengths, dropout)[-1]
+
+    def shortlist_logits(
+        self, states: States, own: Int[Array, "batch own"]
+    ) -> tuple[Int[Array, "batch pieces"], Float[Array, "batch frames pieces"]]:
+        """The shortlist and each row's `own` pieces, and their logits. A piece's later places get -inf."""
+        assert self.priors is not None
+        common = jnp.asarray(self.priors.shortlist[...])
+        listed = jnp.zeros(len(self.output_table()), bool).at[common].set(True)
+        again = listed[own] | jnp.tril(own[:, :, None] == own[:, None], -1).any(axis=-1)
+        logits = (
+            self.listed_logits(states, common),
+            jnp.where(again[:, None], -jnp.inf, self.piece_logits(states, own)),
+        )
+        return jnp.hstack([jnp.tile(common, (len(own), 1)), own]), jnp.concatenate(logits, axis=-1)
 
     def read(
         self,

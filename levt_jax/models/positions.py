@@ -11,6 +11,8 @@ from levt_jax.models.layers import Initializer
 RELATIVE_BUCKETS = 32
 RELATIVE_REACH = 128
 
+_OFFSETS = np.arange(-RELATIVE_REACH, RELATIVE_REACH + 1)
+
 
 class Positions(nnx.Module):
     """A vector for each position. Positions beyond a learned table share its last row."""
@@ -36,13 +38,24 @@ class RelativePositions(nnx.Module):
 
     def __call__(self, offsets: Int[Array, "length context"]) -> Float[Array, "heads length context"]:
         """`offsets` is the key's position less the query's."""
-        reach = np.arange(-RELATIVE_REACH, RELATIVE_REACH + 1)
-        count = RELATIVE_BUCKETS if self.causal else RELATIVE_BUCKETS // 2
-        distance, exact = np.maximum(-reach, 0) if self.causal else np.abs(reach), count // 2
-        far = np.log2(np.maximum(distance, 1) / exact) / np.log2(RELATIVE_REACH / exact) * (count - exact)
-        buckets = np.where(distance < exact, distance, np.minimum(exact + far.astype(int), count - 1))
-        by_offset = self.table[...][buckets + count * ((reach > 0) & (not self.causal))]
+        by_offset = self.table[...][_buckets(_OFFSETS, self.causal)]
         return jnp.take(by_offset.T, offsets + RELATIVE_REACH, axis=1, mode="clip")
+
+
+def mirrored(causal: Float[np.ndarray, "buckets heads"]) -> Float[np.ndarray, "buckets heads"]:
+    """A causal table as one that sees ahead as it saw behind."""
+    table = np.zeros_like(causal)
+    buckets, first = np.unique(_buckets(_OFFSETS, causal=False), return_index=True)
+    table[buckets] = causal[_buckets(-np.abs(_OFFSETS[first]), causal=True)]
+    return table
+
+
+def _buckets(offsets: np.ndarray, causal: bool) -> np.ndarray:
+    count = RELATIVE_BUCKETS if causal else RELATIVE_BUCKETS // 2
+    distance, exact = np.maximum(-offsets, 0) if causal else np.abs(offsets), count // 2
+    far = np.log2(np.maximum(distance, 1) / exact) / np.log2(RELATIVE_REACH / exact) * (count - exact)
+    buckets = np.where(distance < exact, distance, np.minimum(exact + far.astype(int), count - 1))
+    return buckets + count * ((offsets > 0) & (not causal))
 
 
 def locality(

@@ -47,7 +47,7 @@ class Stack(nnx.Module):
         depth = config.decoder_layers if decoder else config.encoder_layers
         causal = decoder and config.family == "autoregressive"
         reach = PNAT_REACH if decoder and config.family == "pnat" else 0
-        self.config = config
+        self.config, self.locality = config, config.locality + decoder * config.decoder_locality
         self.embedding_scale = math.sqrt(config.width) if config.scale_embeddings else 1.0
         self.positions = Positions(config, kind, draw) if kind != "relative" else None
         self.relative = (
@@ -86,8 +86,8 @@ class Stack(nnx.Module):
         bias, offsets = hiding(visible)[:, None], keys - queries[:, None]
         if self.relative is not None:
             bias = bias + self.relative(offsets)
-        if self.config.locality:
-            bias = bias + locality(offsets.astype(jnp.float32), self.config.heads, neighbours=True)
+        if self.locality:
+            bias += self.locality * locality(offsets.astype(jnp.float32), self.config.heads, neighbours=True)
         return bias
 
     def leave(self, x: States) -> States:
@@ -95,10 +95,15 @@ class Stack(nnx.Module):
 
 
 class Transformer(nnx.Module):
-    """What every family shares."""
+    """What every family shares.
+
+    Attributes:
+        prompt: So many source tokens are for the encoder alone. A draft would waste frames on them.
+    """
 
     def __init__(self, config: ModelConfig, tokenizer: Tokenizer, draw: Initializer) -> None:
         self.config, self.symbols = config, tokenizer.symbols
+        self.prompt = max(0, len(tokenizer.source_prefix) - 1) if config.draft else 0
         self.tag_pair = (tokenizer.stand_ins["open"], tokenizer.stand_ins["close"])
         self.traits = nnx.Dict({name: Trait(value) for name, value in vars(tokenizer.traits()).items()})
 
@@ -131,14 +136,15 @@ class Transformer(nnx.Module):
         bias = self.encoder.bias(positions, positions, visible[:, None])
         for layer in self.encoder.layers:
             x = layer(x, bias, dropout)
-        x = self.encoder.leave(x)
+        unread = min(self.prompt, source.shape[1] - 1)
+        x, visible = self.encoder.leave(x[:, unread:]), visible[:, unread:]
         contexts = tuple(layer.cross.context(x) for layer in self.decoder.layers)
         return Memory(contexts, visible, x if self.config.draft or self.config.family == "pnat" else None)
 
     def cross_bias(self, memory: Memory, offsets: Float[Array, "batch length source"]) -> Bias:
         """For a decoder that knows how far each source token lies from each of its own positions."""
-        bias = hiding(memory.visible)[:, None, None]
-        return bias + locality(offsets, self.config.heads, neighbours=False) if self.config.locality else bias
+        bias, strength = hiding(memory.visible)[:, None, None], self.decoder.locality
+        return bias + strength * locality(offsets, self.config.heads, neighbours=False) if strength else bias
 
     def word_logits(self, states: Float[Array, "*batch width"]) -> Float[Array, "*batch vocab"]:
         logits = project(states, self.output_table().astype(self.decoder.layers[0].expand.kernel.dtype))
@@ -154,6 +160,16 @@ class Transformer(nnx.Module):
         if self.output_bias is None:
             return logits
         return logits + self.output_bias[...].take(pieces, mode="clip")[:, None]
+
+    def listed_logits(
+        self, states: States, pieces: Int[Array, " pieces"]
+    ) -> Float[Array, "batch length pieces"]:
+        """The same columns of `word_logits` for all rows."""
+        table = self.output_table().take(pieces, axis=0, mode="clip")
+        logits = project(states, table.astype(self.decoder.layers[0].expand.kernel.dtype))
+        return (
+            logits if self.output_bias is None else logits + self.output_bias[...].take(pieces, mode="clip")
+        )
 
     def output_table(self) -> Float[Array, "vocab width"]:
         return (self.embedding if self.output_embedding is None else self.output_embedding)[...]

@@ -10,6 +10,7 @@ from jaxtyping import Array, Bool, Float, Int, PyTree
 from levt_jax.edits.canvas import FREE, PADDING, Canvas
 from levt_jax.edits.frames import FRAMES_PER_TOKEN, emitted
 from levt_jax.search.choices import likely_words
+from levt_jax.search.frame_beam import CHOICES, Choices, best_path
 from levt_jax.search.placement import Costs, Placement, place
 from levt_jax.search.policy import Policy
 from levt_jax.search.rows import in_groups
@@ -55,19 +56,58 @@ class Drafted(NamedTuple):
 
 
 def read_frames(
-    policy: Policy, memory: PyTree, lengths: Int[Array, " batch"], locks: Locks, rules: Rules, chunk: int
+    policy: Policy, memory: PyTree, source: Int[Array, "batch source"], locks: Locks, rules: Rules, chunk: int
 ) -> Frames:
-    """Runs the draft pass for sources of these lengths."""
+    """Runs the draft pass."""
     states, blank = policy.draft(memory), policy.symbols.pad
-    real = jnp.arange(states.shape[1]) < FRAMES_PER_TOKEN * lengths[:, None]
-    words = likely_words(policy, states, real, jnp.full(real.shape, FREE), locks.banned, rules, chunk)
-    word_logits = policy.piece_logits(states.reshape(real.size, 1, -1), words.reshape(-1, 1))
+    real = jnp.arange(states.shape[1]) < FRAMES_PER_TOKEN * framed(policy, source)[:, None]
     logits = policy.piece_logits(states, jnp.pad(locks.tokens, ((0, 0), (1, 0)), constant_values=blank))
-    word_logits, blank_logits = word_logits.reshape(real.shape), logits[..., 0] - rules.settings.blank_penalty
-    best = jnp.maximum(word_logits, blank_logits)
-    path = jnp.where(real & (word_logits > blank_logits), words, blank)
+
+    def own_logits(words: Int[Array, "batch frames"]) -> Float[Array, "batch frames"]:
+        return policy.piece_logits(states.reshape(real.size, 1, -1), words.reshape(-1, 1)).reshape(real.shape)
+
+    if policy.priors is None:
+        words = likely_words(policy, states, real, jnp.full(real.shape, FREE), locks.banned, rules, chunk)
+        word_logits, blank_logits = own_logits(words), logits[..., 0] - rules.settings.blank_penalty
+        best = jnp.maximum(word_logits, blank_logits)
+        path = jnp.where(real & (word_logits > blank_logits), words, blank)
+    else:
+        blank_logits = logits[..., 0]
+        choices = _choices(
+            policy, states, jnp.hstack([source, locks.tokens]), locks.banned, blank_logits, rules
+        )
+        search = functools.partial(
+            best_path, fluency=policy.priors.fluency, symbols=policy.symbols, settings=rules.settings
+        )
+        path = jax.vmap(search)(Choices(*choices, real))
+        best = own_logits(path)
     piece_costs = jnp.where(path[..., None] == locks.tokens[:, None], 0, best[..., None] - logits[..., 1:])
-    return Frames(path, jnp.where(real, best - blank_logits, 0), piece_costs)
+    blank_costs = jnp.where(real, jnp.maximum(best - blank_logits, 0), 0)
+    return Frames(path, blank_costs, piece_costs if policy.priors is None else jnp.maximum(piece_costs, 0))
+
+
+def framed(policy: Policy, source: Int[Array, "batch source"]) -> Int[Array, " batch"]:
+    """How many tokens of each source have frames."""
+    return (source[:, policy.prompt :] != policy.symbols.pad).sum(axis=1)
+
+
+def _choices(
+    policy: Policy,
+    states: Float[Array, "batch frames width"],
+    own: Int[Array, "batch own"],
+    banned: Int[Array, "batch banned"],
+    blank_logits: Float[Array, "batch frames"],
+    rules: Rules,
+) -> tuple[Int[Array, "batch frames choices"], Float[Array, "batch frames choices"]]:
+    """The blank and each frame's best allowed pieces, with their logits."""
+    blank = policy.symbols.pad
+    pieces, logits = policy.shortlist_logits(states, own)
+    barred = (
+        rules.traits.barred[pieces] | (pieces == blank) | (pieces[..., None] == banned[:, None]).any(axis=-1)
+    )
+    logits, best = jax.lax.top_k(jnp.where(barred[:, None], -jnp.inf, logits), CHOICES)
+    pieces = jnp.take_along_axis(pieces[:, None], best, axis=-1)
+    return jnp.insert(pieces, 0, blank, axis=-1), jnp.concatenate([blank_logits[..., None], logits], axis=-1)
 
 
 def with_terms(

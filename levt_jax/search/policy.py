@@ -8,6 +8,13 @@ from jaxtyping import Array, Float, Int, PyTree
 from levt_jax.text.tokenizer import Symbols
 
 
+class Priors(Protocol):
+    def fluency(
+        self, before: Int[Array, "*#batch"], last: Int[Array, "*#batch"], piece: Int[Array, "*#batch"]
+    ) -> Float[Array, "*batch"]:
+        """How well a piece follows two others, in nats."""
+
+
 class Policy(Protocol):
     """Every array, the memory's too, has the batch as its first axis, and rows never affect each other."""
 
@@ -27,7 +34,20 @@ class Policy(Protocol):
 
     @property
     def drafts(self) -> bool:
-        """Whether it has a draft head. If not, `draft` and `piece_logits` are never called."""
+        """Whether it has a draft head. If not, the next five are never used."""
+
+    @property
+    def prompt(self) -> int:
+        """How many tokens at the start of a source have no frames."""
+
+    @property
+    def priors(self) -> Priors | None:
+        """With them, a draft is searched among the pieces of `shortlist_logits`."""
+
+    def shortlist_logits(
+        self, states: Float[Array, "batch frames width"], own: Int[Array, "batch own"]
+    ) -> tuple[Int[Array, "batch pieces"], Float[Array, "batch frames pieces"]]:
+        """The common pieces and each row's `own`, and their logits."""
 
     def draft(self, memory: PyTree) -> Float[Array, "batch frames width"]:
         """The states of the frames, for the word head. The padding symbol stands for the blank."""

@@ -24,6 +24,7 @@ class Settings:
         ban_insertion: Nothing is inserted between the pieces of a term.
         start: "draft" or "terms". By default, a draft if the model can make one.
         blank_penalty: Subtracted from a draft's logit for the blank.
+        ngram_weight: The weight of a model's n-grams against its draft's logits, if it has any.
         max_rounds: The most rounds of editing that a sentence gets from its bare terms.
         draft_rounds: The most that it gets from a draft.
         empty_penalty: Subtracted from the logit for leaving a slot empty.
@@ -36,6 +37,7 @@ class Settings:
     ban_insertion: ArrayLike = True
     start: Start | None = dataclasses.field(default=None, metadata=_STATIC)
     blank_penalty: ArrayLike = 0.0
+    ngram_weight: ArrayLike = 0.0
     max_rounds: ArrayLike = 10
     draft_rounds: ArrayLike = 1
     empty_penalty: ArrayLike = 0.0

@@ -11,7 +11,7 @@ from jaxtyping import Array, Float, Int, PyTree
 from levt_jax.edits.canvas import Canvas, seeded
 from levt_jax.edits.operations import delete
 from levt_jax.errors import LevtError
-from levt_jax.search.drafting import Frames, read_frames, with_terms
+from levt_jax.search.drafting import Frames, framed, read_frames, with_terms
 from levt_jax.search.policy import Policy
 from levt_jax.search.rounds import Progress, begin
 from levt_jax.search.rows import in_groups
@@ -58,7 +58,14 @@ def start(
     if frames is not None:
         group = max(1, tiling.placed_pieces // pieces)
         drafted = with_terms(
-            frames, lengths, locks, rules.traits.joins_left, symbols, capacity, group, tiling.few_pieces
+            frames,
+            framed(policy, source),
+            locks,
+            rules.traits.joins_left,
+            symbols,
+            capacity,
+            group,
+            tiling.few_pieces,
         )
         usable = drafted.fits & ~jnp.asarray(settings.reference_rules)
         overflow = usable & (drafted.canvas.lengths > capacity)
@@ -66,7 +73,9 @@ def start(
         max_rounds = jnp.where(usable, settings.draft_rounds, max_rounds)
         asked = usable[:, None] & (jnp.arange(pieces) < locks.number[:, None])
         confidence = jnp.where(asked, drafted.confidence, confidence)
-    progress = begin(canvas, limits, max_rounds, (lengths > 0) & ~overflow)._replace(overflow=overflow)
+    progress = begin(canvas, limits, max_rounds, (lengths > 0) & ~overflow & (max_rounds > 0))._replace(
+        overflow=overflow
+    )
     return Given(memory, locks.banned, confidence), progress
 
 
@@ -79,8 +88,8 @@ def _encode(
 
     @functools.partial(jax.jit, static_argnums=0)  # The widest is traced once for its two uses.
     def at_width(width: int) -> tuple[PyTree, Frames | None]:
-        memory = policy.encode(source[:, :width])
-        return memory, read_frames(policy, memory, lengths, locks, rules, tiling.frames) if drafting else None
+        memory = policy.encode(narrow := source[:, :width])
+        return memory, read_frames(policy, memory, narrow, locks, rules, tiling.frames) if drafting else None
 
     def padded(width: int) -> tuple[PyTree, Frames | None]:
         def pad(array: Array, full: Array) -> Array:

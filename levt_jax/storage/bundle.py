@@ -14,6 +14,7 @@ from flax import nnx
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_folder
 from levt_jax.models.families import Model, make_model
+from levt_jax.models.priors import Counted
 from levt_jax.storage.manifest import FILE, Manifest, read_manifest
 from levt_jax.text.hub_pieces import MarianPieces, T5Pieces
 from levt_jax.text.sentencepieces import SentencePieces
@@ -33,7 +34,7 @@ class Bundle:
 
 def named_weights(model: nnx.Module) -> dict[str, nnx.Variable]:
     """The model's own variables by dotted path, which is their name on disk."""
-    state = nnx.variables(model, nnx.Param)
+    state = nnx.variables(model, (nnx.Param, Counted))
     return {".".join(map(str, path)): variable for path, variable in nnx.to_flat_state(state)}
 
 
@@ -49,7 +50,7 @@ def assign_weights(model: nnx.Module, arrays: Mapping[str, np.ndarray]) -> None:
             raise LevtError(f"its {name} has shape {arrays[name].shape}, not {variable.shape}")
         if not np.isfinite(arrays[name]).all():
             raise LevtError(f"its {name} holds values that are not finite")
-        variable.set_value(arrays[name].astype(np.float32))
+        variable.set_value(arrays[name].astype(variable.dtype))
 
 
 def save_bundle(bundle: Bundle, folder: Path) -> None:

@@ -1,9 +1,8 @@
 """Keeping compiled programs on disk, so that only a machine's first run pays for them."""
 
-import os
-from pathlib import Path
-
 import jax
+
+from levt_jax.files import cache_folder
 
 
 def use_compilation_cache() -> None:
@@ -11,7 +10,7 @@ def use_compilation_cache() -> None:
     if jax.config.values["jax_compilation_cache_dir"] is not None:
         return
     try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "levt-jax"
+        folder = cache_folder()
         folder.mkdir(parents=True, exist_ok=True)
     except (OSError, RuntimeError):
         return  # Without a cache everything still works, after compiling.

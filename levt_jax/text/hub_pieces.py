@@ -75,6 +75,9 @@ class HubPieces:
                 f"One of {', '.join(FILES)} in {folder} is truncated or damaged. Import the model again."
             ) from None
 
+    def with_symbols(self, symbols: Symbols) -> Self:
+        return type(self)(*self._models, dataclasses.replace(self.vocabulary, symbols=symbols))
+
     def encode_source(self, text: str, *, attached: bool = False) -> list[int]:
         return self._encode(self._source, text, attached)
 

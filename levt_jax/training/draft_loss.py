@@ -3,7 +3,7 @@
 import jax
 import jax.numpy as jnp
 import optax
-from jaxtyping import Array, Float
+from jaxtyping import Array, Float, Int
 
 from levt_jax.edits.canvas import Canvas, inner
 from levt_jax.edits.frames import FRAMES_PER_TOKEN, collapse
@@ -17,13 +17,24 @@ _IMPOSSIBLE = 1e4
 
 
 def draft_loss(
-    model: LevenshteinTransformer, memory: Memory, target: Canvas, dropout: Dropout
+    model: LevenshteinTransformer,
+    memory: Memory,
+    source: Int[Array, "batch source"],
+    target: Canvas,
+    dropout: Dropout,
 ) -> tuple[Float[Array, ""], Canvas]:
     """The loss for each target token, and the drafts themselves."""
     blank, states = model.symbols.pad, model.draft(memory, dropout)
     real = jnp.repeat(memory.visible, FRAMES_PER_TOKEN, axis=1)
-    logits = model.word_logits(states)
     labels, counted = target.tokens[:, 1:-1], inner(target)[:, 1:-1]
+    if model.priors is None:
+        logits = model.word_logits(states)
+        best = argmax(jax.lax.stop_gradient(logits))
+    else:
+        pieces, logits = model.shortlist_logits(
+            states, jnp.hstack([source, jnp.where(counted, labels, blank)])
+        )
+        best = jnp.take_along_axis(pieces, argmax(jax.lax.stop_gradient(logits)), axis=1)
 
     # Optax would copy the whole vocabulary's logits several times. It gets only those of the sentence's own
     # tokens, each named by its first position, and the difference in normalisers is added afterwards.
@@ -33,6 +44,6 @@ def draft_loss(
     fits = losses < _IMPOSSIBLE
     losses += jnp.where(real, jax.nn.logsumexp(logits, axis=-1) - jax.nn.logsumexp(own, axis=-1), 0).sum(1)
 
-    path = jnp.where(real, argmax(jax.lax.stop_gradient(logits)), blank)
+    path = jnp.where(real, best, blank)
     tokens = jnp.maximum((counted & fits[:, None]).sum(), 1)
     return jnp.where(fits, losses, 0).sum() / tokens, collapse(path, model.symbols)

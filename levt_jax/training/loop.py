@@ -9,7 +9,7 @@ from typing import Protocol
 import jax
 
 from levt_jax.config import Config, TrainConfig
-from levt_jax.data.batching import Batches
+from levt_jax.data.batching import TARGET_COST, Batches
 from levt_jax.data.corpus import read_corpus
 from levt_jax.data.prepared import prepare
 from levt_jax.data.sources import Pairs
@@ -25,7 +25,7 @@ from levt_jax.training.hosts import is_leader, leader_first, wait_for_all
 from levt_jax.training.metrics import Metrics
 from levt_jax.training.step import Stepper, is_finite
 from levt_jax.training.trainer import Trainer
-from levt_jax.training.warm_start import load_start, random_start, start_digest
+from levt_jax.training.warm_start import count_priors, load_start, random_start, start_digest
 from levt_jax.training.workdir import Workdir
 
 _PROFILED_STEPS = 10
@@ -68,8 +68,10 @@ def train(
         pad=tokenizer.symbols.pad,
         seed=config.seed,
         multiple=row_multiple(mesh),
+        target_cost=TARGET_COST * settings.edit_share,
     )
     start = start or random_start(config, tokenizer)
+    count_priors(start, corpus)
     manifest = dataclasses.replace(start.manifest, search=validation.widened(start.manifest.search, corpus))
     stepper = Stepper(start.model, config, mesh)
     say(f"The model has {stepper.parameters:,} parameters, on {mesh.size} × {mesh.devices[0].device_kind}.")

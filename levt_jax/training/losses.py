@@ -30,8 +30,8 @@ _GUESSED_SHARE = 0.45
 
 def losses(model: Model, batch: Batch, key: PRNGKeyArray, config: TrainConfig) -> Losses:
     dropout_key, key = jax.random.split(key)
-    dropout, target = Dropout(config.dropout, dropout_key), jnp.asarray(batch.target)
-    memory = model.encode(jnp.asarray(batch.source), dropout)
+    dropout, (source, target) = Dropout(config.dropout, dropout_key), map(jnp.asarray, batch)
+    memory = model.encode(source, dropout)
     if isinstance(model, AutoregressiveTransformer):
         logits, labels = model.word_logits(model.read(memory, target[:, :-1], dropout)), target[:, 1:]
         return {"word": cross_entropy(logits, labels, labels != model.symbols.pad, config.label_smoothing)}
@@ -40,8 +40,13 @@ def losses(model: Model, batch: Batch, key: PRNGKeyArray, config: TrainConfig) -
     canvas = from_padded(target, model.symbols.pad)
     if not model.drafts:
         return _imitation(model, memory, canvas, None, key, dropout, config.label_smoothing)
-    loss, drafts = draft_loss(model, memory, canvas, dropout)
-    return {"draft": loss, **_imitation(model, memory, canvas, drafts, key, dropout, config.label_smoothing)}
+    loss, drafts = draft_loss(model, memory, source, canvas, dropout)
+    # Rows at even distances, so that each device has some.
+    memory, canvas, drafts = jax.tree.map(
+        lambda rows: rows[:: round(1 / config.edit_share)], (memory, canvas, drafts)
+    )
+    edits = _imitation(model, memory, canvas, drafts, key, dropout, config.label_smoothing)
+    return {"draft": loss, **{name: config.edit_share * own for name, own in edits.items()}}
 
 
 def _imitation(

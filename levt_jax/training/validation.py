@@ -21,6 +21,12 @@ _FOR_DRAFT = [
     for blank in (0.0, 0.5, 1.0)
     for empty in (0.0, 0.75, 1.5)
 ]
+_FOR_NGRAMS = [
+    {"draft_rounds": 0, "ngram_weight": weight, "blank_penalty": blank * weight}
+    for weight in (0.3, 0.5)
+    for blank in (2.0, 3.0, 4.0)
+]
+_FOR_ROUNDS = [{"draft_rounds": 0}, {"draft_rounds": 1}]
 
 
 def widened(search: SearchConfig, corpus: Corpus) -> SearchConfig:
@@ -46,6 +52,11 @@ def tuned(bundle: Bundle, pairs: Sequence[tuple[str, str]]) -> tuple[Bundle, flo
         return _best(bundle, _FOR_BEAM, pairs, None)
     if model.family == "pnat":
         return _best(bundle, _FOR_LENGTH, pairs, None)
+    if model.ngrams:
+        # Bare terms are its last resort, and take ten times as long, so they get fewer pairs.
+        bundle, _ = _best(bundle, _FOR_TERMS, pairs[::10], "terms")
+        bundle, _ = _best(bundle, _FOR_NGRAMS, pairs, "draft")
+        return _best(bundle, _FOR_ROUNDS, pairs, "draft")
     bundle, score = _best(bundle, _FOR_TERMS, pairs, "terms")
     return _best(bundle, _FOR_DRAFT, pairs, "draft") if model.draft else (bundle, score)
 

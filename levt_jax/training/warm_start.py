@@ -3,10 +3,15 @@
 import dataclasses
 
 from levt_jax.config import Config, SearchConfig
+from levt_jax.data.corpus import Corpus
+from levt_jax.data.counts import common_pieces, count_ngrams
 from levt_jax.errors import LevtError
+from levt_jax.importers.conversion import FREE_KEYS, converted
+from levt_jax.importers.derived import open_model
 from levt_jax.models.families import make_model
+from levt_jax.models.levenshtein import LevenshteinTransformer
 from levt_jax.schema import differences
-from levt_jax.storage.bundle import Bundle, load_bundle
+from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import Manifest, find_folder, folder_digest
 from levt_jax.text.tokenizer import Tokenizer
 
@@ -15,12 +20,15 @@ def load_start(config: Config) -> Bundle | None:
     """None for a run that starts from random weights."""
     if config.train.start_from is None:
         return None
-    start = load_bundle(find_folder(config.train.start_from))
+    start = open_model(config.train.start_from)
+    converting = (start.manifest.model.family, config.model.family) == ("autoregressive", "levenshtein")
     for key, (theirs, ours) in differences(start.manifest.model, config.model).items():
-        raise LevtError(
-            f"{config.train.start_from} has model.{key}={theirs}, so a run cannot start from it "
-            f"with {ours}. Leave the key out."
-        )
+        if not (converting and key in FREE_KEYS):
+            raise LevtError(
+                f"{config.train.start_from} has model.{key}={theirs}, so a run cannot start from it "
+                f"with {ours}. Leave the key out."
+            )
+    start = converted(start, config.model, config.seed) if converting else start
     manifest = dataclasses.replace(start.manifest, source=config.data.source, target=config.data.target)
     return dataclasses.replace(start, manifest=manifest)
 
@@ -30,12 +38,28 @@ def start_digest(config: Config) -> str | None:
     return config.train.start_from and folder_digest(find_folder(config.train.start_from))
 
 
+def count_priors(start: Bundle, corpus: Corpus) -> None:
+    """Fills a new model's shortlist and n-grams. One that was trained with its own keeps them."""
+    model, vocabulary = start.model, start.tokenizer.target_size
+    if (
+        isinstance(model, LevenshteinTransformer)
+        and (priors := model.priors)
+        and not priors.shortlist[...].any()
+    ):
+        size = len(priors.shortlist[...])
+        priors.shortlist.set_value(common_pieces(corpus, size, vocabulary, model.symbols.pad))
+        if model.config.ngrams:
+            keys, scores = count_ngrams(corpus, model.config.ngrams, vocabulary)
+            priors.keys.set_value(keys)
+            priors.scores.set_value(scores)
+
+
 def random_start(config: Config, tokenizer: Tokenizer) -> Bundle:
     manifest = Manifest(
         source=config.data.source,
         target=config.data.target,
         tokenizer="sentencepiece",
         model=config.model,
-        search=SearchConfig(split_sentences_over=1, split_clauses_over=32),  # It has seen no length yet.
+        search=SearchConfig.untrained(config.model),
     )
     return Bundle(manifest, tokenizer, make_model(config.model, tokenizer, config.seed))

@@ -43,6 +43,7 @@ class EditEngine:
             ban_insertion=options.mode == "hard",
             start="draft" if drafting else "terms",
             blank_penalty=search.blank_penalty,
+            ngram_weight=search.ngram_weight,
             max_rounds=options.max_rounds or search.max_rounds,
             draft_rounds=options.max_rounds or search.draft_rounds,
             empty_penalty=penalty,

@@ -10,10 +10,10 @@ from jaxtyping import Array, ArrayLike, Float, Int
 
 from levt_jax.config import Precision
 from levt_jax.errors import LevtError
+from levt_jax.importers.derived import open_model
 from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.search.rows import take_rows
-from levt_jax.storage.bundle import load_bundle
-from levt_jax.storage.manifest import Manifest, find_folder
+from levt_jax.storage.manifest import Manifest
 from levt_jax.text import languages
 from levt_jax.translation.batches import BUCKETS
 from levt_jax.translation.jit_model import JitModel
@@ -26,7 +26,7 @@ _SOURCE_TOKENS = 96
 
 class Rescorer:
     def __init__(self, name: str, translating: Manifest) -> None:
-        bundle = load_bundle(find_folder(name))
+        bundle = open_model(name)
         own = bundle.manifest
         if not isinstance(bundle.model, AutoregressiveTransformer):
             raise LevtError(

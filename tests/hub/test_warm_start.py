@@ -2,14 +2,22 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 import safetensors.numpy
 
 from levt_jax import Translator
 from levt_jax.cli import main
+from levt_jax.config import ModelConfig
+from levt_jax.importers.conversion import kept_weights
+from levt_jax.importers.derived import applied, changes, open_model
+from levt_jax.models.layers import Initializer
+from levt_jax.models.positions import RelativePositions, mirrored
+from levt_jax.storage.bundle import named_weights
 from tests import toy
 
 RECIPE = Path(__file__).parents[2] / "configs/fine_tune.yaml"
+CONVERSION = RECIPE.with_name("t5_small_en_de.yaml")
 WORDS = {"la", *toy.ADJECTIVES.values(), *toy.NOUNS.values(), *toy.VERBS.values()}
 
 
@@ -19,7 +27,9 @@ def train(marian, tmp_path):
     prefix = toy.write_corpus(tmp_path / "text", 500)
     prefix.with_suffix(".de").rename(prefix.with_suffix(".es"))
     keys = [f"train.start_from={tmp_path / 'start'}", f"data.train={prefix}", "train.shapes=1"]
-    return lambda *more: main(["train", str(RECIPE), "--workdir", str(tmp_path / "run"), *keys, *more])
+    return lambda *more, recipe=RECIPE: main(
+        ["train", str(recipe), "--workdir", str(tmp_path / "run"), *keys, *more]
+    )
 
 
 def test_it_learns_the_target_side_s_own_pieces_and_keeps_what_is_frozen(train, tmp_path, capsys):
@@ -45,11 +55,39 @@ def test_it_learns_the_target_side_s_own_pieces_and_keeps_what_is_frozen(train, 
     ("key", "message"),
     [
         ("model.width=32", "has model.width=16, so a run cannot start from it with 32"),
+        ("model.family=levenshtein model.width=32", "has model.width=16"),
+        ("model.family=levenshtein model.decoder_layers=2", "'model.decoder_layers' can be at most 1"),
+        ("model.family=levenshtein model.ngrams=5", "needs a 'model.shortlist'"),
         ("train.freeze=[encoders]", "Did you mean 'encoder'?"),
         ("train.start_from=absent", "There is no model folder absent"),
         ("train.start_from=", "would keep random weights"),
     ],
 )
 def test_a_bad_start_is_named(train, capsys, key, message):
-    assert train(key) == 2
+    assert train(*key.split()) == 2
     assert message in capsys.readouterr().err
+
+
+def test_an_autoregressive_model_becomes_one_that_drafts(train, tmp_path):
+    keys = ["model.decoder_layers=1", "model.shortlist=40", "model.ngrams=2000", "train.batch_tokens=500"]
+    assert train("train.steps=60", "train.lr=0.1", "train.edit_share=0.5", *keys, recipe=CONVERSION) == 0
+    start, trained = (open_model(tmp_path / name) for name in ("start", "run"))
+    sources = [source for source, _ in toy.pairs(20, seed=2)]
+    results = Translator(trained).translate(sources, terms=[["Łódź"]] + [[]] * 19)
+    assert results[0].terms[0].applied and {result.rounds for result in results} == {0}
+    written = " ".join(result.text for result in results[1:]).replace(".", "").split()
+    assert sum(word in WORDS for word in written) > 0.6 * len(written) > 10
+
+    stored = changes(trained, start)
+    assert not any(name.startswith(("embedding", "encoder")) for name in stored)
+    weights = applied(stored, kept_weights(start, trained.manifest.model))
+    for name, weight in named_weights(trained.model).items():
+        rounding = np.abs(weight[...]).max() / 30 if name.endswith("kernel") else 0
+        np.testing.assert_allclose(weights[name], weight[...], rtol=0, atol=rounding)
+
+
+def test_a_mirrored_table_sees_ahead_as_it_saw_behind():
+    causal, both = (RelativePositions(ModelConfig(), Initializer(0), causal=own) for own in (True, False))
+    both.table.set_value(mirrored(causal.table[...]))
+    offsets = np.arange(-7, 8)[None]
+    np.testing.assert_array_equal(both(offsets), causal(-np.abs(offsets)))

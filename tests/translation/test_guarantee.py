@@ -1,5 +1,6 @@
 """In hard mode every term is in the final text, whatever the weights."""
 
+import dataclasses
 import functools
 import itertools
 
@@ -39,10 +40,15 @@ PNAT = range(12, 16)
 
 @functools.cache
 def translator(seed):
-    """Every other Levenshtein model drafts."""
+    """Every other Levenshtein model drafts, and half of those search the draft and leave it unedited."""
     if seed in PNAT:
         predictor = "parallel" if seed % 2 else "autoregressive"
         return Translator(toy.random_bundle(seed, scale=3.0, family="pnat", position_predictor=predictor))
+    if seed % 4 == 3:
+        bundle = toy.random_bundle(seed, scale=3.0, draft=True, shortlist=100, ngrams=10)
+        search = dataclasses.replace(bundle.manifest.search, draft_rounds=0, ngram_weight=0.5)
+        manifest = dataclasses.replace(bundle.manifest, search=search)
+        return Translator(dataclasses.replace(bundle, manifest=manifest))
     return Translator(toy.random_bundle(seed, scale=3.0, **DRAFTING if seed % 2 else {}))
 
 

@@ -1,0 +1,94 @@
+"""What is counted, not learned, from a corpus's targets: the common pieces, and a trigram model of them."""
+
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from jaxtyping import Float, Int, UInt32
+
+from levt_jax.data.corpus import Corpus, Sentences
+
+MAX_TOKENS = 20_000_000
+"""Of a larger corpus only the first pairs are counted, which bounds the memory at about 2 GB."""
+
+ORDER = 3
+NO_KEY = np.uint32(0xFFFFFFFF)
+
+_DISCOUNT = 0.8
+_GRAIN = 1 / 8
+"""In nats. Rounded scores compress to a third."""
+
+Keys = TypeVar("Keys")
+
+
+class Ngrams(NamedTuple):
+    """A table in backoff form, sorted by key. Spare rows have `NO_KEY`.
+
+    Attributes:
+        scores: The log-probability of an n-gram's last piece after the others. Then the log of the share
+            that it leaves, as a context, to pieces that never followed it.
+    """
+
+    keys: UInt32[np.ndarray, " ngrams"]
+    scores: Float[np.ndarray, "ngrams 2"]
+
+
+def key(*pieces: Keys) -> Keys:
+    """The hash of an n-gram, for NumPy or JAX arrays. Stored tables depend on it, so it can never change."""
+    mixed = np.uint32(0x9E3779B9)
+    for piece in pieces:
+        mixed = (mixed ^ piece.astype(np.uint32)) * np.uint32(0x85EBCA6B)  # type: ignore[attr-defined]
+        mixed = mixed ^ (mixed >> 15)
+    return mixed  # type: ignore[return-value]
+
+
+def common_pieces(corpus: Corpus, size: int, vocabulary: int, blank: int) -> Int[np.ndarray, " size"]:
+    """The blank, then the pieces that targets have most often when their source does not."""
+
+    def by_pair(side: Sentences) -> np.ndarray:
+        bounds = side.offsets[: _counted_pairs(corpus) + 1]
+        return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds)) * vocabulary + side.tokens[: bounds[-1]]
+
+    written = by_pair(corpus.target)
+    counts = np.bincount(written[~np.isin(written, by_pair(corpus.source))] % vocabulary, None, vocabulary)
+    counts[blank] = counts.max() + 1
+    return np.argsort(-counts, kind="stable")[:size].astype(np.int32)
+
+
+def count_ngrams(corpus: Corpus, size: int, vocabulary: int) -> Ngrams:
+    """Interpolated Kneser-Ney (Chen and Goodman 1998). What does not fit `size` is the longest and rarest."""
+    bounds = corpus.target.offsets[: _counted_pairs(corpus) + 1]
+    starts = np.repeat(bounds[:-1], np.diff(bounds))
+    (places,) = np.nonzero(np.arange(bounds[-1]) > starts)
+    grams = [corpus.target.tokens[np.maximum(places - back, starts[places])] for back in range(ORDER)][::-1]
+
+    # The longest n-grams count occurrences, and each shorter one the different pieces that precede it.
+    levels = []
+    for _ in range(ORDER):
+        keys, first, counts = np.unique(key(*grams), return_index=True, return_counts=True)
+        levels.append((keys, counts, [column[first] for column in grams]))
+        grams = levels[-1][2][1:]
+
+    tables: list[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]] = []
+    for keys, counts, grams in reversed(levels):
+        contexts = key(*grams[:-1]) + np.zeros_like(keys)
+        _, context, kinds = np.unique(contexts, return_inverse=True, return_counts=True)
+        totals = np.bincount(context, counts)[context]
+        left, shorter = _DISCOUNT * kinds[context] / totals, 1 / vocabulary
+        if tables:
+            known, _, probabilities, backoffs = tables[-1]
+            shorter = probabilities[np.searchsorted(known, key(*grams[1:]))]
+            at = np.searchsorted(known, contexts).clip(max=len(known) - 1)
+            backoffs[at[known[at] == contexts]] = left[known[at] == contexts]
+        tables.append((keys, counts, (counts - _DISCOUNT) / totals + left * shorter, np.ones(len(keys))))
+
+    keys, counts, *scores = map(np.concatenate, zip(*tables, strict=True))
+    orders = np.repeat(np.arange(ORDER), [len(table[0]) for table in tables])
+    kept = np.lexsort((-counts, orders))[:size]
+    kept = kept[np.argsort(keys[kept], kind="stable")]
+    logs = (np.rint(np.log(np.stack(scores, axis=1)[kept]) / _GRAIN) * _GRAIN).astype(np.float16)
+    spare = (0, size - len(kept))
+    return Ngrams(np.pad(keys[kept], spare, constant_values=NO_KEY), np.pad(logs, (spare, (0, 0))))
+
+
+def _counted_pairs(corpus: Corpus) -> int:
+    return int(np.searchsorted(corpus.target.offsets, MAX_TOKENS, "right")) - 1

@@ -1,0 +1,78 @@
+"""An autoregressive model as the start of a Levenshtein model with a draft."""
+
+import dataclasses
+import re
+
+import numpy as np
+
+from levt_jax.config import ModelConfig, SearchConfig
+from levt_jax.errors import LevtError
+from levt_jax.models.levenshtein import LevenshteinTransformer
+from levt_jax.models.positions import mirrored
+from levt_jax.storage.bundle import Bundle, assign_weights, named_weights
+from levt_jax.text.hub_pieces import HubPieces
+from levt_jax.text.tokenizer import Tokenizer
+
+FREE_KEYS = {
+    *("family", "draft", "decoder_layers", "decoder_locality", "shortlist", "ngrams", "max_insertions"),
+    *("deletion_layers", "insertion_layers", "word_layers"),
+}
+"""The keys of `model` that a conversion may change."""
+
+_FRAME_GAIN = 6.0
+"""Without a norm on their way, states grow with depth. The kept layers expect more than an embedding."""
+
+
+def converted(start: Bundle, config: ModelConfig, seed: int) -> Bundle:
+    """Keeps the embeddings, the encoder and the last decoder layers. The heads are drawn with the seed."""
+    tokenizer = with_begin_symbol(start.tokenizer)
+    model = LevenshteinTransformer(config, tokenizer, seed)
+    drawn = {name: np.asarray(weight[...]) for name, weight in named_weights(model).items()}
+    kept = kept_weights(start, config)
+    assign_weights(model, _to_scale(drawn, kept, config, model.decoder.embedding_scale) | kept)
+    search = SearchConfig.untrained(config)
+    return Bundle(dataclasses.replace(start.manifest, model=config, search=search), tokenizer, model)
+
+
+def kept_weights(start: Bundle, config: ModelConfig) -> dict[str, np.ndarray]:
+    """The weights of `start` that have a place in the new model, by their names there."""
+    dropped, kept = start.manifest.model.decoder_layers - config.decoder_layers, {}
+    if dropped < 0:
+        raise LevtError(f"'model.decoder_layers' can be at most {start.manifest.model.decoder_layers}.")
+    for name, weight in named_weights(start.model).items():
+        array, layer = np.asarray(weight[...]), re.fullmatch(r"decoder\.layers\.(\d+)(.*)", name)
+        if not layer:
+            kept[name] = mirrored(array) if name == "decoder.relative.table" else array
+        elif int(layer[1]) >= dropped:
+            kept[f"decoder.layers.{int(layer[1]) - dropped}{layer[2]}"] = array
+    return kept
+
+
+def with_begin_symbol(tokenizer: Tokenizer) -> Tokenizer:
+    """T5 and Marian begin with padding, which is a draft's blank. So a canvas begins as it ends."""
+    if not isinstance(tokenizer, HubPieces):
+        return tokenizer
+    return tokenizer.with_symbols(dataclasses.replace(tokenizer.symbols, begin=tokenizer.symbols.end))
+
+
+def _to_scale(
+    drawn: dict[str, np.ndarray], kept: dict[str, np.ndarray], config: ModelConfig, embedding_scale: float
+) -> dict[str, np.ndarray]:
+    """Random weights are drawn for states of size 1. T5's embeddings have 23, and its output states 0.03."""
+
+    def size(array: np.ndarray) -> float:
+        return float(np.sqrt(np.square(array).mean()))
+
+    def leaving(stack: str, layers: int) -> float:
+        last = kept[f"{stack}.layers.{layers - 1}.feed_forward_norm.scale"]
+        return size(kept.get(f"{stack}.output_norm.scale", last))
+
+    word, output = size(kept["embedding"]), leaving("decoder", config.decoder_layers)
+    frame = word * embedding_scale * (2 * _FRAME_GAIN if config.decoder_norm_first else 2)
+    factors = {
+        "placeholder": word / size(drawn["placeholder"]),
+        "framing.kernel": frame / leaving("encoder", config.encoder_layers),
+        "deletion_head.kernel": 3 / output,
+        "insertion_head.kernel": 3 / output,
+    }
+    return {name: array * factors[name] if name in factors else array for name, array in drawn.items()}

@@ -1,0 +1,46 @@
+"""The counted part of a draft model: which pieces are common, and which follow which."""
+
+import math
+
+import jax.numpy as jnp
+import numpy as np
+from flax import nnx
+from jaxtyping import Array, Float, Int
+
+from levt_jax.config import ModelConfig
+from levt_jax.data.counts import NO_KEY, key
+
+_DOUBLE_COUNTED = 0.6
+"""The network knows how common a piece is, so this share of that is taken out of the n-grams' opinion."""
+
+
+class Counted(nnx.Variable):
+    """An array that is counted from the corpus when a run starts. It is saved, but not trained."""
+
+
+class Priors(nnx.Module):
+    """See `levt_jax.data.counts` for the arrays."""
+
+    def __init__(self, config: ModelConfig, vocabulary: int) -> None:
+        self.unseen = -math.log(vocabulary) - 3
+        self.shortlist = Counted(np.zeros(min(config.shortlist, vocabulary), np.int32))
+        self.keys = Counted(np.full(max(1, config.ngrams), NO_KEY))
+        self.scores = Counted(np.zeros((max(1, config.ngrams), 2), np.float16))
+
+    def fluency(
+        self, before: Int[Array, "*#batch"], last: Int[Array, "*#batch"], piece: Int[Array, "*#batch"]
+    ) -> Float[Array, "*batch"]:
+        """How well a piece follows two others, in nats."""
+        alone = self._look_up(key(piece), 0, self.unseen)
+        after_one = self._look_up(key(last, piece), 0, alone + self._look_up(key(last), 1, 0.0))
+        after_two = self._look_up(
+            key(before, last, piece), 0, after_one + self._look_up(key(before, last), 1, 0.0)
+        )
+        return after_two - _DOUBLE_COUNTED * alone
+
+    def _look_up(self, keys: Array, column: int, otherwise: Array | float) -> Array:
+        table = jnp.asarray(self.keys[...])
+        at = jnp.searchsorted(table, keys).clip(max=len(table) - 1)
+        return jnp.where(
+            table[at] == keys, jnp.asarray(self.scores[...])[at, column].astype(float), otherwise
+        )
