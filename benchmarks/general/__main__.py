@@ -1,0 +1,122 @@
+"""Makes `en-de-general`, and the figures of docs/converting.md.
+
+    python -m benchmarks.general PART DATA WORKDIR
+
+corpus   distils the training text into WORKDIR/distilled
+pack     writes the model of WORKDIR/run into the package, as changes to t5-small
+scores   `levt evaluate` on newstest2014, iate.414 and wikt.727, beside CTranslate2
+speed    every system on iate.414 in one run, and docs/speed.svg. Give it one idle core with taskset
+
+DATA holds the folders wmt_ende, tatoeba_ende and terms_dinu2019. It needs the extra `benchmarks`. The
+teacher's and the peer's translations stay in WORKDIR, so a part that is started again goes on from them.
+"""
+
+import functools
+import json
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.general.corpus import read_lines, write_corpus
+from benchmarks.general.peer import Peer
+from levt_jax import Translator
+from levt_jax.allocator import reuse_freed_memory
+from levt_jax.cli import main as levt
+from levt_jax.evaluation.examples import Example
+from levt_jax.evaluation.quality import Scorer
+from levt_jax.evaluation.speed import timed_translation
+from levt_jax.evaluation.term_lists import read_term_list
+from levt_jax.evaluation.term_usage import find_terms
+from levt_jax.importers.derived import BASE, CHANGES, Base, changes, fetched, open_model
+from levt_jax.importers.hf import import_hf
+from levt_jax.plots import against_speed
+from levt_jax.storage.manifest import FILE
+
+NAME = "en-de-general"
+
+_ROOT = Path(__file__).parents[2]
+_SHIPPED = _ROOT / "levt_jax/pretrained" / NAME
+_PEERS = {
+    "beam 4": ("float32", 4),
+    "greedy": ("float32", 1),
+    "int8, beam 4": ("int8", 4),
+    "int8, greedy": ("int8", 1),
+}
+_PEER_BATCH = 32
+"""The fastest of those tried, from 16 to 128."""
+
+
+class Parts:
+    def __init__(self, data: Path, workdir: Path) -> None:
+        self._data, self._workdir = data, workdir
+        self._t5 = fetched(Base(**json.loads((_SHIPPED / BASE).read_bytes())), NAME)
+        self._peer = functools.cache(functools.partial(Peer, self._t5, workdir / "ct2"))
+
+    def corpus(self) -> None:
+        write_corpus(self._peer("int8"), self._data, self._workdir / "distilled")
+
+    def pack(self) -> None:
+        trained = open_model(self._workdir / "run")
+        np.savez_compressed(_SHIPPED / CHANGES, **changes(trained, import_hf(str(self._t5))))
+        (_SHIPPED / FILE).write_text(trained.manifest.text())
+
+    def scores(self) -> None:
+        news = self._data / "wmt_ende/newstest2014"
+        peers = [word for label in _PEERS for word in self._peer_system(news, label)]
+        ours = [word for name in (NAME, "en-de-small") for word in ("--system", name, f"model={name}")]
+        levt(["evaluate", f"{news}.en", f"{news}.de", *ours, *peers])
+        for name in ("iate.414", "wikt.727"):
+            prefix = self._data / "terms_dinu2019" / name
+            files = [f"{prefix}.en", f"{prefix}.de", "--term-list", f"{prefix}.terminology.tsv"]
+            ours = [
+                word
+                for mode in ("none", "hard")
+                for word in ("--system", mode, f"model={NAME}", f"mode={mode}")
+            ]
+            levt(["evaluate", *files, *ours])
+
+    def speed(self) -> None:
+        prefix = self._data / "terms_dinu2019/iate.414"
+        sources, references = (read_lines(Path(f"{prefix}.{code}")) for code in ("en", "de"))
+        terms = read_term_list(Path(f"{prefix}.terminology.tsv"), ("en", "de"))
+        examples = [Example(*row) for row in zip(sources, references, map(tuple, terms), strict=True)]
+        general = Translator.load(NAME).translate
+        ours = {
+            (NAME, "hard terms"): general,
+            (NAME, "no terms"): functools.partial(general, mode="none"),
+            ("en-de-small", "hard terms"): Translator.load().translate,
+            ("t5-small, imported", "hard terms"): Translator(import_hf(str(self._t5))).translate,
+        }
+        rows = {}
+        for label, (precision, beam) in _PEERS.items():
+            peer, started = self._peer(precision), time.perf_counter()
+            texts = peer.translate(sources, beam, _PEER_BATCH)
+            rows["t5-small, CTranslate2", label] = texts, len(sources) / (time.perf_counter() - started)
+        for key, translate in ours.items():
+            results, speed = timed_translation(translate, examples)
+            rows[key] = [result.text for result in results], speed
+
+        points: dict[str, list] = {}
+        print("| System | Search | Terms | BLEU | Sentences/s | Speed |\n" + "|---" * 6 + "|")
+        for (name, label), (texts, speed) in rows.items():
+            present = np.mean([span is not None for spans in map(find_terms, texts, terms) for span in spans])
+            bleu, ratio = Scorer(references).bleu(texts), speed / next(iter(rows.values()))[1]
+            print(f"| {name} | {label} | {present:.1%} | {bleu:.1f} | {speed:.1f} | {ratio:.1f}× |")
+            points.setdefault(name, []).append((label, speed, bleu))
+        against_speed(points, _ROOT / "docs/speed.svg")
+
+    def _peer_system(self, prefix: Path, label: str) -> list[str]:
+        precision, beam = _PEERS[label]
+        if not (path := self._workdir / f"{prefix.name}.{precision}.{beam}.de").exists():
+            texts = self._peer(precision).translate(read_lines(Path(f"{prefix}.en")), beam, _PEER_BATCH)
+            path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
+        return ["--system", f"CTranslate2, {label}", f"file={path}"]
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 4 or sys.argv[1] not in ("corpus", "pack", "scores", "speed"):
+        sys.exit(__doc__)
+    reuse_freed_memory()
+    getattr(Parts(*map(Path, sys.argv[2:])), sys.argv[1])()
