@@ -43,8 +43,8 @@ class Weighting(NamedTuple):
         return json.dumps({"format_version": FORMAT_VERSION, **arrays}) + "\n"
 
     def weights(self, contexts: Any) -> Any:
-        """Never negative, or a word would rank lower for being an image."""
-        return ((contexts @ self.hidden + self.hidden_bias).clip(0) @ self.output + self.output_bias).clip(0)
+        """Never negative, or a word would rank lower for being an image. Clipping would end the gradient."""
+        return abs((contexts @ self.hidden + self.hidden_bias).clip(0) @ self.output + self.output_bias)
 
     def priorities(self, contexts: Any) -> Any:
         """A context begins with its word's own features, so a row of zeros has priority 1."""
