@@ -28,9 +28,10 @@ class Poet:
         source, self._target = (
             lexicon(code).language for code in (bundle.manifest.source, bundle.manifest.target)
         )
-        found = find_dictionary(dictionary, source, self._target)
+        warnings: list[str] = []
+        found = find_dictionary(dictionary, source, self._target, warnings.append)
         missing = f"there is no dictionary, so there are no key words. {how_to_get(source, self._target)}"
-        self.warnings: tuple[str, ...] = () if found else (missing,)
+        self.warnings: tuple[str, ...] = tuple(warnings) if found else (missing,)
         self._bundle, self._method = bundle, Method(Weighting.load())
         self._versifier = Versifier(bundle, found, Translator(bundle).translate)
 

@@ -6,21 +6,24 @@ sounds      pronunciation and genre detection against labelled data
 classics    the tables of classical verse, written into the package
 weighting   trains the weighting through --model, an English to French T5
 glosses     the data and the starting model of configs/tang_poetry.yaml
-results     without constraints, with rhyme alone, and with key words, rhyme and syllables all demanded
+results     without constraints, with key words alone, with rhyme alone, and with those and syllables
 ablation    the paper's: fixed and learned weights, each feature removed, fixed and genre thresholds
 thresholds  a few other thresholds for the set's genre
 plain       the time of `levt translate` on the same lines
 
 DATA holds the folders poetry_en_fr, poetry_zh_en, poetry_mono and lexicons. Outputs stay in --workdir, and
-a run that is started again goes on from them.
+a run that is started again with the same model, weighting, prices and genres goes on from them.
 """
 
 import argparse
+import hashlib
 import importlib
 from pathlib import Path
 
 from benchmarks.poetry.poems import SETS, SPLITS, poems
 from levt_jax.allocator import reuse_freed_memory
+from levt_jax.poetry.briefs import Prices
+from levt_jax.poetry.genres import genres
 from levt_jax.storage.manifest import find_folder, folder_digest
 
 PARTS = ("sounds", "classics", "weighting", "glosses", "results", "ablation", "thresholds", "plain")
@@ -45,17 +48,22 @@ def main() -> None:
         module = importlib.import_module(f"benchmarks.poetry.{args.part}")
         return module.run(args.data, find_folder(args.model), args.workdir)
 
+    from benchmarks.poetry import weighting
     from benchmarks.poetry.systems import Bench
+    from levt_jax.poetry.weighting import Weighting
 
     dictionary = None if args.set == "sonnets" else args.data / "lexicons/cedict_ts.u8.gz"
     chosen = poems(args.data, args.set, args.split)[: args.poems]
     model = find_folder(args.model)
-    outputs = args.workdir / f"{args.set}-{args.split}-{folder_digest(model)[:8]}"
+    settings = repr((folder_digest(model), Weighting.load().text(), Prices(), genres()))
+    outputs = args.workdir / f"{args.set}-{args.split}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
     bench = Bench(model, dictionary, chosen, outputs)
     if args.part == "plain":
         return bench.time_plain_translation()
     if args.part == "ablation":
-        return bench.report(bench.ablation(args.workdir / "unpenalised.json"))
+        if not (unpenalised := args.workdir / "unpenalised.json").exists() and args.set == "sonnets":
+            weighting.run(args.data, model, args.workdir)
+        return bench.report(bench.ablation(unpenalised))
     return bench.report(bench.results() if args.part == "results" else bench.thresholds())
 
 

@@ -53,13 +53,15 @@ class Bench:
         workdir.mkdir(parents=True, exist_ok=True)
 
     def results(self) -> dict[str, System]:
+        key_words = dataclasses.replace(self.method, thresholds=(genres()[self.genre].semantic, 0))
         systems = {
             "no constraints": System(Request("none"), self.method),
+            "key words alone": System(Request("none"), key_words),
             "rhyme alone": System(Request("none", self.everything.rhyme), self.method),
             "all demanded": System(self.everything, self.method),
         }
         counts = self._bundle.manifest.model.family == "autoregressive"
-        return systems if counts else dict(list(systems.items())[:2])
+        return systems if counts else dict(list(systems.items())[:3])
 
     def ablation(self, unpenalised: Path) -> dict[str, System]:
         """A feature is removed by setting it to zero, without training again."""

@@ -43,7 +43,8 @@ def _matching(path: Path, source_path: Path, sources: Poems, *, by_line: bool) -
     poems = read_poems(path)
     if len(poems) != len(sources):
         raise LevtError(
-            f"{path} has {len(poems)} poems but {source_path} has {len(sources)}. Blank lines separate poems."
+            f"{path} has {len(poems)} poems but {source_path} has {len(sources)}. "
+            "Blank lines separate poems, so one that failed in `levt poem` is missing."
         )
     for number, (poem, source) in enumerate(zip(poems, sources, strict=True), 1):
         if by_line and len(poem) != len(source):

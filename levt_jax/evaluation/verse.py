@@ -115,4 +115,4 @@ def _of_words(
             if word.entry and (term := term_for(word, target)):
                 yield "key_words", term.kept_by(words) is not None
                 if attested := term.lemmas & wanted:
-                    yield "allusions" if word.entry.allusive else "images", not attested.isdisjoint(written)
+                    yield "allusions" if word.allusive else "images", not attested.isdisjoint(written)

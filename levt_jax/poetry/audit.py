@@ -90,6 +90,8 @@ def _of_meaning(key_words: Sequence[KeyWord]) -> Iterator[Concession]:
 
 def _shortfalls(form: Form, given_up: Sequence[Concession], keys: Sequence[KeyWord]) -> Iterator[str]:
     genre = form.genre
+    if "rhyme" in form.firm and not form.groups:
+        yield "it ends before the scheme repeats a letter, so nothing rhymes; blank lines separate poems"
     kept = sum(key.priority for key in keys if key.kept_as) / (sum(key.priority for key in keys) or math.nan)
     if kept < genre.semantic:
         yield f"it keeps {kept:.0%} of the key words' priority, under the genre's {genre.semantic:.0%}"

@@ -36,7 +36,7 @@ class Prices:
 
     lost_word: float = 7.0
     added_word: float = 8.0
-    lost_term: float = 16.0
+    lost_term: float = 30.0
     clash: float = 1.5
     misfit: float = 3.5
     familiar: float = 1.6

@@ -22,6 +22,7 @@ MAX_BYTES = 256 << 20
 FREEDICT_FOLDER = Path("/usr/share/dictd")
 
 _FREEDICT_CODES = {"de": "deu", "en": "eng", "fr": "fra"}
+_FREEDICT_NAME = regex.compile(r"freedict-[a-z]{3}-[a-z]{3}")
 _BASE_64 = {
     digit: value
     for value, digit in enumerate(string.ascii_uppercase + string.ascii_lowercase + "0123456789+/")
@@ -52,17 +53,26 @@ class Entry(NamedTuple):
 Dictionary = Callable[[str], Entry | None]
 
 
-def find_dictionary(path: str | Path | None, source: str, target: str) -> Dictionary | None:
+def find_dictionary(
+    path: str | Path | None, source: str, target: str, warn: Callable[[str], None] = lambda message: None
+) -> Dictionary | None:
     """The one at `path`, or else FreeDict's for these primary languages if it is installed."""
     if path is None:
         installed = FREEDICT_FOLDER / f"{_freedict_name(source, target)}.index"
         return _FreeDict(installed) if installed.is_file() else None
     path = Path(path).expanduser()
+    wrong_pair = LevtError(f"{path} is not from '{source}' to '{target}'. {how_to_get(source, target)}")
     if path.suffix == ".index":
+        if _FREEDICT_NAME.fullmatch(path.stem) and path.stem != _freedict_name(source, target):
+            raise wrong_pair
         return _FreeDict(path)
     if source == "zh" and _CEDICT_LINE.search((content := _unpacked(path))[:8192].decode(errors="ignore")):
+        if target != "en":
+            raise wrong_pair
         return _Cedict(decode(content, str(path)))
     glossary = Glossary.load(path, source=source, target=target)
+    for warning in glossary.warnings:
+        warn(warning)
 
     def look_up(word: str) -> Entry | None:
         whole = [match for match in glossary.find(word) if match.span == (0, len(word))]
@@ -115,21 +125,28 @@ class _Cedict:
         self._readings = collections.defaultdict(list)
         for traditional, simplified, pinyin, glosses in _CEDICT_LINE.findall(text):
             for headword in {traditional, simplified}:
-                self._readings[headword].append((pinyin[:1].isupper(), simplified, glosses))
+                self._readings[headword].append((pinyin[:1].isupper(), pinyin, simplified, glosses))
 
     def __call__(self, word: str, *, follow: bool = True) -> Entry | None:
-        """Names come last, and of the other readings the one with the most senses first."""
+        """Names come last, and of the other readings the one with the most senses first.
+
+        A name without a plain gloss is spelt in pinyin.
+        """
         readings = sorted(
-            self._readings.get(word, ()), key=lambda one: (one[0], -one[2].count("/") - one[2].count(";"))
+            self._readings.get(word, ()), key=lambda one: (one[0], -one[3].count("/") - one[3].count(";"))
         )
         senses = "/".join(glosses for *_, glosses in readings)
         phrases = (one.removeprefix("to ") for one in _phrases(senses, "[/;]") if not _NO_GLOSS.search(one))
         found = tuple(dict.fromkeys(phrase.partition(",")[0] for phrase in phrases))
-        if not found:
-            variant = _VARIANT.search(senses)
-            return self(variant[1], follow=False) if variant and follow else None
-        is_name, simplified, _ = readings[0]
-        return Entry(simplified, found, len(word) > 1 and (is_name or "idiom" in senses))
+        if not readings:
+            return None
+        is_name, pinyin, simplified, _ = readings[0]
+        if found:
+            return Entry(simplified, found, len(word) > 1 and (is_name or "idiom" in senses))
+        if is_name:
+            return Entry(simplified, (_letters(regex.sub(r"\d", "", pinyin)).capitalize(),), allusive=True)
+        variant = _VARIANT.search(senses)
+        return self(variant[1], follow=False) if variant and follow else None
 
 
 def _phrases(senses: str, separator: str) -> Iterator[str]:

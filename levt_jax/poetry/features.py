@@ -70,7 +70,7 @@ def features(poem: Sequence[Reading], source: Speech, target: Speech) -> list[Fl
 def _allusion(word: SourceWord, source: Speech) -> float:
     """1 for an idiom or a name. Otherwise the chance that the word is from classical, not modern, text."""
     table = classics(source.language)
-    if word.entry and word.entry.allusive:
+    if word.allusive:
         return 1.0
     if word.lemma not in table.rows:
         return 0.0

@@ -22,7 +22,7 @@ free:
   penalty: 0.25
   schemes: source
 sonnet:
-  semantic: 0.5
+  semantic: 0.95
   formal: 0.9
   penalty: 1.0
   schemes: ABABCDCDEFEFGG ABBACDDCEFGEFG ABBACDDCEFEFEF ABBACDDCEEFGFG ABBACDDCEEFGGF

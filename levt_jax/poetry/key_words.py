@@ -21,11 +21,16 @@ class Key(NamedTuple):
 
 
 def term_for(word: SourceWord, target: Speech) -> Term | None:
-    """Its translations that have one content word, or failing those the last content word of the others."""
+    """Its translations that have one content word, or failing those the last content word of the others.
+
+    In French that is not the head, as `pomme de terre` shows, so such a word has no term.
+    """
     if word.entry is None or not word.content:
         return None
     phrases = [[one for one in target.words(phrase) if one.content] for phrase in word.entry.translations]
-    heads = [words[0] for words in phrases if len(words) == 1] or [words[-1] for words in phrases if words]
+    heads = [words[0] for words in phrases if len(words) == 1]
+    if not heads and target.language != "fr":
+        heads = [words[-1] for words in phrases if words]
     heads = list({head.lemma: head for head in reversed(heads[:_MAX_FORMS])}.values())[::-1]
     return (
         Term(tuple(head.text for head in heads), frozenset(head.lemma for head in heads)) if heads else None

@@ -26,7 +26,8 @@ _OLD_ENDINGS = {"'d": ("ed",), "'st": ("e", ""), "est": ("e", ""), "st": ("",), 
 _ART = regex.compile(r"(?i)(?<=\bthou |\bthou that |\bthou who )art\b|\bart(?= thou\b)")
 _WILT = regex.compile(r"(?i)(?<=\bthou (?:\w+ )?w)ilt\b|(?<=\bw)ilt(?= thou\b)")
 _MINE_OWN = regex.compile(
-    r"(?i)\b(?:(m)ine(?= (?:own|eye|ear)s?\b)|(th)ine(?= (?!(?:is|and|in|or|a)\b)[aeiouh]))"
+    r"(?i)\b(?:(m)ine(?= (?:own|eye|ear)s?\b)"
+    r"|(th)ine(?= (?!(?:a|again|alone|and|as|at|ever|evermore|i|if|in|is|of|on|only|or)\b)[aeiouh]))"
 )
 _THY_SELF = regex.compile(r"(?i)\b(thy|my|your) self\b")
 
@@ -38,6 +39,7 @@ class SourceWord(NamedTuple):
         span: Its place in the model's text.
         said: How it sounds: one word, or in Chinese one for each character.
         entry: If it carries meaning and the dictionary has it.
+        allusive: It is an idiom or a name.
     """
 
     text: str
@@ -45,6 +47,7 @@ class SourceWord(NamedTuple):
     span: Span
     said: list[Word]
     entry: Entry | None
+    allusive: bool
 
     @property
     def content(self) -> bool:
@@ -78,9 +81,8 @@ class Reader:
     def _spaced_word(self, match: regex.Match) -> SourceWord:
         word = self.speech.word(match[0])
         entry = (self._dictionary(word.bare) or self._dictionary(word.lemma)) if word.content else None
-        is_name = self.speech.language != "de" and match[0].istitle() and match.start() > 1
-        entry = entry._replace(allusive=True) if entry and is_name else entry
-        return SourceWord(match[0], word.lemma, match.span(), [word], entry)
+        is_name = self.speech.language != "de" and word.content and _capitalised_within(match)
+        return SourceWord(match[0], word.lemma, match.span(), [word], entry, is_name)
 
     def _chinese_words(self, line: str) -> Iterator[SourceWord]:
         """At each place, the longest word that the dictionary has."""
@@ -92,26 +94,31 @@ class Reader:
             done = next((stop for stop in stops if self._dictionary(line[start:stop])), match.end())
             text = line[start:done]
             entry = self._dictionary(text)
-            lemma = entry.headword if entry else text
-            yield SourceWord(text, lemma, (start, done), self.speech.words(lemma), entry)
+            lemma, allusive = (entry.headword, entry.allusive) if entry else (text, False)
+            yield SourceWord(text, lemma, (start, done), self.speech.words(lemma), entry, allusive)
 
     def _modernised(self, line: str) -> str:
         """Translation models have hardly seen `thou lovest`, and would copy it."""
         line = _WILT.sub("ill", _ART.sub("are", line.replace("’", "'")))
         line = _THY_SELF.sub(r"\1self", _MINE_OWN.sub(r"\1\2y", line))
         line = regex.sub(r"(?i)(?<!\w)'(?=tis|twas|twixt|gainst)", "", line)
-        return WORD.sub(lambda match: self._modern_word(match[0]), line)
+        return WORD.sub(self._modern_word, line)
 
-    def _modern_word(self, text: str) -> str:
-        old, knows = text.lower(), self.speech.lexicon.knows
+    def _modern_word(self, match: regex.Match) -> str:
+        text, old, knows = match[0], match[0].lower(), self.speech.lexicon.knows
         stems = (
             (old.removesuffix(ending), new) for ending, new in _OLD_ENDINGS.items() if old.endswith(ending)
         )
         guesses = (
             stem + ending for stem, endings in stems for ending in endings if len(stem) > 2 and stem != "she"
         )
-        new = _OLD_ENGLISH.get(old) or (None if knows(old) else next(filter(knows, guesses), None))
+        stands = knows(old) or _capitalised_within(match)
+        new = _OLD_ENGLISH.get(old) or (None if stands else next(filter(knows, guesses), None))
         return text if new is None else new.capitalize() if text[0].isupper() else new
+
+
+def _capitalised_within(word: regex.Match) -> bool:
+    return word[0][0].isupper() and not word[0].isupper() and word.start() > 1
 
 
 def _glossed(words: list[SourceWord]) -> tuple[str, list[SourceWord]]:

@@ -14,8 +14,6 @@ from levt_jax.text.tokenizer import Tokenizer
 MAX_BYTES = 1 << 20
 
 _BIAS = 3.0
-_DISTINCTIVE = 0.7
-"""A piece stands for a word if it spells at least this share of it."""
 
 # Each plain word, then what older verse says for it.
 _PAIRS = {
@@ -63,10 +61,12 @@ def read_register(register: str | Path, language: str) -> dict[str, float]:
 
 
 def logit_bias(register: dict[str, float], tokenizer: Tokenizer) -> Float[np.ndarray, " vocab"]:
-    """A word that the model spells in small pieces is left out, since those belong to many others too."""
+    """A word that the model spells in several pieces is left out, since those belong to others too."""
     bias = np.zeros(tokenizer.target_size, np.float32)
     for word, value in register.items():
         for piece in {*tokenizer.encode_term(word), *tokenizer.encode_term(word.capitalize())}:
-            if len(tokenizer.decode([piece])[0]) >= _DISTINCTIVE * len(word):
+            if tokenizer.decode([piece])[0].lower() == word.lower():
                 bias[piece] = value
+    if register and not bias.any():
+        raise LevtError("The register would change nothing: this model has none of its words as one piece.")
     return bias

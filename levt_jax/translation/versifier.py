@@ -109,7 +109,8 @@ class Versifier:
             forced.update(numbers[line] for line in written.forced)
             for (kind, own), reason in written.reasons.items():
                 reasons[Demand(kind, tuple(numbers[line] for line in own))] = reason
-        return audit(sources, texts, form, keys, reasons, forced, self.speech)
+        verse = audit(sources, texts, form, keys, reasons, forced, self.speech)
+        return dataclasses.replace(verse, warnings=(*_losses(poem, texts), *verse.warnings))
 
     def _priorities(self, poem: Sequence[Reading], form: Form, method: Method) -> list[np.ndarray]:
         """A genre that demands no key words leaves the model as it is."""
@@ -145,6 +146,14 @@ def _check(sources: Sequence[str]) -> None:
             )
         if any("\ud800" <= character <= "\udfff" for character in source):
             raise LineError(f"line {number} holds a lone surrogate, which is not text")
+
+
+def _losses(poem: Sequence[Reading], texts: Sequence[str]) -> Iterator[str]:
+    for number, (line, text) in enumerate(zip(poem, texts, strict=True), 1):
+        if unread := [word.text for word in line.words if word.content and word.span[0] == word.span[1]]:
+            yield f"line {number} is translated without {', '.join(unread)}, which the dictionary lacks"
+        if line.words and text == _NOTHING:
+            yield f"the model wrote nothing for line {number}"
 
 
 def _passages(form: Form) -> Iterator[list[int]]:

@@ -21,10 +21,12 @@ CEDICT = """# A few entries in the format of CC-CEDICT
 馬 马 [ma3] /horse (an animal (large))/CL:匹[pi3]/
 馬上 马上 [ma3 shang4] /on horseback; at once/
 泰山 泰山 [Tai4 shan1] /Mount Tai, a peak/
+蜀 蜀 [Shu3] /short name for 四川[Si4 chuan1]/
 望 望 [wang4] /to gaze/to hope/to visit/
 朢 朢 [wang4] /old variant of 望[wang4]/
 """
 FRENCH = {"moon": ("lune",), "grief": ("chagrin", "la peine"), "table": ("table",), "night": ("nuit",)}
+FRENCH["potato"] = ("pomme de terre",)
 
 
 def look_up(word):
@@ -41,6 +43,13 @@ def test_cedict_gives_glosses_in_either_script(cedict):
     assert cedict("馬") == cedict("马") == Entry("马", ("horse",))
     assert cedict("泰山") == Entry("泰山", ("Mount Tai",), allusive=True)
     assert cedict("朢") == cedict("望") and cedict("牛") is None
+    assert cedict("蜀") == Entry("蜀", ("Shu",), allusive=True)
+
+
+def test_a_dictionary_of_other_languages_is_refused(cedict, tmp_path):
+    for name, source in (("cedict.u8.gz", "zh"), ("freedict-eng-deu.index", "en")):
+        with pytest.raises(LevtError, match=f"is not from '{source}' to 'fr'"):
+            find_dictionary(tmp_path / name, source, "fr")
 
 
 def test_a_glossed_line_takes_the_longest_words(cedict):
@@ -72,8 +81,10 @@ def test_old_english_is_read_as_modern():
     )
     assert reading.text == "It is your eye: you are loved, you walk, and art fades in the forest"
     assert Reader("en", None).read("Thou wilt shut mine eyes").text == "You will shut my eyes"
-    modern = "That heart of mine has gone where flowers wilt"
+    modern = "That heart of mine has gone with Gareth where flowers wilt"
     assert Reader("en", None).read(modern).text == modern
+    assert [word.text for word in Reader("en", None).read(modern).words if word.allusive] == ["Gareth"]
+    assert Reader("en", None).read("It is thine alone").text == "It is yours alone"
 
 
 def test_each_feature_tells_words_apart():
@@ -104,7 +115,7 @@ def test_each_feature_tells_words_apart():
     [(0, []), (0.5, ["grief"]), (0.6, ["moons", "grief"]), (0.95, ["moons", "grief", "table"])],
 )
 def test_the_highest_priorities_become_terms_until_the_threshold(threshold, demanded):
-    poem = [Reader("en", look_up).read("the moons grief table cloud")]
+    poem = [Reader("en", look_up).read("the moons grief table potato")]
     keys = key_words(poem, [[9, 3, 5, 2, 9]], speech("fr"), threshold)
     assert [key.word.text for key in keys if key.demanded] == demanded
     assert keys[1].term.forms == ("chagrin", "peine")
@@ -112,11 +123,13 @@ def test_the_highest_priorities_become_terms_until_the_threshold(threshold, dema
 
 
 def test_a_register_biases_whole_words(tmp_path):
-    (path := tmp_path / "register.txt").write_text("\ufeffsea\r\n\r\n-day\r\nunspeakable\r\n")
+    (path := tmp_path / "register.txt").write_text("\ufeffsea\r\n\r\n-day\r\nmoont\r\nunspeakable\r\n")
     bias = logit_bias(read_register(path, "en"), tokenizer())
     signs = {tokenizer().decode([piece])[0]: np.sign(bias[piece]) for piece in np.flatnonzero(bias)}
     assert signs == {"sea": 1, "day": -1}
     assert read_register("archaic", "fr")["trépas"] == -read_register("plain", "fr")["trépas"] > 0
+    with pytest.raises(LevtError, match="would change nothing"):
+        logit_bias({"seat": 1.0}, tokenizer())
     path.write_text("sea\nthe deep sea\n")
     with pytest.raises(LevtError, match="line 2"):
         read_register(path, "en")
