@@ -66,7 +66,7 @@ class Parts:
         news = self._data / "wmt_ende/newstest2014"
         peers = [word for label in _PEERS for word in self._peer_system(news, label)]
         ours = [word for name in (NAME, "en-de-small") for word in ("--system", name, f"model={name}")]
-        levt(["evaluate", f"{news}.en", f"{news}.de", *ours, *peers])
+        _evaluate(f"{news}.en", f"{news}.de", *ours, *peers)
         for name in ("iate.414", "wikt.727"):
             prefix = self._data / "terms_dinu2019" / name
             files = [f"{prefix}.en", f"{prefix}.de", "--term-list", f"{prefix}.terminology.tsv"]
@@ -75,7 +75,7 @@ class Parts:
                 for mode in ("none", "hard")
                 for word in ("--system", mode, f"model={NAME}", f"mode={mode}")
             ]
-            levt(["evaluate", *files, *ours])
+            _evaluate(*files, *ours, *self._peer_system(prefix, "beam 4"))
 
     def speed(self) -> None:
         prefix = self._data / "terms_dinu2019/iate.414"
@@ -91,7 +91,9 @@ class Parts:
         }
         rows = {}
         for label, (precision, beam) in _PEERS.items():
-            peer, started = self._peer(precision), time.perf_counter()
+            peer = self._peer(precision)
+            peer.translate(sources[:_PEER_BATCH], beam, _PEER_BATCH)
+            started = time.perf_counter()
             texts = peer.translate(sources, beam, _PEER_BATCH)
             rows["t5-small, CTranslate2", label] = texts, len(sources) / (time.perf_counter() - started)
         for key, translate in ours.items():
@@ -113,6 +115,11 @@ class Parts:
             texts = self._peer(precision).translate(read_lines(Path(f"{prefix}.en")), beam, _PEER_BATCH)
             path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
         return ["--system", f"CTranslate2, {label}", f"file={path}"]
+
+
+def _evaluate(*arguments: str) -> None:
+    if status := levt(["evaluate", *arguments]):
+        sys.exit(status)
 
 
 if __name__ == "__main__":

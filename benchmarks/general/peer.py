@@ -1,5 +1,6 @@
 """t5-small in CTranslate2: the peer to beat, and a quick teacher. Converting needs no PyTorch."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -54,10 +55,12 @@ def convert(t5: Path, out: Path) -> None:
 
 
 class Peer:
-    def __init__(self, t5: Path, converted: Path, precision: str, threads: int = 1) -> None:
+    def __init__(self, t5: Path, converted: Path, precision: str) -> None:
+        """It runs on every core that this process may use, as JAX does."""
         if not (converted / "model.bin").exists():
             convert(t5, converted)
         self._pieces = sentencepiece.SentencePieceProcessor(str(t5 / "spiece.model"))
+        threads = len(os.sched_getaffinity(0))
         self._model = ctranslate2.Translator(str(converted), compute_type=precision, intra_threads=threads)
 
     def translate(self, lines: Sequence[str], beam: int, batch_size: int) -> list[str]:

@@ -13,8 +13,6 @@ class Display:
         self._bar = _progress_bar(title) if bar and sys.stderr.isatty() else None
 
     def __enter__(self) -> Self:
-        if self._bar:
-            self._bar.start()
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
@@ -27,8 +25,12 @@ class Display:
         print(shown, file=sys.stderr, flush=True)
 
     def show(self, share: float | None, note: str) -> None:
-        """`share` is None when the total is not known."""
+        """`share` is None when the total is not known.
+
+        The bar starts at the first call, so load a model before it: a download draws a bar of its own.
+        """
         if self._bar:
+            self._bar.start()
             total = None if share is None else 1
             self._bar.update(self._bar.task_ids[0], completed=share or 0, total=total, note=note)
 
@@ -39,5 +41,5 @@ def _progress_bar(title: str) -> "Progress":
 
     columns = (title, BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "{task.fields[note]}")
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    bar.add_task(title, total=None, note="starting")
+    bar.add_task(title, total=None, note="")
     return bar

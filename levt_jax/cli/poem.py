@@ -58,6 +58,7 @@ def run(args: argparse.Namespace) -> int:
         poet = Poet.load(folder, dictionary=args.dictionary)
         options = {**dataclasses.asdict(request), "register": args.register}
         poet.translate([], **options)  # Refuses options that this model lacks, even if there is no input.
+        display.show(0, "starting")
         for warning in poet.warnings:
             display.say(f"warning: {warning}")
         for number, lines in enumerate(poems, 1):

@@ -108,6 +108,7 @@ def run(args: argparse.Namespace) -> int:
             ),
         )
         translate([])  # Refuses options that this model lacks, even if there is no input.
+        display.show(None, "starting")
         if document:
             filled = translate_document(
                 Path(args.input), translate, source=manifest.source, target=manifest.target

@@ -1,5 +1,6 @@
 """What is counted, not learned, from a corpus's targets: the common pieces, and a trigram model of them."""
 
+from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -41,8 +42,13 @@ def key(*pieces: Keys) -> Keys:
     return mixed  # type: ignore[return-value]
 
 
-def common_pieces(corpus: Corpus, size: int, vocabulary: int, blank: int) -> Int[np.ndarray, " size"]:
-    """The blank, then the pieces that targets have most often when their source does not."""
+def common_pieces(
+    corpus: Corpus, size: int, vocabulary: int, blank: int, earlier: Sequence[int] = ()
+) -> Int[np.ndarray, " size"]:
+    """The blank, then the pieces that targets have most often when their source does not.
+
+    With an `earlier` list, each piece takes the better of its two ranks.
+    """
 
     def by_pair(side: Sentences) -> np.ndarray:
         bounds = side.offsets[: _counted_pairs(corpus) + 1]
@@ -51,7 +57,9 @@ def common_pieces(corpus: Corpus, size: int, vocabulary: int, blank: int) -> Int
     written = by_pair(corpus.target)
     counts = np.bincount(written[~np.isin(written, by_pair(corpus.source))] % vocabulary, None, vocabulary)
     counts[blank] = counts.max() + 1
-    return np.argsort(-counts, kind="stable")[:size].astype(np.int32)
+    ranks = np.where(counts, np.argsort(np.argsort(-counts, kind="stable")), vocabulary)
+    np.minimum.at(ranks, np.array(earlier, int), np.arange(len(earlier)))
+    return np.argsort(ranks, kind="stable")[:size].astype(np.int32)
 
 
 def count_ngrams(corpus: Corpus, size: int, vocabulary: int) -> Ngrams:

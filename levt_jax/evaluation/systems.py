@@ -67,7 +67,7 @@ class Output:
 
 
 def run_systems(systems: dict[str, System], examples: Sequence[Example]) -> Iterator[Output]:
-    """Each labelled system's output. Whatever is wrong with any of them is raised before the first runs."""
+    """Each labelled system's output. They are all loaded and checked at once, and run when asked for."""
     files = {
         label: _read(Path(one.file).expanduser(), examples) for label, one in systems.items() if one.file
     }
@@ -80,11 +80,12 @@ def run_systems(systems: dict[str, System], examples: Sequence[Example]) -> Iter
                 models[label]([])
             except LevtError as error:
                 raise LevtError(f"--system {label}: {error}") from None
-    for label, system in systems.items():
-        if system.file:
-            yield Output(label, files[label])
-        else:
-            yield run_model(label, models[label], examples, hard=system.mode == "hard")
+    return (
+        Output(label, files[label])
+        if system.file
+        else run_model(label, models[label], examples, hard=system.mode == "hard")
+        for label, system in systems.items()
+    )
 
 
 def run_model(

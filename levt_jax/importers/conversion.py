@@ -45,6 +45,8 @@ def kept_weights(start: Bundle, config: ModelConfig) -> dict[str, np.ndarray]:
             kept[name] = mirrored(array) if name == "decoder.relative.table" else array
         elif int(layer[1]) >= dropped:
             kept[f"decoder.layers.{int(layer[1]) - dropped}{layer[2]}"] = array
+    output = "output_embedding" if "output_embedding" in kept else "embedding"
+    kept[output] = _with_blank(kept[output], start.tokenizer.symbols.pad)
     return kept
 
 
@@ -53,6 +55,14 @@ def with_begin_symbol(tokenizer: Tokenizer) -> Tokenizer:
     if not isinstance(tokenizer, HubPieces):
         return tokenizer
     return tokenizer.with_symbols(dataclasses.replace(tokenizer.symbols, begin=tokenizer.symbols.end))
+
+
+def _with_blank(table: np.ndarray, blank: int) -> np.ndarray:
+    """Marian's vector for padding is zero, so no state could choose it as the blank."""
+    if not table[blank].any():
+        table = table.copy()
+        table[blank] = np.random.default_rng(0).normal(0, table.std(), table.shape[1])
+    return table
 
 
 def _to_scale(

@@ -5,6 +5,7 @@ Such a folder has the usual `config.json`, then `base.json` and `changes.npz`. N
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,6 @@ import jax
 import numpy as np
 
 from levt_jax.errors import LevtError
-from levt_jax.files import cache_folder
 from levt_jax.importers.conversion import kept_weights, with_begin_symbol
 from levt_jax.importers.hf import import_hf
 from levt_jax.models.families import make_model
@@ -86,7 +86,8 @@ def applied(changes: Arrays, kept: Arrays) -> dict[str, np.ndarray]:
 
 def fetched(base: Base, wanted_by: str) -> Path:
     """The folder of the base's files: one that the user has filled, or else the hub's cache."""
-    folder = cache_folder() / "bases" / base.name.replace("/", "--")
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path("~/.local/share").expanduser())
+    folder = data / "levt-jax" / base.name.replace("/", "--")
     if not all((folder / name).is_file() for name in base.files):
         folder = _downloaded(base, wanted_by, folder)
     for name, digest in base.files.items():

@@ -39,16 +39,13 @@ def start_digest(config: Config) -> str | None:
 
 
 def count_priors(start: Bundle, corpus: Corpus) -> None:
-    """Fills a new model's shortlist and n-grams. One that was trained with its own keeps them."""
+    """Fills a new model's shortlist and n-grams. A trained one updates the first and keeps the second."""
     model, vocabulary = start.model, start.tokenizer.target_size
-    if (
-        isinstance(model, LevenshteinTransformer)
-        and (priors := model.priors)
-        and not priors.shortlist[...].any()
-    ):
-        size = len(priors.shortlist[...])
-        priors.shortlist.set_value(common_pieces(corpus, size, vocabulary, model.symbols.pad))
-        if model.config.ngrams:
+    if isinstance(model, LevenshteinTransformer) and (priors := model.priors):
+        listed = priors.shortlist[...].tolist()
+        earlier = listed if any(listed) else []
+        priors.shortlist.set_value(common_pieces(corpus, len(listed), vocabulary, model.symbols.pad, earlier))
+        if model.config.ngrams and not earlier:
             keys, scores = count_ngrams(corpus, model.config.ngrams, vocabulary)
             priors.keys.set_value(keys)
             priors.scores.set_value(scores)

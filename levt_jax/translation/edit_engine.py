@@ -38,6 +38,8 @@ class EditEngine:
         # A penalty is meant for the likeliest count, so giving one turns the model's quantile off.
         if options.empty_penalty is not None or options.reference_rules:
             penalty, quantile = options.empty_penalty or 0.0, 0.0
+        # These ask for something of the edit heads, so they get a round even if a draft alone scores best.
+        edited = options.mode in ("soft", "no-delete") or options.empty_penalty is not None
         return Settings(
             ban_deletion=options.mode in ("hard", "no-delete"),
             ban_insertion=options.mode == "hard",
@@ -45,7 +47,7 @@ class EditEngine:
             blank_penalty=search.blank_penalty,
             ngram_weight=search.ngram_weight,
             max_rounds=options.max_rounds or search.max_rounds,
-            draft_rounds=options.max_rounds or search.draft_rounds,
+            draft_rounds=options.max_rounds or search.draft_rounds or int(edited),
             empty_penalty=penalty,
             length_quantile=quantile,
             reference_rules=options.reference_rules,

@@ -72,3 +72,4 @@ def test_the_hash_of_stored_tables_is_fixed():
 def test_the_shortlist_leaves_out_what_is_copied(tmp_path):
     stored = corpus(tmp_path, [([6], [6, 6, 6, 4]), ([5], [3, 4])])
     assert common_pieces(stored, 3, VOCABULARY, BLANK).tolist() == [BLANK, 4, 3]
+    assert common_pieces(stored, 3, VOCABULARY, BLANK, [BLANK, 6, 5]).tolist() == [BLANK, 4, 6]

@@ -19,7 +19,7 @@ from levt_jax.storage.bundle import named_weights
 @pytest.fixture
 def derived(marian, tmp_path, monkeypatch):
     """Such a model's folder, its weights, and the folder for its base's files. There is no network."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
     start, folder = import_hf(str(marian)), tmp_path / "derived"
     bundle = converted(start, dataclasses.replace(start.manifest.model, family="levenshtein", draft=True), 0)
@@ -28,7 +28,7 @@ def derived(marian, tmp_path, monkeypatch):
     (folder / BASE).write_text(json.dumps({"name": "our/toy", "revision": "0" * 40, "files": digests}))
     (folder / "config.json").write_text(bundle.manifest.text())
     np.savez(folder / CHANGES, **changes(bundle, start))
-    return folder, named_weights(bundle.model), tmp_path / "cache/levt-jax/bases/our--toy"
+    return folder, named_weights(bundle.model), tmp_path / "data/levt-jax/our--toy"
 
 
 def test_without_a_network_it_says_what_to_put_where_and_then_opens(derived, marian):

@@ -1,5 +1,6 @@
 """Training that starts from an imported model."""
 
+import dataclasses
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,9 @@ import safetensors.numpy
 from levt_jax import Translator
 from levt_jax.cli import main
 from levt_jax.config import ModelConfig
-from levt_jax.importers.conversion import kept_weights
+from levt_jax.importers.conversion import converted, kept_weights
 from levt_jax.importers.derived import applied, changes, open_model
+from levt_jax.importers.hf import import_hf
 from levt_jax.models.layers import Initializer
 from levt_jax.models.positions import RelativePositions, mirrored
 from levt_jax.storage.bundle import named_weights
@@ -70,11 +72,12 @@ def test_a_bad_start_is_named(train, capsys, key, message):
 
 def test_an_autoregressive_model_becomes_one_that_drafts(train, tmp_path):
     keys = ["model.decoder_layers=1", "model.shortlist=40", "model.ngrams=2000", "train.batch_tokens=500"]
-    assert train("train.steps=60", "train.lr=0.1", "train.edit_share=0.5", *keys, recipe=CONVERSION) == 0
+    assert train("train.steps=300", "train.lr=0.1", "train.edit_share=0.5", *keys, recipe=CONVERSION) == 0
     start, trained = (open_model(tmp_path / name) for name in ("start", "run"))
     sources = [source for source, _ in toy.pairs(20, seed=2)]
     results = Translator(trained).translate(sources, terms=[["Łódź"]] + [[]] * 19)
     assert results[0].terms[0].applied and {result.rounds for result in results} == {0}
+    assert Translator(trained).translate(sources, mode="soft")[1].rounds == 1
     written = " ".join(result.text for result in results[1:]).replace(".", "").split()
     assert sum(word in WORDS for word in written) > 0.6 * len(written) > 10
 
@@ -84,6 +87,16 @@ def test_an_autoregressive_model_becomes_one_that_drafts(train, tmp_path):
     for name, weight in named_weights(trained.model).items():
         rounding = np.abs(weight[...]).max() / 30 if name.endswith("kernel") else 0
         np.testing.assert_allclose(weights[name], weight[...], rtol=0, atol=rounding)
+
+
+def test_a_blank_without_a_vector_gets_one(marian):
+    start = import_hf(str(marian))
+    table, blank = np.array(start.model.output_table()), start.tokenizer.symbols.pad
+    table[blank] = 0
+    (start.model.output_embedding or start.model.embedding).set_value(table)
+    config = dataclasses.replace(start.manifest.model, family="levenshtein", draft=True)
+    changed = (converted(start, config, 0).model.output_table() != table).any(axis=1)
+    assert np.flatnonzero(changed).tolist() == [blank]
 
 
 def test_a_mirrored_table_sees_ahead_as_it_saw_behind():
