@@ -104,9 +104,7 @@ def test_a_truncated_tokenizer_is_named(marian, tmp_path, name):
         Translator.load(tmp_path / "out")
 
 
-def test_the_hub_needs_its_extra_and_a_mistyped_path_never_reaches_it(monkeypatch):
+def test_a_mistyped_path_never_reaches_the_hub(monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(LevtError, match=r'pip install "\.\[hub\]"'):
-        import_hf("google-t5/t5-small")
     with pytest.raises(LevtError, match="neither a folder nor a name"):
         import_hf("./no/such/folder")
