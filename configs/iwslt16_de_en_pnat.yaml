@@ -1,6 +1,6 @@
 # PNAT (Bao et al. 2019) on IWSLT16 German to English, in the paper's batches of 2,048 tokens. It has not been
-# trained here. We had only a summary of the paper, so the sizes are those usual for non-autoregressive models
-# on this corpus. For a teacher, add model.family=autoregressive.
+# trained here. The sizes are those usual for non-autoregressive models on this corpus, and are not checked
+# against the paper. For a teacher, add model.family=autoregressive model.predictor_layers=1.
 #
 #   levt train configs/iwslt16_de_en_pnat.yaml --workdir runs/pnat data.train=distilled/train data.valid=iwslt16/valid
 data:

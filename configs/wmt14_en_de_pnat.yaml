@@ -1,6 +1,6 @@
 # PNAT (Bao et al. 2019) on WMT14 English to German, rewritten by the teacher of wmt14_en_de_teacher.yaml.
 # It needs accelerators, and has not been trained here. The sizes and the schedule are the base Transformer's,
-# as we had only a summary of the paper. For German to English, add data.source=de data.target=en.
+# and are not checked against the paper. For German to English, add data.source=de data.target=en.
 #
 #   levt train configs/wmt14_en_de_pnat.yaml --workdir runs/pnat data.train=distilled/train data.valid=wmt14/validation
 data:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from levt_jax.search.terms import TermArrays
     from levt_jax.translator import Translator
 
+__version__ = "0.1.0"
 __all__ = [
     "Constraint",
     "Decoded",

@@ -25,6 +25,8 @@ class Poet:
     """
 
     def __init__(self, bundle: Bundle, dictionary: str | Path | None = None) -> None:
+        if not isinstance(bundle, Bundle):
+            raise LevtError("To open a model, call Poet.load().")
         source, self._target = (
             lexicon(code).language for code in (bundle.manifest.source, bundle.manifest.target)
         )

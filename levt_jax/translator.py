@@ -51,6 +51,8 @@ class Translator:
     """
 
     def __init__(self, bundle: Bundle) -> None:
+        if not isinstance(bundle, Bundle):
+            raise LevtError("To open a model, call Translator.load().")
         use_compilation_cache()
         self.model = bundle.model
         self.source, self.target = bundle.manifest.source, bundle.manifest.target

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from levt_jax import __version__
 from levt_jax.errors import LevtError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -33,6 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     overview.add_argument("command", choices=_COMMANDS, metavar="COMMAND", help="see `levt COMMAND --help`")
+    overview.add_argument("--version", action="version", version=__version__)
     name = overview.parse_args(arguments[:1]).command
     command = importlib.import_module(f"levt_jax.cli.{_COMMANDS[name][0]}")
     # An abbreviated flag would stop working as soon as a later flag began the same way.

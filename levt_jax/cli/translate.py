@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--term", action="append", default=[], metavar="SOURCE=TARGET", help="repeatable; overrides the files"
     )
-    add("--forbid", action="append", default=[], metavar="WORD", help="repeatable; kept out of every line")
+    add("--forbid", action="append", default=[], metavar="PHRASE", help="repeatable; kept out of each line")
     add("--glossary-encoding", metavar="NAME", help="for glossaries that are not UTF-8 or UTF-16")
     add("--lemmas", action="store_true", help="match inflected source words too, so that dogs finds dog")
     add("--inflect", action="store_true", help="let German terms take other forms, such as Hunde for Hund")

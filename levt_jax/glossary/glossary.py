@@ -23,8 +23,6 @@ class Glossary:
     """Source terms, and the translations that they must get.
 
     >>> glossary = Glossary({"dog": "Hund", "child": ["Kind", "Kindes"]}) | Glossary({"dog": "Köter"})
-    >>> [(match.span, match.constraint.target) for match in glossary.find("The dog sleeps.")]
-    [((4, 7), 'Köter')]
 
     Args:
         entries: A mapping or pairs, from a source term to its target or to a list of alternatives.
@@ -83,6 +81,8 @@ class Glossary:
 
     def find(self, text: str, *, skip: Sequence[Span] = ()) -> list[Match]:
         """Every occurrence of a source term as whole words, from left to right. Longer terms win overlaps.
+
+        It serves the rest of the package, and is not public.
 
         Args:
             skip: Sorted spans of the text that no match may overlap. Their edges count as word boundaries.

@@ -52,7 +52,7 @@ def extra(name: str) -> ModuleType:
     try:
         return importlib.import_module(name)
     except ImportError as error:
-        raise LevtError(f"Verse needs {error.name}: pip install '.[poetry]' in levt-jax's folder.") from None
+        raise LevtError(f"Verse needs {error.name}: pip install 'levt-jax[poetry]'.") from None
 
 
 class Lexicon:

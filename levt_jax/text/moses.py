@@ -22,7 +22,7 @@ _APOSTROPHES = {"en": " '", "fr": "' ", "it": "' "}
 
 def require_sacremoses() -> None:
     if importlib.util.find_spec("sacremoses") is None:
-        raise LevtError('Models from fairseq need sacremoses. Install it with: pip install ".[fairseq]"')
+        raise LevtError("Models from fairseq need sacremoses: pip install 'levt-jax[fairseq]'.")
 
 
 def abbreviations(language: str) -> list[str]:

@@ -51,6 +51,7 @@ class Progress:
     failed: int = bounded(0, 0)
     source_bytes: int = bounded(0, 0)
     target_bytes: int = bounded(0, 0)
+    format_version: int = bounded(1, 1, 1)
 
 
 class Distillation:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import regex
 
-from levt_jax import Glossary, LevtError, Translator
+from levt_jax import Glossary, LevtError, Poet, Translator
 from levt_jax.cli import main
 from levt_jax.translation import jit_model
 
@@ -262,3 +262,15 @@ def test_a_waiting_writer_gets_its_answer_and_ctrl_c_ends_quietly():
         assert b"Hund" in process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert (process.wait(), process.stderr.read()) == (130, b"")
+
+
+@pytest.mark.parametrize("kind", [Translator, Poet])
+def test_a_name_given_to_a_constructor_points_to_load(kind):
+    with pytest.raises(LevtError, match=rf"{kind.__name__}\.load"):
+        kind("en-de-small")
+
+
+def test_it_tells_its_version(capsys):
+    with pytest.raises(SystemExit):
+        main(["--version"])
+    assert regex.fullmatch(r"\d+\.\d+\.\d+\n", capsys.readouterr().out)

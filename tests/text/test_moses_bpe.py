@@ -182,5 +182,5 @@ assert "sacremoses" not in sys.modules
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "sacremoses", None)
-    with pytest.raises(LevtError, match=re.escape('pip install ".[fairseq]"')):
+    with pytest.raises(LevtError, match=re.escape("pip install 'levt-jax[fairseq]'")):
         tokenizer()
