@@ -22,6 +22,9 @@ from levt_jax.text.tokenizer import Symbols
 # the later pieces is mostly noise. And a term more often replaces a word, whole, than it adds one.
 _LATER_PIECE, _START_ON_BLANK, _CUT_WORD = 0.5, 1.2, 0.3
 
+_OVERRULED = 0.5
+"""The least cost of a piece that the n-grams passed over, so that a term stays where the path spells it."""
+
 HALVING_COST = 5.0
 """A term that costs so many nats a piece has a confidence of one half."""
 
@@ -81,9 +84,10 @@ def read_frames(
         )
         path = jax.vmap(search)(Choices(*choices, real))
         best = own_logits(path)
-    piece_costs = jnp.where(path[..., None] == locks.tokens[:, None], 0, best[..., None] - logits[..., 1:])
+    losses = (best[..., None] - logits[..., 1:]).clip(min=None if policy.priors is None else _OVERRULED)
+    piece_costs = jnp.where(path[..., None] == locks.tokens[:, None], 0, losses)
     blank_costs = jnp.where(real, jnp.maximum(best - blank_logits, 0), 0)
-    return Frames(path, blank_costs, piece_costs if policy.priors is None else jnp.maximum(piece_costs, 0))
+    return Frames(path, blank_costs, piece_costs)
 
 
 def framed(policy: Policy, source: Int[Array, "batch source"]) -> Int[Array, " batch"]:

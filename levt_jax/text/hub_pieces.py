@@ -98,7 +98,8 @@ class HubPieces:
                 gaps[-1] = gaps[-1] if is_unspaced(part[0]) else gaps[-1].rstrip() + " "
                 gaps.append("")
             elif not self._barred[part]:
-                gaps[-1] += self._pieces[part].replace(_WORD_START, " ")
+                text = self._pieces[part].replace(_WORD_START, " ")
+                gaps[-1] += text.lstrip(" ") if gaps[-1].endswith(" ") else text
         return [gaps[0].lstrip(), *gaps[1:]]
 
     def piece(self, token: int) -> str:

@@ -41,6 +41,13 @@ def test_typed_symbols_are_text(marian):
     assert tokenizer.traits().barred[list(tokenizer.stand_ins.values())].all()
 
 
+def test_a_stray_space_piece_gives_no_double_space(marian):
+    tokenizer = import_hf(str(marian)).tokenizer
+    space = next(token for token in range(tokenizer.target_size) if tokenizer.piece(token) == "▁")
+    word = tokenizer.encode_target("a")
+    assert tokenizer.decode([*word, space, space, *word]) == ["a a"]
+
+
 def test_only_a_model_folder_is_replaced(marian, tmp_path, capsys):
     command = ["import", "hf", str(marian), str(tmp_path / "out")]
     assert [main(command), main(command)] == [0, 0]

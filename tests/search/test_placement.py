@@ -2,15 +2,19 @@
 
 import functools
 import itertools
+from types import SimpleNamespace
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from levt_jax.search.drafting import Frames, with_terms
+from levt_jax.search.drafting import Frames, read_frames, with_terms
 from levt_jax.search.placement import EXACT_TERMS, Costs, place
+from levt_jax.search.rules import Rules
+from levt_jax.search.settings import Settings
 from levt_jax.search.terms import Locks
 from levt_jax.search.traits import Traits
 from levt_jax.text.tokenizer import Symbols
@@ -134,3 +138,24 @@ def test_a_term_replaces_the_whole_words_that_it_touches(group, few_pieces):
     assert canvas.terms[2, inner[2]].tolist() == [1, 0, 0, -1]
     assert fits.tolist() == [True, True, True, False]
     assert 0 < confidence[1, 0] < confidence[2, 0] == 1
+
+
+def test_a_term_that_the_ngrams_path_spells_stays_there_though_an_earlier_frame_likes_it_too():
+    logits = jnp.full((1, 2, VOCAB), -9.0).at[0, 0, A].set(0).at[0, :, B].set(0.2)
+    policy = SimpleNamespace(
+        symbols=Symbols(pad=BLANK, begin=BEGIN, end=END, unknown=END),
+        prompt=0,
+        priors=SimpleNamespace(fluency=lambda before, last, piece: 1.0 * (piece == A)),
+        draft=lambda memory: logits,
+        piece_logits=lambda states, pieces: jnp.take_along_axis(states, pieces[:, None], axis=-1),
+        shortlist_logits=lambda states, own: (jnp.arange(VOCAB)[None], states),
+    )
+
+    @jax.jit
+    def canvas():
+        rules = Rules(Settings(ngram_weight=1.0), Traits.of(TRAITS), None, None)
+        locks = Locks.of(toy.term_arrays([[[[B]]]], 1, 1), rules.traits)
+        frames = read_frames(policy, None, jnp.array([[A]]), locks, rules, 1)
+        return with_terms(frames, jnp.array([1]), locks, rules.traits.joins_left, policy.symbols, 4, 1).canvas
+
+    assert canvas().tokens.tolist() == [[BEGIN, A, B, END]]
