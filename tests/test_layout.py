@@ -11,7 +11,7 @@ import levt_jax
 
 PACKAGE = Path(levt_jax.__file__).parent
 FREE_OF_JAX = [
-    *("errors", "files", "allocator", "schema", "config", "constraints", "results"),
+    *("__version__", "errors", "files", "allocator", "schema", "config", "constraints", "results"),
     *("text", "glossary", "poetry", "documents", "data", "plots"),
 ]
 ORDER = [
