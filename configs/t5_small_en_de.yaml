@@ -2,6 +2,7 @@
 # docs/converting.md has the steps, the scores and the cost.
 #
 #   levt import hf google-t5/t5-small t5-small
+#   levt distill my/text distilled/train --model t5-small --beam 1
 #   levt train configs/t5_small_en_de.yaml --workdir runs/general data.train=distilled/train data.valid=my/valid
 data:
   max_length: 96
@@ -16,7 +17,7 @@ model:
 train:
   start_from: t5-small
   freeze: [embeddings, encoder]
-  minutes: 240
+  minutes: 120
   batch_tokens: 2048
   shapes: 8
   optimizer: adam

@@ -44,8 +44,8 @@ _PEERS = {
     "int8, beam 4": ("int8", 4),
     "int8, greedy": ("int8", 1),
 }
-_PEER_BATCH = 32
-"""The fastest of those tried, from 16 to 128."""
+_PEER_BATCH = {1: 32, 4: 96}
+"""For each beam, the fastest batch size of those tried."""
 
 
 class Parts:
@@ -92,9 +92,9 @@ class Parts:
         rows = {}
         for label, (precision, beam) in _PEERS.items():
             peer = self._peer(precision)
-            peer.translate(sources[:_PEER_BATCH], beam, _PEER_BATCH)
+            peer.translate(sources[:16], beam, _PEER_BATCH[beam])
             started = time.perf_counter()
-            texts = peer.translate(sources, beam, _PEER_BATCH)
+            texts = peer.translate(sources, beam, _PEER_BATCH[beam])
             rows["t5-small, CTranslate2", label] = texts, len(sources) / (time.perf_counter() - started)
         for key, translate in ours.items():
             results, speed = timed_translation(translate, examples)
@@ -112,7 +112,7 @@ class Parts:
     def _peer_system(self, prefix: Path, label: str) -> list[str]:
         precision, beam = _PEERS[label]
         if not (path := self._workdir / f"{prefix.name}.{precision}.{beam}.de").exists():
-            texts = self._peer(precision).translate(read_lines(Path(f"{prefix}.en")), beam, _PEER_BATCH)
+            texts = self._peer(precision).translate(read_lines(Path(f"{prefix}.en")), beam, _PEER_BATCH[beam])
             path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
         return ["--system", f"CTranslate2, {label}", f"file={path}"]
 
