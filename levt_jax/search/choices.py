@@ -56,13 +56,18 @@ def allowed_deletions(
     )
 
 
+def empty_tags(canvas: Canvas, rules: Rules) -> Bool[Array, "batch target"]:
+    """The slots between an opening tag and a closing one that had words between them in the source."""
+    opening, closing = rules.tag_pair
+    adjacent = (canvas.tokens == opening) & (jnp.roll(canvas.tokens, -1, axis=1) == closing)
+    return adjacent & (canvas.terms != jnp.roll(canvas.terms, -1, axis=1))
+
+
 def allowed_counts(
     canvas: Canvas, wanted: Int[Array, "batch target"], limits: Int[Array, " batch"], rules: Rules
 ) -> Int[Array, "batch target"]:
     """Applies the insertion ban and the length limit. Tags that enclosed words are not left empty."""
-    opening, closing = rules.tag_pair
-    empty_tags = (canvas.tokens == opening) & (jnp.roll(canvas.tokens, -1, axis=1) == closing)
-    wanted = jnp.maximum(wanted, empty_tags & (canvas.terms != jnp.roll(canvas.terms, -1, axis=1)))
+    wanted = jnp.maximum(wanted, empty_tags(canvas, rules))
     inside_term = (canvas.terms != FREE) & (canvas.terms == jnp.roll(canvas.terms, -1, axis=1))
     closed = ~slots(canvas) | (inside_term & rules.settings.ban_insertion)
     return rules.within_limits(jnp.where(closed, 0, wanted), canvas.lengths, limits)

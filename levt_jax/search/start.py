@@ -11,6 +11,7 @@ from jaxtyping import Array, Float, Int, PyTree
 from levt_jax.edits.canvas import Canvas, seeded
 from levt_jax.edits.operations import delete
 from levt_jax.errors import LevtError
+from levt_jax.search.choices import empty_tags
 from levt_jax.search.drafting import Frames, framed, read_frames, with_terms
 from levt_jax.search.policy import Policy
 from levt_jax.search.rounds import Progress, begin
@@ -70,7 +71,9 @@ def start(
         usable = drafted.fits & ~jnp.asarray(settings.reference_rules)
         overflow = usable & (drafted.canvas.lengths > capacity)
         canvas = _either(usable & ~overflow, drafted.canvas, canvas)
-        max_rounds = jnp.where(usable, settings.draft_rounds, max_rounds)
+        # Only a round can fill empty tags, so they get one even from a model that otherwise takes none.
+        rounds = jnp.maximum(settings.draft_rounds, empty_tags(canvas, rules).any(axis=1))
+        max_rounds = jnp.where(usable, rounds, max_rounds)
         asked = usable[:, None] & (jnp.arange(pieces) < locks.number[:, None])
         confidence = jnp.where(asked, drafted.confidence, confidence)
     progress = begin(canvas, limits, max_rounds, (lengths > 0) & ~overflow & (max_rounds > 0))._replace(
