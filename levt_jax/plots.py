@@ -101,7 +101,9 @@ def against_speed(systems: Mapping[str, Sequence[tuple[str, float, float]]], out
                     label, (place[0], place[1]), xytext=(5, 3), textcoords="offset points", fontsize=8
                 )
         axes.set(xscale="log", xlabel="Sentences a second", ylabel="BLEU")
+        axes.xaxis.get_major_locator().set_params(subs=(1, 2, 5))  # type: ignore[call-arg]
         axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
         axes.margins(0.12)
         axes.legend(loc="lower left")
 
