@@ -119,7 +119,7 @@ class SearchConfig:
         search = cls(split_sentences_over=1, split_clauses_over=32)
         if not model.ngrams:
             return search
-        return dataclasses.replace(search, draft_rounds=0, ngram_weight=0.5, blank_penalty=1.5)
+        return dataclasses.replace(search, draft_rounds=0, ngram_weight=0.45, blank_penalty=0.3)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The counted part of a draft model: which pieces are common, and which follow which."""
 
-import math
-
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
@@ -9,9 +7,6 @@ from jaxtyping import Array, Float, Int
 
 from levt_jax.config import ModelConfig
 from levt_jax.data.counts import NO_KEY, key
-
-_DOUBLE_COUNTED = 0.6
-"""The network knows how common a piece is, so this share of that is taken out of the n-grams' opinion."""
 
 
 class Counted(nnx.Variable):
@@ -22,7 +17,6 @@ class Priors(nnx.Module):
     """See `levt_jax.data.counts` for the arrays."""
 
     def __init__(self, config: ModelConfig, vocabulary: int) -> None:
-        self.unseen = -math.log(vocabulary) - 3
         self.shortlist = Counted(np.zeros(min(config.shortlist, vocabulary), np.int32))
         self.keys = Counted(np.full(max(1, config.ngrams), NO_KEY))
         self.scores = Counted(np.zeros((max(1, config.ngrams), 2), np.float16))
@@ -30,13 +24,16 @@ class Priors(nnx.Module):
     def fluency(
         self, before: Int[Array, "*#batch"], last: Int[Array, "*#batch"], piece: Int[Array, "*#batch"]
     ) -> Float[Array, "*batch"]:
-        """How well a piece follows two others, in nats."""
-        alone = self._look_up(key(piece), 0, self.unseen)
+        """How much likelier a piece is after two others than anywhere, in nats.
+
+        The network already knows how common the piece is, so that is left out.
+        """
+        alone = self._look_up(key(piece), 0, 0.0)
         after_one = self._look_up(key(last, piece), 0, alone + self._look_up(key(last), 1, 0.0))
         after_two = self._look_up(
             key(before, last, piece), 0, after_one + self._look_up(key(before, last), 1, 0.0)
         )
-        return after_two - _DOUBLE_COUNTED * alone
+        return after_two - alone
 
     def _look_up(self, keys: Array, column: int, otherwise: Array | float) -> Array:
         table = jnp.asarray(self.keys[...])

@@ -73,7 +73,7 @@ def read_frames(
         words = likely_words(policy, states, real, jnp.full(real.shape, FREE), locks.banned, rules, chunk)
         word_logits, blank_logits = own_logits(words), logits[..., 0] - rules.settings.blank_penalty
         best = jnp.maximum(word_logits, blank_logits)
-        path = jnp.where(real & (word_logits > blank_logits), words, blank)
+        path, least = jnp.where(real & (word_logits > blank_logits), words, blank), -jnp.inf
     else:
         blank_logits = logits[..., 0]
         choices = _choices(
@@ -83,8 +83,8 @@ def read_frames(
             best_path, fluency=policy.priors.fluency, symbols=policy.symbols, settings=rules.settings
         )
         path = jax.vmap(search)(Choices(*choices, real))
-        best = own_logits(path)
-    losses = (best[..., None] - logits[..., 1:]).clip(min=None if policy.priors is None else _OVERRULED)
+        best, least = own_logits(path), _OVERRULED
+    losses = jnp.maximum(best[..., None] - logits[..., 1:], least)
     piece_costs = jnp.where(path[..., None] == locks.tokens[:, None], 0, losses)
     blank_costs = jnp.where(real, jnp.maximum(best - blank_logits, 0), 0)
     return Frames(path, blank_costs, piece_costs)

@@ -59,10 +59,12 @@ def best_path(
             lambda x: jnp.broadcast_to(x, gain.shape).ravel(), (longer, scores + gain)
         )
 
-        # Of paths that would go on alike, only the best can win.
+        # Many paths spell one sentence. Those that would go on alike give their probability to their best.
         alike = jnp.stack([part[:, None] == part for part in longer]).all(axis=0)
-        beaten = (alike & (scores[:, None] < scores)).any(axis=1)
-        scores, kept = jax.lax.top_k(jnp.where(beaten, -jnp.inf, scores), beam)
+        rivals = jnp.where(alike, scores, -jnp.inf)
+        pooled = jnp.where(frame.real, jax.nn.logsumexp(rivals, axis=1), scores)
+        leads = rivals.argmax(axis=1) == jnp.arange(len(scores))
+        scores, kept = jax.lax.top_k(jnp.where(leads, pooled, -jnp.inf), beam)
         return (jax.tree.map(lambda array: array[kept], longer), scores), kept
 
     begin = jnp.full(beam, symbols.begin, jnp.int32)

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import jax
 import numpy as np
@@ -30,6 +31,10 @@ class Bundle:
     manifest: Manifest
     tokenizer: Tokenizer
     model: Model
+
+    def with_search(self, **changes: Any) -> "Bundle":
+        search = replace(self.manifest.search, **changes)
+        return replace(self, manifest=replace(self.manifest, search=search))
 
 
 def named_weights(model: nnx.Module) -> dict[str, nnx.Variable]:

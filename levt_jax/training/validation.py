@@ -22,9 +22,9 @@ _FOR_DRAFT = [
     for empty in (0.0, 0.75, 1.5)
 ]
 _FOR_NGRAMS = [
-    {"draft_rounds": 0, "ngram_weight": weight, "blank_penalty": blank * weight}
-    for weight in (0.3, 0.5)
-    for blank in (2.0, 3.0, 4.0)
+    {"draft_rounds": 0, "ngram_weight": weight, "blank_penalty": blank}
+    for weight in (0.3, 0.45)
+    for blank in (0.1, 0.35, 0.6)
 ]
 _FOR_ROUNDS = [{"draft_rounds": 0}, {"draft_rounds": 1}]
 
@@ -64,10 +64,5 @@ def tuned(bundle: Bundle, pairs: Sequence[tuple[str, str]]) -> tuple[Bundle, flo
 def _best(
     bundle: Bundle, changes: list[dict[str, Any]], pairs: Sequence[tuple[str, str]], start: Start | None
 ) -> tuple[Bundle, float]:
-    def with_search(change: dict[str, Any]) -> Bundle:
-        search = dataclasses.replace(bundle.manifest.search, **change)
-        return dataclasses.replace(bundle, manifest=dataclasses.replace(bundle.manifest, search=search))
-
-    return max(
-        ((one, bleu(one, pairs, start)) for one in map(with_search, changes)), key=lambda pair: pair[1]
-    )
+    candidates = (bundle.with_search(**change) for change in changes)
+    return max(((one, bleu(one, pairs, start)) for one in candidates), key=lambda pair: pair[1])

@@ -52,7 +52,7 @@ def test_fluency_is_that_of_plain_kneser_ney(tmp_path_factory, sentences):
     for before in range(3, VOCABULARY):
         for last in range(3, VOCABULARY):
             for piece in (*seen, END):
-                expected = math.log(plain(before, last, piece)) - 0.6 * math.log(plain(piece))
+                expected = math.log(plain(before, last, piece) / plain(piece))
                 assert abs(found[before, last, piece] - expected) < 0.25  # Four rounded scores.
 
 

@@ -1,9 +1,8 @@
-import itertools
+from collections import defaultdict
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -21,6 +20,25 @@ def search(choices, table, settings):
     return best_path(choices, lambda *gram: jnp.asarray(table)[gram], SYMBOLS, settings, WIDE)
 
 
+def plain_search(pieces, logits, table, weight, penalty):
+    """For each way of going on, the pooled score and the leading path."""
+    states = {(1, 1, False): (0.0, [])}
+    for own_pieces, own_logits in zip(pieces.tolist(), logits, strict=True):
+        arrivals = defaultdict(list)
+        for (before, last, writing), (score, path) in states.items():
+            for piece, logit in zip(own_pieces, own_logits, strict=True):
+                if piece == 0 or (writing and piece == last):
+                    arrivals[before, last, piece != 0].append((score + logit, [*path, piece]))
+                else:
+                    gain = weight * table[before, last, piece] + penalty
+                    arrivals[last, piece, True].append((score + logit + gain, [*path, piece]))
+        states = {
+            state: (np.logaddexp.reduce([score for score, _ in rivals]), max(rivals)[1])
+            for state, rivals in arrivals.items()
+        }
+    return max((score + weight * table[*state[:2], 2], path) for state, (score, path) in states.items())[1]
+
+
 @settings(max_examples=40)
 @given(
     st.integers(0, 1000),
@@ -28,20 +46,17 @@ def search(choices, table, settings):
     st.sampled_from([0.0, 0.5, 2.0]),
     st.sampled_from([0.0, 1.5]),
 )
-def test_a_wide_beam_finds_the_best_of_all_paths(seed, length, weight, penalty):
+def test_a_wide_beam_is_the_plain_search_whatever_the_padding(seed, length, weight, penalty):
     random = np.random.default_rng(seed)
     pieces = np.array([[0, *random.choice([4, 5, 6], 2, replace=False)] for _ in range(FRAMES)], np.int32)
     logits, table = random.normal(size=pieces.shape), -3 * random.random((VOCABULARY,) * 3)
-
-    def score(path):
-        own = sum(logits[frame, list(pieces[frame]).index(piece)] for frame, piece in enumerate(path))
-        written = [1, 1, *(piece for piece, _ in itertools.groupby(path) if piece), 2]
-        fluency = sum(table[tuple(written[at : at + 3])] for at in range(len(written) - 2))
-        return own + weight * fluency + penalty * len(written)
-
     choices = Choices(pieces, logits, np.arange(FRAMES) < length)
     found = search(choices, table, Settings(ngram_weight=weight, blank_penalty=penalty)).tolist()
+    assert found[:length] == plain_search(pieces[:length], logits[:length], table, weight, penalty)
     assert not any(found[length:])
-    assert score(found[:length]) == pytest.approx(
-        max(map(score, itertools.product(*pieces[:length]))), abs=1e-4
-    )
+
+
+def test_a_piece_that_no_frame_is_sure_of_is_still_written():
+    pieces, logits = np.array([[0, 4]] * FRAMES), np.log([[0.6, 0.4]] * FRAMES)
+    found = search(Choices(pieces, logits, np.arange(FRAMES) < 3), np.zeros((VOCABULARY,) * 3), Settings())
+    assert 4 in found.tolist()

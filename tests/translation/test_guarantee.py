@@ -1,6 +1,5 @@
 """In hard mode every term is in the final text, whatever the weights."""
 
-import dataclasses
 import functools
 import itertools
 
@@ -46,9 +45,7 @@ def translator(seed):
         return Translator(toy.random_bundle(seed, scale=3.0, family="pnat", position_predictor=predictor))
     if seed % 4 == 3:
         bundle = toy.random_bundle(seed, scale=3.0, draft=True, shortlist=100, ngrams=10)
-        search = dataclasses.replace(bundle.manifest.search, draft_rounds=0, ngram_weight=0.5)
-        manifest = dataclasses.replace(bundle.manifest, search=search)
-        return Translator(dataclasses.replace(bundle, manifest=manifest))
+        return Translator(bundle.with_search(draft_rounds=0, ngram_weight=0.5))
     return Translator(toy.random_bundle(seed, scale=3.0, **DRAFTING if seed % 2 else {}))
 
 
