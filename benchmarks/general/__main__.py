@@ -3,6 +3,7 @@
     python -m benchmarks.general PART DATA WORKDIR
 
 corpus   distils the training text into WORKDIR/distilled
+designs  trains other conversions for ten minutes each, and scores them. Give it one core with taskset
 pack     writes the model of WORKDIR/run into the package, as changes to t5-small
 scores   `levt evaluate` on newstest2014, iate.414 and wikt.727, beside CTranslate2
 speed    every system on iate.414 in one run, and docs/speed.svg. Give it one idle core with taskset
@@ -20,6 +21,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.general.corpus import read_lines, write_corpus
+from benchmarks.general.designs import compare_designs
 from benchmarks.general.peer import Peer
 from levt_jax import Translator
 from levt_jax.allocator import reuse_freed_memory
@@ -32,6 +34,7 @@ from levt_jax.evaluation.term_usage import find_terms
 from levt_jax.importers.derived import BASE, CHANGES, Base, changes, fetched, open_model
 from levt_jax.importers.hf import import_hf
 from levt_jax.plots import against_speed
+from levt_jax.storage.bundle import save_bundle
 from levt_jax.storage.manifest import FILE
 
 NAME = "en-de-general"
@@ -39,13 +42,12 @@ NAME = "en-de-general"
 _ROOT = Path(__file__).parents[2]
 _SHIPPED = _ROOT / "levt_jax/pretrained" / NAME
 _PEERS = {
-    "beam 4": ("float32", 4),
-    "greedy": ("float32", 1),
-    "int8, beam 4": ("int8", 4),
-    "int8, greedy": ("int8", 1),
+    "beam 4": ("float32", 4, 96),
+    "greedy": ("float32", 1, 32),
+    "int8, beam 4": ("int8", 4, 96),
+    "int8, greedy": ("int8", 1, 32),
 }
-_PEER_BATCH = {1: 32, 4: 96}
-"""For each beam, the fastest batch size of those tried."""
+"""Precision, beam, and the fastest batch size of those tried."""
 
 
 class Parts:
@@ -56,6 +58,11 @@ class Parts:
 
     def corpus(self) -> None:
         write_corpus(self._peer("int8"), self._data, self._workdir / "distilled")
+
+    def designs(self) -> None:
+        if not (start := self._workdir / "t5-small").exists():
+            save_bundle(import_hf(str(self._t5)), start)
+        compare_designs(start, self._workdir / "distilled", self._workdir / "designs")
 
     def pack(self) -> None:
         trained = open_model(self._workdir / "run")
@@ -90,11 +97,11 @@ class Parts:
             ("t5-small, imported", "hard terms"): Translator(import_hf(str(self._t5))).translate,
         }
         rows = {}
-        for label, (precision, beam) in _PEERS.items():
+        for label, (precision, beam, batch) in _PEERS.items():
             peer = self._peer(precision)
-            peer.translate(sources[:16], beam, _PEER_BATCH[beam])
+            peer.translate(sources[:16], beam, batch)
             started = time.perf_counter()
-            texts = peer.translate(sources, beam, _PEER_BATCH[beam])
+            texts = peer.translate(sources, beam, batch)
             rows["t5-small, CTranslate2", label] = texts, len(sources) / (time.perf_counter() - started)
         for key, translate in ours.items():
             results, speed = timed_translation(translate, examples)
@@ -110,9 +117,9 @@ class Parts:
         against_speed(points, _ROOT / "docs/speed.svg")
 
     def _peer_system(self, prefix: Path, label: str) -> list[str]:
-        precision, beam = _PEERS[label]
+        precision, beam, batch = _PEERS[label]
         if not (path := self._workdir / f"{prefix.name}.{precision}.{beam}.de").exists():
-            texts = self._peer(precision).translate(read_lines(Path(f"{prefix}.en")), beam, _PEER_BATCH[beam])
+            texts = self._peer(precision).translate(read_lines(Path(f"{prefix}.en")), beam, batch)
             path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
         return ["--system", f"CTranslate2, {label}", f"file={path}"]
 
@@ -123,7 +130,7 @@ def _evaluate(*arguments: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4 or sys.argv[1] not in ("corpus", "pack", "scores", "speed"):
+    if len(sys.argv) != 4 or sys.argv[1] not in ("corpus", "designs", "pack", "scores", "speed"):
         sys.exit(__doc__)
     reuse_freed_memory()
     getattr(Parts(*map(Path, sys.argv[2:])), sys.argv[1])()
