@@ -20,7 +20,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.general.corpus import read_lines, write_corpus
+from benchmarks.general.corpus import read_lines, write_corpus, write_lines
 from benchmarks.general.designs import compare_designs
 from benchmarks.general.peer import Peer
 from levt_jax import Translator
@@ -28,9 +28,10 @@ from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli import main as levt
 from levt_jax.evaluation.examples import Example
 from levt_jax.evaluation.quality import Scorer
+from levt_jax.evaluation.report import share_text
 from levt_jax.evaluation.speed import timed_translation
 from levt_jax.evaluation.term_lists import read_term_list
-from levt_jax.evaluation.term_usage import find_terms
+from levt_jax.evaluation.term_usage import Share, find_terms
 from levt_jax.importers.derived import BASE, CHANGES, Base, changes, fetched, open_model
 from levt_jax.importers.hf import import_hf
 from levt_jax.plots import against_speed
@@ -110,9 +111,9 @@ class Parts:
         points: dict[str, list] = {}
         print("| System | Search | Terms | BLEU | Sentences/s | Speed |\n" + "|---" * 6 + "|")
         for (name, label), (texts, speed) in rows.items():
-            present = np.mean([span is not None for spans in map(find_terms, texts, terms) for span in spans])
+            found = Share.of(span is not None for spans in map(find_terms, texts, terms) for span in spans)
             bleu, ratio = Scorer(references).bleu(texts), speed / next(iter(rows.values()))[1]
-            print(f"| {name} | {label} | {present:.1%} | {bleu:.1f} | {speed:.1f} | {ratio:.1f}× |")
+            print(f"| {name} | {label} | {share_text(found)} | {bleu:.1f} | {speed:.1f} | {ratio:.1f}× |")
             points.setdefault(name, []).append((label, speed, bleu))
         against_speed(points, _ROOT / "docs/speed.svg")
 
@@ -120,7 +121,7 @@ class Parts:
         precision, beam, batch = _PEERS[label]
         if not (path := self._workdir / f"{prefix.name}.{precision}.{beam}.de").exists():
             texts = self._peer(precision).translate(read_lines(Path(f"{prefix}.en")), beam, batch)
-            path.write_text("".join(f"{text}\n" for text in texts), "utf-8")
+            write_lines(path, texts)
         return ["--system", f"CTranslate2, {label}", f"file={path}"]
 
 

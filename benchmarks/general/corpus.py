@@ -5,12 +5,14 @@ import gzip
 import random
 import re
 import sysconfig
+import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sacrebleu.metrics import CHRF
 
 from benchmarks.general.peer import Peer
+from levt_jax.files import replacing_file
 
 VALIDATION_PAIRS = 1000
 
@@ -50,7 +52,7 @@ def write_corpus(peer: Peer, data: Path, folder: Path) -> None:
     train = [pair for pair in [*teacher.items(), *close] if pair[0] not in held_out and _sound(peer, *pair)]
     for name, pairs in (("valid", valid), ("train", train)):
         for code, side in zip(("en", "de"), zip(*pairs, strict=True), strict=True):
-            (folder / f"{name}.{code}").write_text("".join(f"{line}\n" for line in side), "utf-8")
+            write_lines(folder / f"{name}.{code}", side)
 
 
 def sources(data: Path) -> dict[str, list[str]]:
@@ -67,18 +69,21 @@ def distilled(peer: Peer, lines: Sequence[str], folder: Path) -> Iterator[Pair]:
     """Each line and its greedy translation. Chunks that `folder` holds are not translated again."""
     folder.mkdir(parents=True, exist_ok=True)
     for start in range(0, len(lines), _CHUNK):
-        chunk, path = sorted(lines[start : start + _CHUNK], key=len), folder / f"{start:06}.de"
-        if not path.exists():
+        chunk = sorted(lines[start : start + _CHUNK], key=len)
+        if not (path := folder / f"{zlib.crc32(''.join(chunk).encode()):08x}.de").exists():
             groups = (chunk[at : at + _GROUP] for at in range(0, len(chunk), _GROUP))
-            text = "".join(f"{line}\n" for group in groups for line in peer.translate(group, 1, 64))
-            path.with_suffix(".part").write_text(text, "utf-8")
-            path.with_suffix(".part").rename(path)
+            write_lines(path, [line for group in groups for line in peer.translate(group, 1, 64)])
         yield from zip(chunk, read_lines(path), strict=True)
 
 
 def read_lines(path: Path) -> list[str]:
     content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     return content.decode().split("\n")[:-1]
+
+
+def write_lines(path: Path, lines: Sequence[str]) -> None:
+    with replacing_file(path) as stream:
+        stream.write("".join(f"{line}\n" for line in lines).encode())
 
 
 def _software_english() -> Iterator[str]:

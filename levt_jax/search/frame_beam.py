@@ -59,7 +59,7 @@ def best_path(
             lambda x: jnp.broadcast_to(x, gain.shape).ravel(), (longer, scores + gain)
         )
 
-        # Many paths spell one sentence. Those that would go on alike give their probability to their best.
+        # Paths that would go on alike, such as two timings of one text, give their probability to the best.
         alike = jnp.stack([part[:, None] == part for part in longer]).all(axis=0)
         rivals = jnp.where(alike, scores, -jnp.inf)
         pooled = jnp.where(frame.real, jax.nn.logsumexp(rivals, axis=1), scores)

@@ -12,7 +12,7 @@ class Priors(Protocol):
     def fluency(
         self, before: Int[Array, "*#batch"], last: Int[Array, "*#batch"], piece: Int[Array, "*#batch"]
     ) -> Float[Array, "*batch"]:
-        """How well a piece follows two others, in nats."""
+        """How much likelier a piece is after two others than anywhere, in nats."""
 
 
 class Policy(Protocol):

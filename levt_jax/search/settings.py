@@ -23,7 +23,7 @@ class Settings:
         ban_deletion: No piece of a term is deleted.
         ban_insertion: Nothing is inserted between the pieces of a term.
         start: "draft" or "terms". By default, a draft if the model can make one.
-        blank_penalty: Subtracted from a draft's logit for the blank.
+        blank_penalty: The nats by which a draft favours writing a piece over the blank.
         ngram_weight: The weight of a model's n-grams against its draft's logits, if it has any.
         max_rounds: The most rounds of editing that a sentence gets from its bare terms.
         draft_rounds: The most that it gets from a draft.
