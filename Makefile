@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint requirements.txt
+PIP := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint requirements.txt
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 VERSE_PACKAGES := espeak-ng dict-freedict-eng-fra dict-freedict-eng-deu
 
@@ -19,7 +19,7 @@ poetry: .venv/installed-all
 	fi
 
 test: poetry
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-all
 	$(BIN)/ruff check .

@@ -21,6 +21,14 @@ os.environ.setdefault(
     "--xla_llvm_disable_expensive_passes",
 )
 
+SLOWEST_FIRST = ("system", "reference", "cli", "training", "hub", "translation", "search")
+
+
+def pytest_collection_modifyitems(items):
+    """So that no worker is still in a long file when the others have finished."""
+    ranks = {folder: rank for rank, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
+
 
 @pytest.fixture(scope="session")
 def shared():
