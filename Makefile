@@ -4,7 +4,10 @@ PIP := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-c
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 VERSE_PACKAGES := espeak-ng dict-freedict-eng-fra dict-freedict-eng-deu
 
-.PHONY: demo poetry test lint
+# Packages are installed without bytecode, so their first import must be allowed to write it.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo poetry verse-packages test lint
 
 demo: .venv/installed
 	@echo "English:"; cat examples/sentences.en
@@ -13,7 +16,9 @@ demo: .venv/installed
 	@$(BIN)/levt translate examples/sentences.en --glossary examples/glossary.tsv
 
 # What `levt poem` needs. Elsewhere than on Debian or Ubuntu, see docs/poetry.md.
-poetry: .venv/installed-all
+poetry: .venv/installed-all verse-packages
+
+verse-packages:
 	@if command -v apt-get >/dev/null && ! dpkg -s $(VERSE_PACKAGES) >/dev/null 2>&1; then \
 		$(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq $(VERSE_PACKAGES); \
 	fi
