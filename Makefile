@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --constraint requirements.txt
+INSTALLER ?= $(BIN)/python -m pip install --no-compile --disable-pip-version-check
+PIP := $(INSTALLER) --quiet --constraint requirements.txt
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 VERSE_PACKAGES := espeak-ng dict-freedict-eng-fra dict-freedict-eng-deu
 
