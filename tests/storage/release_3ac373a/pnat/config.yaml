@@ -1,0 +1,77 @@
+# Resolved by levt train.
+format_version: 1
+seed: 0
+data:
+  train: train
+  valid: null
+  tfds: null
+  max_pairs: null
+  source: en
+  target: de
+  vocab_size: 330
+  max_length: 24
+  stand_in_share: 0.0
+  inline_term_share: 0.3
+model:
+  family: pnat
+  width: 16
+  feed_forward: 32
+  heads: 2
+  head_width: null
+  encoder_layers: 1
+  decoder_layers: 1
+  norm: rms
+  norm_epsilon: 1.0e-05
+  encoder_norm_first: true
+  decoder_norm_first: true
+  embedding_norm: false
+  bias: false
+  activation: relu
+  gated: false
+  encoder_positions: learned
+  decoder_positions: learned
+  max_positions: 48
+  length_hints: true
+  locality: true
+  decoder_locality: 0.0
+  scale_embeddings: true
+  tie_source: true
+  tie_output: true
+  output_bias: false
+  inline_terms: null
+  draft: false
+  shortlist: 0
+  ngrams: 0
+  max_insertions: 15
+  deletion_layers: null
+  insertion_layers: null
+  word_layers: null
+  position_predictor: autoregressive
+  predictor_layers: 1
+train:
+  start_from: null
+  freeze: []
+  steps: 1500
+  minutes: null
+  batch_tokens: 512
+  accumulation: 1
+  shapes: 1
+  optimizer: muon
+  lr: 0.02
+  relative_lr: false
+  schedule: linear
+  warmup_steps: 20
+  decay_share: 0.6
+  weight_decay: 0.05
+  dropout: 0.0
+  edit_share: 1.0
+  label_smoothing: 0.1
+  precision: float32
+  remat: false
+  log_every: 500
+  validate_every: 3000
+  validation_pairs: 1000
+  checkpoint_every: 10000
+mesh:
+  devices: null
+  shard_weights: false
