@@ -2,14 +2,12 @@
 
 import json
 import math
+import os
 import time
 from pathlib import Path
 
-from tensorboardX import RecordWriter
-from tensorboardX.proto.event_pb2 import Event, SessionLog
-from tensorboardX.proto.summary_pb2 import Summary
-
 from levt_jax.files import replacing_file
+from levt_jax.training import events
 
 
 class Metrics:
@@ -21,20 +19,19 @@ class Metrics:
         with replacing_file(path) as stream:
             stream.writelines(line for line in lines if _step(line) <= step)
         tensorboard.mkdir(exist_ok=True)
-        # `SummaryWriter` writes from a thread, whose failure on a full disk would block the run for ever.
-        self._events = RecordWriter(str(tensorboard.resolve() / f"events.out.tfevents.{time.time_ns()}"))
-        self._write(file_version="brain.Event:2")
-        self._write(step=step + 1, session_log=SessionLog(status=SessionLog.START))
+        self._events = tensorboard / f"events.out.tfevents.{time.time_ns()}"
+        self._append(events.opening_records(time.time(), step + 1))
 
     def log(self, step: int, **figures: float) -> None:
         with self._path.open("a") as stream:
             stream.write(json.dumps({"step": step, **figures}) + "\n")
-        values = [Summary.Value(tag=name, simple_value=value) for name, value in figures.items()]
-        self._write(step=step, summary=Summary(value=values))
+        self._append(events.scalars_record(time.time(), step, figures))
 
-    def _write(self, **fields: object) -> None:
-        self._events.write(Event(wall_time=time.time(), **fields).SerializeToString())
-        self._events.flush()
+    def _append(self, records: bytes) -> None:
+        with self._events.open("ab") as stream:
+            stream.write(records)
+            stream.flush()
+            os.fsync(stream.fileno())
 
 
 def _step(line: bytes) -> float:
