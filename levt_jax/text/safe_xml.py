@@ -5,9 +5,6 @@ from collections.abc import Container, Iterator
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import DefusedXMLParser
-
 from levt_jax.errors import LevtError
 from levt_jax.text.encoding import decode
 
@@ -66,6 +63,8 @@ class _Reader:
     """Builds elements from the parser's events, and counts what it holds."""
 
     def __init__(self, name: str, records: Container[str]) -> None:
+        from defusedxml.ElementTree import DefusedXMLParser  # Here, so that other formats do without it.
+
         self.lines_skipped = 0
         self._name = name
         self._records = records
@@ -80,6 +79,8 @@ class _Reader:
 
     def feed(self, chunk: str) -> list[Element]:
         """The records that this chunk completes. An empty chunk ends the document."""
+        from defusedxml import DefusedXmlException
+
         position = max(self._expat.CurrentByteIndex, 0)
         try:
             if chunk:
