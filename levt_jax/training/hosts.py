@@ -14,6 +14,7 @@ from jaxtyping import ArrayLike, Float
 
 from levt_jax.errors import LevtError
 from levt_jax.mesh import by_rows, replicated
+from levt_jax.storage.compiled import use_compilation_cache
 
 _PATIENCE_MS = 24 * 3600 * 1000
 """Tokenising may take hours. A dead process is noticed by its missing heartbeat, not by this."""
@@ -43,6 +44,19 @@ def joined(coordinator: str, process: Sequence[int] | None) -> Iterator[None]:
     except BaseException:
         atexit.register(os._exit, 2)  # JAX's own exit would wait minutes for the other processes.
         raise
+
+
+def set_up_compilation_cache() -> None:
+    """One process uses the usual cache. Several use none, unless the user has chosen a folder for it.
+
+    JAX writes the cache from process 0 alone, and the usual folder is in each host's own home. After a resume
+    only the first host would skip compiling, and the others would wait for its share of the GPU autotuning.
+    """
+    if jax.process_count() == 1:
+        use_compilation_cache()
+    elif jax.config.values["jax_compilation_cache_dir"] is None:
+        # Naming no folder is not enough, since the leader's validation would name the usual one.
+        jax.config.update("jax_enable_compilation_cache", False)
 
 
 def is_leader() -> bool:

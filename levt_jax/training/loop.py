@@ -18,10 +18,9 @@ from levt_jax.mesh import make_mesh, row_multiple
 from levt_jax.plots import learning_curve
 from levt_jax.storage.bundle import Bundle, save_bundle
 from levt_jax.storage.checkpoint import Checkpoints
-from levt_jax.storage.compiled import use_compilation_cache
 from levt_jax.text.sentencepieces import SentencePieces
 from levt_jax.training import validation
-from levt_jax.training.hosts import is_leader, leader_first, wait_for_all
+from levt_jax.training.hosts import is_leader, leader_first, set_up_compilation_cache, wait_for_all
 from levt_jax.training.metrics import Metrics
 from levt_jax.training.step import Stepper, is_finite
 from levt_jax.training.trainer import Trainer
@@ -49,7 +48,7 @@ def train(
 
     Every process of a job calls this. `profile` is the step from which a few are traced.
     """
-    use_compilation_cache()
+    set_up_compilation_cache()
     mesh, settings, say = make_mesh(config.mesh.devices), config.train, display.say
     start = load_start(config)
     with leader_first("corpus"):
