@@ -1,4 +1,8 @@
 PYTHON ?= python3
+# Only pyenv reads the variable: it lets pyenv run a version that is installed but not selected.
+STOCK_PYTHON ?= PYENV_VERSION=3.12 python3.12
+STOCK_INSTALLER ?= .venv-stock/bin/python -m pip install --no-compile --disable-pip-version-check
+STOCK_TESTS ?= tests/system/test_stock_image.py tests/models tests/search/test_refine.py tests/storage/test_release.py
 BIN := .venv/bin
 INSTALLER ?= $(BIN)/python -m pip install --no-compile --disable-pip-version-check
 PIP := $(INSTALLER) --quiet --constraint requirements.txt
@@ -8,7 +12,7 @@ VERSE_PACKAGES := espeak-ng dict-freedict-eng-fra dict-freedict-eng-deu
 # Packages are installed without bytecode, so their first import must be allowed to write it.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo poetry verse-packages test lint
+.PHONY: demo poetry verse-packages test test-stock lint
 
 demo: .venv/installed
 	@echo "English:"; cat examples/sentences.en
@@ -27,6 +31,10 @@ verse-packages:
 test: poetry
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
+# A few tests on a CPU, with the Python, the jax and only the packages of a stock GPU image.
+test-stock: .venv-stock/installed
+	.venv-stock/bin/python -m pytest --numprocesses auto --maxprocesses 2 --dist loadfile $(STOCK_TESTS)
+
 lint: .venv/installed-all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -42,3 +50,8 @@ $(BIN)/python:
 .venv/installed-all: pyproject.toml requirements.txt | $(BIN)/python
 	$(PIP) --editable ".[fairseq,lemmas,poetry,dev]"
 	@touch $@ .venv/installed
+
+.venv-stock/installed: requirements-stock.txt
+	$(STOCK_PYTHON) -m venv --clear .venv-stock
+	$(STOCK_INSTALLER) --quiet --no-deps --requirement requirements-stock.txt
+	@touch $@
