@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from levt_jax.glossary import Glossary
     from levt_jax.poet import Poet
     from levt_jax.poetry.verse import Verse
-    from levt_jax.results import TermResult, Translation
+    from levt_jax.results import Alternative, TermResult, Translation
     from levt_jax.search.refine import Decoded, decode
     from levt_jax.search.settings import Settings
     from levt_jax.search.terms import TermArrays
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Alternative",
     "Constraint",
     "Decoded",
     "Glossary",
@@ -36,6 +37,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "Alternative": "results",
     "Constraint": "constraints",
     "Decoded": "search.refine",
     "Glossary": "glossary",

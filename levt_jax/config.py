@@ -26,7 +26,8 @@ INCIDENTAL_KEYS = {
 Mode = Literal["hard", "no-delete", "soft", "none"]
 Start = Literal["draft", "terms"]
 Order = Literal["auto", "source", "given"]
-Precision = Literal["float32", "bfloat16"]
+FloatType = Literal["float32", "bfloat16"]
+Precision = Literal["float32", "bfloat16", "int8"]
 PositionKind = Literal["learned", "sinusoidal", "relative"]
 
 _KEYS_OF_ONE_FAMILY = {
@@ -110,6 +111,7 @@ class SearchConfig:
     draft_empty_penalty: float = bounded(0.0, 0)
     beam: int = bounded(4, 1, 64)
     length_penalty: float = bounded(1.0, 0)
+    precision: Precision = "float32"
     split_sentences_over: int = bounded(64, 1)
     split_clauses_over: int = bounded(128, 1)
 
@@ -162,7 +164,7 @@ class TrainConfig:
     dropout: float = bounded(0.05, 0, 0.9)
     edit_share: float = bounded(1.0, 0.01, 1)
     label_smoothing: float = bounded(0.1, 0, 1)
-    precision: Precision = "bfloat16"
+    precision: FloatType = "bfloat16"
     remat: bool = False
     log_every: int = bounded(100, 1)
     validate_every: int = bounded(3000, 1)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from levt_jax.engines.verse.versifier import Method, Versifier
 from levt_jax.errors import LevtError
 from levt_jax.importers.derived import open_model
 from levt_jax.poetry.dictionary import find_dictionary, how_to_get
@@ -13,7 +14,6 @@ from levt_jax.poetry.verse import Verse
 from levt_jax.poetry.weighting import Weighting
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import DEFAULT_MODEL
-from levt_jax.translation.versifier import Method, Versifier
 from levt_jax.translator import Translator
 
 
@@ -60,7 +60,7 @@ class Poet:
         if isinstance(poems, str) or not all(isinstance(poem, str) for poem in poems):
             raise LevtError("Give a list of poems, each one string with a line break after each line.")
         request = Request(genre, rhyme, syllables, stress)
-        if self._bundle.manifest.model.family != "autoregressive" and (syllables or stress or register):
+        if not self._versifier.counts_syllables and (syllables or stress or register):
             raise LevtError(
                 "A Levenshtein model can rhyme and keep key words. For 'syllables', 'stress' or 'register', "
                 "use an autoregressive one, such as an imported T5."

@@ -27,11 +27,22 @@ class TermResult:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Alternative:
+    """One of a line's best translations. It meets the same demands as the best, and `score` is as there."""
+
+    text: str
+    score: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Translation:
     """One translated line. If it failed, `error` says why and `text` is empty.
 
     Attributes:
         rounds: Rounds of editing; for a line of several sentences, the most that one took.
+        passes: Runs of the decoder, over all its sentences and attempts.
+        score: The mean log probability of its pieces. Only a model that writes from left to right gives one.
+        alternatives: With `n_best`, up to so many different translations. The first is `text`.
         trace: With `trace=True`, the canvas after each edit, as lines to print.
     """
 
@@ -42,3 +53,6 @@ class Translation:
     warnings: tuple[str, ...] = ()
     error: str | None = None
     trace: tuple[str, ...] = ()
+    passes: int = 0
+    score: float | None = None
+    alternatives: tuple[Alternative, ...] = ()

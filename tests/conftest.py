@@ -21,7 +21,7 @@ if version("jaxlib").startswith("0.10."):
     XLA_FLAGS.append("--xla_cpu_use_fusion_emitters=false")  # Later versions abort on this flag.
 os.environ.setdefault("XLA_FLAGS", " ".join(XLA_FLAGS))
 
-SLOWEST_FIRST = ("system", "reference", "cli", "training", "hub", "translation", "search")
+SLOWEST_FIRST = ("system", "reference", "cli", "training", "hub", "engines", "translation", "search")
 
 
 def pytest_collection_modifyitems(items):

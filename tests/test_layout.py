@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,12 +12,35 @@ import levt_jax
 
 PACKAGE = Path(levt_jax.__file__).parent
 FREE_OF_JAX = [
-    *("__version__", "errors", "files", "allocator", "schema", "config", "constraints", "results"),
+    *(
+        "__version__",
+        "errors",
+        "files",
+        "allocator",
+        "processor",
+        "schema",
+        "config",
+        "constraints",
+        "requests",
+        "results",
+    ),
     *("text", "glossary", "poetry", "documents", "data", "plots"),
 ]
 ORDER = [
     *FREE_OF_JAX,
-    *("mesh", "edits", "models", "search", "storage", "importers", "translation", "translator", "poet"),
+    *(
+        "mesh",
+        "reductions",
+        "edits",
+        "models",
+        "search",
+        "storage",
+        "importers",
+        "translation",
+        "engines",
+        "translator",
+        "poet",
+    ),
     *("evaluation", "training", "sweep", "cli", "__main__"),
 ]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
@@ -41,6 +65,12 @@ def test_a_module_imports_only_what_its_layer_may():
             assert layer not in ("edits", "models", "search") or top not in ("os", "io", "pathlib", "sys"), (
                 path
             )
+
+
+def test_only_the_models_and_the_choice_of_an_engine_ask_for_a_family():
+    asks = re.compile(r"\.family\b|isinstance\([^)]*(Transformer|Engine)")
+    askers = {str(path.relative_to(PACKAGE)) for path in MODULES if asks.search(path.read_text("utf-8"))}
+    assert {name for name in askers if not name.startswith("models/")} == {"config.py", "engines/protocol.py"}
 
 
 @pytest.mark.parametrize(

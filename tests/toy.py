@@ -8,11 +8,15 @@ import numpy as np
 from flax import nnx
 
 from levt_jax.config import ModelConfig, SearchConfig
+from levt_jax.constraints import Constraint
+from levt_jax.engines.protocol import engine_for
 from levt_jax.models.families import make_model
+from levt_jax.requests import Request
 from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text.sentencepieces import SentencePieces
+from levt_jax.translation.planning import Planner
 
 ADJECTIVES = {"red": "roja", "small": "chica", "old": "vieja", "slow": "lenta", "green": "verde"}
 NOUNS = {"cow": "vaca", "house": "casa", "frog": "rana", "table": "mesa", "cloud": "nube", "goat": "cabra"}
@@ -64,6 +68,16 @@ def random_bundle(seed, scale=1.0, **changes):
         source="en", target="de", tokenizer="sentencepiece", model=config, search=SearchConfig()
     )
     return Bundle(manifest, tokenizer(), jax.device_put(model))
+
+
+def planner(**changes):
+    bundle = random_bundle(0, **changes)
+    return Planner(bundle.tokenizer, bundle.manifest.search, engine_for(bundle).capabilities)
+
+
+def request(line, terms=(), forbid=()):
+    constraints = (term if isinstance(term, Constraint) else Constraint(target=term) for term in terms)
+    return Request(line, tuple(constraints), tuple(forbid))
 
 
 def term_arrays(rows, batch, width, banned=(), ordered=False):

@@ -7,7 +7,7 @@ import typing
 from levt_jax.cli.display import Display
 from levt_jax.config import Precision
 from levt_jax.schema import build
-from levt_jax.storage.manifest import find_folder
+from levt_jax.storage.manifest import find_folder, read_manifest
 from levt_jax.training.distill import Distillation, Translate
 from levt_jax.translation.options import Options
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("search", "The model folder carries tuned defaults.").add_argument
     add("--beam", type=int, metavar="N", help="the beam of an autoregressive model")
     add("--batch-size", type=int, metavar="N", help="sentences in one call of the loop")
-    add("--precision", choices=typing.get_args(Precision), default="float32", help="of the matrix products")
+    add("--precision", choices=typing.get_args(Precision), help="of the matrix products")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,6 +32,7 @@ def run(args: argparse.Namespace) -> int:
     }
     build(Options, options)
     folder = find_folder(args.model)
+    options["precision"] = args.precision or read_manifest(folder).search.precision
     distillation = Distillation(args.input, args.output, folder, options)
 
     from levt_jax.translator import Translator

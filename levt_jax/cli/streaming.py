@@ -5,34 +5,35 @@ import contextlib
 import os
 import select
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
-from levt_jax.documents.lines import InputFormat, Request, read_lines
+from levt_jax.documents.lines import InputFormat, read_lines
+from levt_jax.requests import Request
 from levt_jax.results import Translation
 
-Translate = Callable[..., list[Translation]]
+if TYPE_CHECKING:
+    from levt_jax.translator import Pending
 
 _CHUNK_CHARACTERS = 2_000_000
-_IN_FLIGHT = 2
-"""While one chunk is being decoded, the next is tokenised or the last is written."""
+_IN_FLIGHT = 3
+"""While one chunk is written out and the next is tokenised, the others keep the scheduler busy."""
 
 
 def translate_stream(
-    stream: BinaryIO, form: InputFormat, translate: Translate, chunk_lines: int
+    stream: BinaryIO, form: InputFormat, submit: Callable[[list[Request]], "Pending"], chunk_lines: int
 ) -> Iterator[list[Translation]]:
     """Yields runs of results. When input pauses all are yielded, so a writer that waits gets its answer."""
-    pool = ThreadPoolExecutor(_IN_FLIGHT)
-    pending: collections.deque[Future[list[Translation]]] = collections.deque()
+    pending: collections.deque[Pending] = collections.deque()
     try:
         for chunk, paused in _chunks(stream, form, chunk_lines):
-            pending.append(pool.submit(_translate_requests, translate, chunk))
+            pending.append(submit(chunk))
             while len(pending) >= (1 if paused else _IN_FLIGHT):
                 yield pending.popleft().result()
-        for future in pending:
-            yield future.result()
+        while pending:
+            yield pending.popleft().result()
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        for unwanted in pending:
+            unwanted.future.cancel()
 
 
 def share_read(stream: BinaryIO) -> float | None:
@@ -55,13 +56,3 @@ def _chunks(stream: BinaryIO, form: InputFormat, lines: int) -> Iterator[tuple[l
             chunk, size = [], 0
     if chunk:
         yield chunk, False
-
-
-def _translate_requests(translate: Translate, requests: list[Request]) -> list[Translation]:
-    good = [request for request in requests if not request.error]
-    terms, forbid = [request.terms for request in good], [request.forbid for request in good]
-    results = iter(translate([request.text for request in good], terms=terms, forbid=forbid))
-    return [
-        Translation(source=request.text, error=request.error) if request.error else next(results)
-        for request in requests
-    ]

@@ -2,17 +2,18 @@
 
 import argparse
 import contextlib
+import dataclasses
 import functools
 import itertools
 import sys
 import typing
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
 from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli.display import Display
-from levt_jax.cli.streaming import Translate, share_read, translate_stream
+from levt_jax.cli.streaming import share_read, translate_stream
 from levt_jax.cli.tally import Tally
 from levt_jax.config import Mode, Order, Precision, Start
 from levt_jax.documents import is_document, translate_document
@@ -21,13 +22,12 @@ from levt_jax.documents.review import ReviewPage
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
 from levt_jax.glossary import Glossary
-from levt_jax.results import Translation
+from levt_jax.requests import Request
 from levt_jax.schema import build
 from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest, find_folder, read_manifest
 from levt_jax.text.protected import compile_pattern
 from levt_jax.translation.options import Options
 
-_CHUNK_LINES = {"levenshtein": 3072, "autoregressive": 512, "pnat": 1024}
 _FORMATS: dict[str, InputFormat] = {".tsv": "tsv", ".jsonl": "jsonl"}
 
 
@@ -62,15 +62,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--max-rounds", type=int, metavar="N", help="the most rounds of editing")
     add("--empty-penalty", type=float, metavar="X", help="a larger one gives longer translations")
     add("--beam", type=int, metavar="N", help="the beam of an autoregressive model")
+    add("--n-best", type=int, metavar="N", help="with --format jsonl, also give the beam's N best")
     add("--rescorer", metavar="NAME|DIR", help="an autoregressive model, to choose among PNAT's lengths")
     add("--batch-size", type=int, metavar="N", help="sentences in one call of the loop")
-    add("--precision", choices=choices(Precision), default="float32", help="of the matrix products")
+    add("--precision", choices=choices(Precision), help="of the matrix products")
     add("--reference-rules", action="store_true", help="decide exactly as the paper's code does")
 
 
 def run(args: argparse.Namespace) -> int:
-    options = {name: getattr(args, name) for name in typing.get_type_hints(Options)}
-    build(Options, options)
+    options = build(Options, {name: getattr(args, name) for name in typing.get_type_hints(Options)})
+    if args.n_best and args.format != "jsonl":
+        raise LevtError("--n-best gives several translations of a line, so it needs --format jsonl.")
     for pattern in args.protect:
         compile_pattern(pattern)
     if not all(map(str.strip, args.forbid)):
@@ -98,20 +100,22 @@ def run(args: argparse.Namespace) -> int:
         glossary = _glossary(args, manifest, display)
 
         reuse_freed_memory()
-        from levt_jax.translator import Translator
+        from levt_jax.translator import Pending, Translator
 
-        protect = args.protect or not args.no_protect
-        translate = _forbidding(
-            args.forbid,
-            functools.partial(
-                Translator.load(folder).translate, glossary=glossary, protect=protect, **options
-            ),
-        )
-        translate([])  # Refuses options that this model lacks, even if there is no input.
+        translator, protect = Translator.load(folder), args.protect or not args.no_protect
+
+        def submit(requests: Iterable[Request]) -> Pending:
+            forbidding = [dataclasses.replace(one, forbid=(*one.forbid, *args.forbid)) for one in requests]
+            return translator.submit(forbidding, options, glossary, protect)
+
+        submit([])  # Refuses options that this model lacks, even if there is no input.
         display.show(None, "starting")
         if document:
             filled = translate_document(
-                Path(args.input), translate, source=manifest.source, target=manifest.target
+                Path(args.input),
+                lambda texts: submit(map(Request, texts)).result(),
+                source=manifest.source,
+                target=manifest.target,
             )
             output.write(filled.content)
             for number, translation in filled.units:
@@ -119,24 +123,13 @@ def run(args: argparse.Namespace) -> int:
         else:
             form = args.input_format or _FORMATS.get(Path(args.input).suffix.lower(), "text")
             numbers = itertools.count(1)
-            for chunk in translate_stream(stream, form, translate, _CHUNK_LINES[manifest.model.family]):
+            for chunk in translate_stream(stream, form, submit, translator.backlog):
                 for translation in chunk:
                     tally.add(number := next(numbers), translation)
                     output.write(format_line(number, translation, args.format))
                 output.flush()
                 display.show(share_read(stream), f"{number} lines")
     return tally.finish()
-
-
-def _forbidding(words: list[str], translate: Translate) -> Translate:
-    """Adds the words to those that each line forbids."""
-
-    def forbidding(
-        lines: list[str], forbid: Sequence[Sequence[str]] = (), **rest: object
-    ) -> list[Translation]:
-        return translate(lines, forbid=[[*own, *words] for own in forbid or [()] * len(lines)], **rest)
-
-    return forbidding
 
 
 def _refuse_to_overwrite(flag: str, path: Path | None, others: list[str | Path | None]) -> None:

@@ -62,6 +62,14 @@ def common_pieces(
     return np.argsort(ranks, kind="stable")[:size].astype(np.int32)
 
 
+def written_pieces(corpus: Corpus, vocabulary: int) -> Int[np.ndarray, " pieces"]:
+    """Every piece that a target holds."""
+    seen, tokens = np.zeros(vocabulary, bool), corpus.target.tokens
+    for start in range(0, len(tokens), MAX_TOKENS):
+        seen[tokens[start : start + MAX_TOKENS]] = True
+    return np.flatnonzero(seen)
+
+
 def count_ngrams(corpus: Corpus, size: int, vocabulary: int) -> Ngrams:
     """Interpolated Kneser-Ney (Chen and Goodman 1998). What does not fit `size` is the longest and rarest."""
     bounds = corpus.target.offsets[: _counted_pairs(corpus) + 1]

@@ -7,11 +7,11 @@ import itertools
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, BinaryIO, Literal
 
 from levt_jax.constraints import Constraint
 from levt_jax.errors import LineError, suggestion
+from levt_jax.requests import Request
 from levt_jax.results import Translation
 
 InputFormat = Literal["text", "tsv", "jsonl"]
@@ -28,16 +28,6 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 _UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 _QUOTED = re.compile(r'"(?:[^"]|"")++"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class Request:
-    """One line of input. If it cannot be read, `error` says why and `text` holds what is legible."""
-
-    text: str
-    terms: tuple[Constraint, ...] = ()
-    forbid: tuple[str, ...] = ()
-    error: str | None = None
 
 
 def read_lines(stream: BinaryIO, format: InputFormat) -> Iterator[Request]:
@@ -74,11 +64,21 @@ def format_line(number: int, translation: Translation, format: OutputFormat) -> 
         ],
         "warnings": translation.warnings,
         "error": translation.error,
+        "passes": translation.passes,
+        "score": _rounded(translation.score),
     }
+    if translation.alternatives:
+        record["alternatives"] = [
+            {"text": one.text, "score": _rounded(one.score)} for one in translation.alternatives
+        ]
     line = json.dumps(record, ensure_ascii=False)
     # JSON allows these unescaped, but readers such as `str.splitlines` would cut the line at them.
     line = _UNICODE_LINE_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
     return line.encode(errors="backslashreplace") + b"\n"
+
+
+def _rounded(score: float | None) -> float | None:
+    return None if score is None else round(score, 4)
 
 
 def _utf8_chunks(stream: BinaryIO) -> Iterator[bytes]:

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from levt_jax.constraints import Constraint
-from levt_jax.documents.lines import InputFormat, Request, read_lines
+from levt_jax.documents.lines import InputFormat, read_lines
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.sentences import check_aligned, extension, read_requests, read_text
 from levt_jax.evaluation.sgml import Segment, read_segments
 from levt_jax.evaluation.term_lists import read_term_list
 from levt_jax.files import replacing_file
 from levt_jax.glossary.pairs import Pair
+from levt_jax.requests import Request
 
 MAX_TERMS = 200
 """In one sentence."""

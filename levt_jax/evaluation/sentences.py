@@ -6,8 +6,9 @@ import zlib
 from collections.abc import Iterator, Sized
 from pathlib import Path
 
-from levt_jax.documents.lines import InputFormat, Request, read_lines
+from levt_jax.documents.lines import InputFormat, read_lines
 from levt_jax.errors import LevtError
+from levt_jax.requests import Request
 
 MAX_LINES = 100_000
 MAX_CHARACTERS = 50_000_000

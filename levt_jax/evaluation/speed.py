@@ -1,12 +1,10 @@
 """Translating a test set against the clock, with compilation left out."""
 
-import contextlib
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-import jax.monitoring
-
+from levt_jax.engines.jit import programs_loaded
 from levt_jax.evaluation.examples import Example
 from levt_jax.results import Translation
 
@@ -30,9 +28,8 @@ def timed_translation(
         return translations, len(chosen) / (time.perf_counter() - start)
 
     run(_warm_up_sample(examples))
-    with _compilations() as compiled:
-        result = run(examples)
-    return run(examples) if compiled else result
+    loaded, result = programs_loaded(), run(examples)
+    return result if programs_loaded() == loaded else run(examples)
 
 
 def _warm_up_sample(examples: Sequence[Example]) -> list[Example]:
@@ -44,19 +41,3 @@ def _warm_up_sample(examples: Sequence[Example]) -> list[Example]:
     }
     # A lone sentence gets a shape of its own, which the whole set must not be warmed with.
     return [*by_length[: len(by_length) > 1], *classes.values()]
-
-
-@contextlib.contextmanager
-def _compilations() -> Iterator[list[str]]:
-    """Collects what JAX traces, compiles or loads from its disk cache inside the block."""
-    events: list[str] = []
-
-    def listen(event: str, duration_secs: float, **kwargs: str | int) -> None:
-        if event.startswith("/jax/core/compile/"):
-            events.append(event)
-
-    jax.monitoring.register_event_duration_secs_listener(listen)
-    try:
-        yield events
-    finally:
-        jax.monitoring.unregister_event_duration_listener(listen)

@@ -43,6 +43,8 @@ class System(Options):
             raise LevtError("a file is already translated, so it takes no options. Remove them.")
         if system.trace:
             raise LevtError("edits are not shown here. Use `levt translate --trace`.")
+        if system.n_best:
+            raise LevtError("only the best translation is scored. Use `levt translate --n-best`.")
         if system.inflect:
             raise LevtError("only the listed forms of a term are counted, so list them instead of 'inflect'.")
         return system

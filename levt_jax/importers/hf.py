@@ -6,8 +6,9 @@ from levt_jax.config import SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.importers import marian, t5
 from levt_jax.importers.hub import Checkpoint
+from levt_jax.importers.shortlists import shortlist_path
 from levt_jax.models.autoregressive import AutoregressiveTransformer
-from levt_jax.storage.bundle import Bundle, assign_weights
+from levt_jax.storage.bundle import Bundle, assign_weights, read_shortlist
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text.hub_pieces import HubPieces
 
@@ -38,7 +39,7 @@ def _import(checkpoint: Checkpoint, source: str | None, target: str | None) -> B
     model = AutoregressiveTransformer(config, tokenizer)
     assign_weights(model, _with_stand_ins(weights, tokenizer))
     manifest = Manifest(source=source, target=target, tokenizer=kind, model=config, search=SearchConfig())
-    return Bundle(manifest, tokenizer, model)
+    return Bundle(manifest, tokenizer, model, read_shortlist(shortlist_path(tokenizer, target), tokenizer))
 
 
 def _with_stand_ins(weights: dict[str, np.ndarray], tokenizer: HubPieces) -> dict[str, np.ndarray]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, Bool, Int
 
 from levt_jax.config import ModelConfig
 from levt_jax.models.layers import Context, Initializer, States
@@ -15,16 +15,22 @@ from levt_jax.text.tokenizer import Tokenizer
 
 
 class Cache(NamedTuple):
-    """The keys and values of all that a sentence's beams have read, in the order that they read it.
+    """Each layer's keys and values for the tokens that a row has read: one entry a token, in that order.
 
-    They never move. When beams are reordered only `ancestry` is, which says which entries are whose past.
+    Entries never move. Where a row holds several beams or lines, a mask says which entries are whose past.
+
+    Attributes:
+        positions: Where each entry's token stands in its own sentence.
+        filled: The entry that the row's next token takes.
     """
 
     contexts: tuple[Context, ...]
-    ancestry: Bool[Array, "batch beams entries"]
+    positions: Int[Array, "batch entries"]
+    filled: Int[Array, " batch"]
 
-    def reordered(self, parents: Int[Array, "batch beams"]) -> "Cache":
-        return self._replace(ancestry=jnp.take_along_axis(self.ancestry, parents[..., None], axis=1))
+    def rewound(self, filled: Int[Array, " batch"]) -> "Cache":
+        """Keeps only so many entries of each row. With none, the row is free for another sentence."""
+        return self._replace(filled=filled)
 
 
 class AutoregressiveTransformer(Transformer):
@@ -33,50 +39,81 @@ class AutoregressiveTransformer(Transformer):
     def __init__(self, config: ModelConfig, tokenizer: Tokenizer, seed: int | None = None) -> None:
         super().__init__(config, tokenizer, Initializer(seed))
 
+    def read_packed(self, source: Int[Array, "batch source"], size: int) -> Memory:
+        """`read_source` with no work spent on padding, for rows that have at most `size` tokens in all.
+
+        The sentences go through the encoder end to end, as one row.
+        """
+        visible = source != self.symbols.pad
+        places = jnp.where(visible, jnp.cumsum(visible).reshape(source.shape) - 1, size)
+        numbers = jnp.broadcast_to(jnp.arange(len(source))[:, None], source.shape)
+        packed, sentences = (
+            jnp.full(size, fill).at[places].set(values, mode="drop")[None]
+            for values, fill in ((source, self.symbols.pad), (numbers, -1))
+        )
+
+        contexts = self._contexts(self.encode(packed, sentences=sentences))
+        unpacked = jax.tree.map(lambda row: row[0].take(places, axis=1, mode="clip").swapaxes(0, 1), contexts)
+        return Memory(unpacked, visible, None)
+
+    def empty_cache(self, batch: int, entries: int) -> Cache:
+        one = jax.eval_shape(self.decoder.layers[0].cross.context, jnp.zeros((1, 1, self.config.width)))
+        empty = jax.tree.map(lambda x: jnp.zeros((batch, x.shape[1], entries, x.shape[3]), x.dtype), one)
+        contexts = (empty,) * self.config.decoder_layers
+        return Cache(contexts, jnp.zeros((batch, entries), int), jnp.zeros(batch, int))
+
+    def decode(
+        self,
+        memory: Memory,
+        cache: Cache | None,
+        tokens: Int[Array, "batch new"],
+        positions: Int[Array, "#batch new"],
+        mask: Bool[Array, "#batch new entries"] | None = None,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> tuple[States, Cache]:
+        """Reads any number of tokens a row. Returns the states that predict what follows each, and the cache.
+
+        The tokens may be a whole sentence, the next of one, the newest of each beam, or those of a tree.
+
+        Args:
+            cache: It must have room for the tokens. With None, they are all that the row has read.
+            mask: The entries that each token attends to. By default its own and all before it.
+        """
+        new = jnp.arange(tokens.shape[1])
+        if cache is None:
+            starts, entry_positions = jnp.zeros(1, int), positions
+        else:
+            starts = cache.filled
+            entry_positions = _write(cache.positions, jnp.broadcast_to(positions, tokens.shape), starts)
+        if mask is None:
+            mask = jnp.arange(entry_positions.shape[1]) <= (starts[:, None] + new)[..., None]
+        contexts: list[Context] = []
+
+        def with_past(layer: int, own: Context) -> Context:
+            if cache is not None:
+                # With a start for each head, XLA writes in place even where there is only one row.
+                by_head = jnp.broadcast_to(starts[:, None], own.keys.shape[:2])
+                own = jax.tree.map(
+                    lambda old, new: jax.vmap(_write)(old, new, by_head), cache.contexts[layer], own
+                )
+                contexts.append(own)
+            return own
+
+        visible = memory.visible if memory.visible.ndim == 3 else memory.visible[:, None]
+        x = dropout(self.decoder.enter(self.embedding[...][tokens], positions, None, visible.sum(axis=-1)))
+        bias, source_bias = self.decoder.bias(positions, entry_positions, mask), hiding(visible)[:, None]
+        for index, (layer, source) in enumerate(zip(self.decoder.layers, memory.contexts, strict=True)):
+            x = layer(x, bias, dropout, (source, source_bias), functools.partial(with_past, index))
+        return self.decoder.leave(x), Cache(tuple(contexts), entry_positions, starts + len(new))
+
     def read(
         self, memory: Memory, tokens: Int[Array, "batch length"], dropout: Dropout = NO_DROPOUT
     ) -> States:
-        """For each token, the state that predicts the next one."""
-        positions = jnp.arange(tokens.shape[1])
-        x = dropout(
-            self.decoder.enter(self.embedding[...][tokens], positions, None, memory.visible.sum(axis=1))
-        )
-        bias = self.decoder.bias(positions, positions, (positions <= positions[:, None])[None])
-        for layer, context in zip(self.decoder.layers, memory.contexts, strict=True):
-            x = layer(x, bias, dropout, (context, hiding(memory.visible)[:, None, None]))
-        return self.decoder.leave(x)
+        """`decode` for whole sentences: for each token, the state that predicts the next one."""
+        return self.decode(memory, None, tokens, jnp.arange(tokens.shape[1])[None], dropout=dropout)[0]
 
-    def empty_cache(self, memory: Memory, beams: int, capacity: int) -> Cache:
-        """Room for `capacity` steps."""
-        batch, heads, depth, _ = memory.contexts[0].keys.shape
-        entries = capacity * beams
-        empty = Context(jnp.zeros((batch, heads, depth, entries)), jnp.zeros((batch, heads, entries, depth)))
-        return Cache((empty,) * len(memory.contexts), jnp.zeros((batch, beams, entries), bool))
 
-    def next_logits(
-        self, memory: Memory, cache: Cache, tokens: Int[Array, "batch beams"], positions: Int[Array, " batch"]
-    ) -> tuple[Float[Array, "batch beams vocab"], Cache]:
-        """Reads one more token for each beam. At position 0 a row forgets whatever it has read.
-
-        Beams stand where positions do in `read`, so they share their sentence's memory.
-        """
-        beams = tokens.shape[1]
-        entries, starts = jnp.arange(cache.ancestry.shape[-1]), positions * beams
-        ahead = entries - starts[:, None, None]
-        ancestry = jnp.where(ahead < 0, cache.ancestry, ahead == jnp.arange(beams)[:, None])
-        x = self.embedding[...][tokens]
-        x = self.decoder.enter(x, positions[:, None], None, memory.visible.sum(axis=1))
-        row_bias = jax.vmap(lambda query, visible: self.decoder.bias(query, entries // beams, visible)[0])
-        bias = row_bias(positions[:, None], ancestry[:, None])
-        write = jax.vmap(jax.lax.dynamic_update_slice_in_dim, (0, 0, 0, None))
-        contexts = []
-
-        def with_past(past: Context, new: Context) -> Context:
-            keys, values = write(past.keys, new.keys, starts, 2), write(past.values, new.values, starts, 1)
-            contexts.append(Context(keys, values))
-            return contexts[-1]
-
-        for layer, past, context in zip(self.decoder.layers, cache.contexts, memory.contexts, strict=True):
-            source = (context, hiding(memory.visible)[:, None, None])
-            x = layer(x, bias, NO_DROPOUT, source, functools.partial(with_past, past))
-        return self.word_logits(self.decoder.leave(x)), Cache(tuple(contexts), ancestry)
+@jax.vmap
+def _write(entries: Array, new: Array, start: Int[Array, ""]) -> Array:
+    """Each row's new entries go in at its own start."""
+    return jax.lax.dynamic_update_slice_in_dim(entries, new, start, axis=0)

@@ -18,3 +18,8 @@ _FAMILIES: dict[str, type[Model]] = {
 def make_model(config: ModelConfig, tokenizer: Tokenizer, seed: int | None = None) -> Model:
     """With random weights, or without a `seed` with zeros that are ready to be loaded."""
     return _FAMILIES[config.family](config, tokenizer, seed)
+
+
+def is_conversion(start: ModelConfig, config: ModelConfig) -> bool:
+    """Whether a run from the first to the second turns an autoregressive model into a Levenshtein one."""
+    return (start.family, config.family) == ("autoregressive", "levenshtein")

@@ -12,7 +12,8 @@ from flax import nnx
 from jaxtyping import Array, Float
 
 from levt_jax.config import ModelConfig
-from levt_jax.models.numerics import Dropout, matmul, project
+from levt_jax.models import int8
+from levt_jax.models.numerics import Dropout, project, similarities, softmax_average
 
 States = Float[Array, "batch length width"]
 Bias = Float[Array, "#batch #heads #length context"]
@@ -38,17 +39,31 @@ class Initializer:
 
 
 class Linear(nnx.Module):
+    """`x @ kernel.T + bias`.
+
+    Attributes:
+        scales, totals: Only in a model that was prepared for decoding in int8. See `int8.Quantized`.
+    """
+
+    scales: nnx.Param | None = None
+    totals: nnx.Param | None = None
+
     def __init__(self, inputs: int, outputs: int, bias: bool, draw: Initializer, gain: float = 1.0) -> None:
         self.kernel = draw(outputs, inputs, scale=gain / math.sqrt(inputs))
         self.bias = draw(outputs, scale=0) if bias else None
 
     def __call__(self, x: Float[Array, "*batch inputs"]) -> Float[Array, "*batch outputs"]:
-        y = project(x, self.kernel[...])
+        if self.scales is None or self.totals is None:
+            y = project(x, self.kernel[...])
+        else:
+            y = int8.project(x, int8.Quantized(self.kernel[...], self.scales[...], self.totals[...]))
         return y if self.bias is None else y + self.bias[...]
 
 
 class Norm(nnx.Module):
-    """LayerNorm or RMSNorm."""
+    """LayerNorm or RMSNorm. In a model that was prepared for decoding in int8, its sums are `whole`."""
+
+    whole = False
 
     def __init__(self, config: ModelConfig) -> None:
         self.centre, self.epsilon = config.norm == "layer", config.norm_epsilon
@@ -56,17 +71,24 @@ class Norm(nnx.Module):
         self.bias = nnx.Param(np.zeros(config.width, np.float32)) if config.bias else None
 
     def __call__(self, x: States) -> States:
-        if self.centre:
-            x = x - x.mean(axis=-1, keepdims=True)
-        x = x * jax.lax.rsqrt(jnp.square(x).mean(axis=-1, keepdims=True) + self.epsilon) * self.scale[...]
+        if self.whole:
+            x = x - int8.mean(x) if self.centre else x
+            x = int8.settled(
+                int8.settled(x * int8.inverse_root_mean_square(x, self.epsilon)) * self.scale[...]
+            )
+        else:
+            x = x - x.mean(axis=-1, keepdims=True) if self.centre else x
+            x = x * jax.lax.rsqrt(jnp.square(x).mean(axis=-1, keepdims=True) + self.epsilon) * self.scale[...]
         return x if self.bias is None else x + self.bias[...]
 
 
 class Context(NamedTuple):
-    """What attention looks at, laid out for its two products."""
+    """What attention looks at. In int8 both hold whole numbers, with a scale for each position and head."""
 
-    keys: Float[Array, "batch heads depth context"]
+    keys: Float[Array, "batch heads context depth"]
     values: Float[Array, "batch heads context depth"]
+    key_scales: Float[Array, "batch heads context 1"] | None = None
+    value_scales: Float[Array, "batch heads context 1"] | None = None
 
 
 def by_offset(scores: Float[Array, "*batch length offsets"]) -> Float[Array, "*batch length length"]:
@@ -83,7 +105,14 @@ def by_offset(scores: Float[Array, "*batch length offsets"]) -> Float[Array, "*b
 
 
 class Attention(nnx.Module):
-    """With a `reach`, keys gain an embedding of their offset, clipped to it (Shaw et al. 2018)."""
+    """With a `reach`, keys gain an embedding of their offset, clipped to it (Shaw et al. 2018).
+
+    Attributes:
+        fused: Only in a model that was prepared for decoding: one matrix in place of the projections that
+            read the same states. Those are all three in self-attention, and otherwise `key` and `value`.
+    """
+
+    fused: Linear | None = None
 
     def __init__(self, config: ModelConfig, draw: Initializer, reach: int = 0) -> None:
         self.heads = config.heads
@@ -94,18 +123,45 @@ class Attention(nnx.Module):
         self.output = Linear(inner, config.width, config.bias, draw, gain=0.5)
         self.offsets = draw(2 * reach + 1, inner // config.heads, scale=0.3) if reach else None
 
-    def context(self, x: States) -> Context:
-        return Context(self._by_head(self.key(x)).swapaxes(2, 3), self._by_head(self.value(x)))
+    def context(self, source: States) -> Context:
+        """The keys and values of other states than those that will attend to them."""
+        return self._context(*self._projected(source, "key", "value"))
 
     def __call__(self, x: States, context: Context, bias: Bias) -> States:
-        queries = self._by_head(self.query(x))
+        return self._attend(self.query(x), context, bias)
+
+    def to_itself(self, x: States, bias: Bias, with_past: Callable[[Context], Context]) -> States:
+        """Self-attention. `with_past` may put earlier positions' keys and values beside those of `x`."""
+        queries, keys, values = self._projected(x, "query", "key", "value")
+        return self._attend(queries, with_past(self._context(keys, values)), bias)
+
+    def _projected(self, x: States, *names: str) -> list[States]:
+        if self.fused is None:
+            return [getattr(self, name)(x) for name in names]
+        return jnp.split(self.fused(x), len(names), axis=-1)
+
+    def _context(self, keys: States, values: States) -> Context:
+        keys, values = self._by_head(keys), self._by_head(values)
+        if self.output.scales is None:
+            return Context(keys, values)
+        (keys, key_scales), (values, value_scales) = int8.rounded(keys), int8.rounded(values)
+        return Context(keys.astype(jnp.int8), values.astype(jnp.int8), key_scales, value_scales)
+
+    def _attend(self, queries: States, context: Context, bias: Bias) -> States:
+        queries, like = self._by_head(queries), self.output.kernel[...]
         queries = queries / math.sqrt(queries.shape[-1])
-        scores = matmul(queries, context.keys, like=self.key.kernel[...])
-        if self.offsets is not None:
-            scores += by_offset(project(queries, self.offsets[...]))
-        weights = jax.nn.softmax(scores + bias)
-        mixed = matmul(weights, context.values, like=self.value.kernel[...])
-        return self.output(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1))
+        if context.key_scales is None or context.value_scales is None:
+            scores = similarities(queries, context.keys, like=like)
+            if self.offsets is not None:
+                scores += by_offset(project(queries, self.offsets[...]))
+            mixed = softmax_average(scores + bias, context.values, like=like)
+        else:
+            scores = int8.similarities(queries, context.keys, context.key_scales)
+            if self.offsets is not None:
+                scores += by_offset(int8.similarities(queries, *int8.rounded(self.offsets[...])))
+            mixed = int8.softmax_average(scores + bias, context.values, context.value_scales)
+        mixed = mixed.swapaxes(1, 2)
+        return self.output(mixed.reshape(*mixed.shape[:2], -1))
 
     def _by_head(self, x: States) -> Float[Array, "batch heads length depth"]:
         return x.reshape(*x.shape[:2], self.heads, -1).swapaxes(1, 2)
@@ -141,11 +197,8 @@ class Layer(nnx.Module):
         def residual(x: States, norm: Norm, block: Callable[[States], States]) -> States:
             return x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))
 
-        def attend(h: States) -> States:
-            return self.attention(h, with_past(self.attention.context(h)), bias)
-
         def blocks(x: States) -> States:
-            x = residual(x, self.attention_norm, attend)
+            x = residual(x, self.attention_norm, lambda h: self.attention.to_itself(h, bias, with_past))
             if source is not None:
                 x = residual(x, self.cross_norm, lambda h: self.cross(h, *source))
             return residual(x, self.feed_forward_norm, self._feed_forward)

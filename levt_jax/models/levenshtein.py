@@ -34,6 +34,10 @@ class LevenshteinTransformer(Transformer):
     def drafts(self) -> bool:
         return self.config.draft
 
+    @property
+    def shortlist(self) -> Int[Array, " listed"] | None:
+        return None if self.priors is None else self.priors.shortlist[...]
+
     def draft(self, memory: Memory, dropout: Dropout = NO_DROPOUT) -> Float[Array, "batch frames width"]:
         """One decoder pass over the source's own states, each made into frames. The word head reads it."""
         assert self.framing is not None and memory.states is not None
@@ -45,12 +49,11 @@ class LevenshteinTransformer(Transformer):
         self, states: States, own: Int[Array, "batch own"]
     ) -> tuple[Int[Array, "batch pieces"], Float[Array, "batch frames pieces"]]:
         """The shortlist and each row's `own` pieces, and their logits. A piece's later places get -inf."""
-        assert self.priors is not None
-        common = jnp.asarray(self.priors.shortlist[...])
+        common = jnp.asarray(self.shortlist)
         listed = jnp.zeros(len(self.output_table()), bool).at[common].set(True)
         again = listed[own] | jnp.tril(own[:, :, None] == own[:, None], -1).any(axis=-1)
         logits = (
-            self.listed_logits(states, common),
+            self.listed_logits(states),
             jnp.where(again[:, None], -jnp.inf, self.piece_logits(states, own)),
         )
         return jnp.hstack([jnp.tile(common, (len(own), 1)), own]), jnp.concatenate(logits, axis=-1)
@@ -71,7 +74,9 @@ class LevenshteinTransformer(Transformer):
         self, memory: Memory, x: States, lengths: Int[Array, " batch"], dropout: Dropout
     ) -> list[States]:
         positions = jnp.arange(x.shape[1])
-        x = dropout(self.decoder.enter(x, positions, lengths, memory.visible.sum(axis=1)))
+        x = dropout(
+            self.decoder.enter(x, positions, lengths[:, None], memory.visible.sum(axis=1, keepdims=True))
+        )
         bias = self.decoder.bias(positions, positions, positions < lengths[:, None, None])
         cross_bias = self.cross_bias(memory, _diagonal_offsets(memory, positions, lengths))
 

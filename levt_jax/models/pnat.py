@@ -1,14 +1,14 @@
 """PNAT (Bao et al. 2019): a non-autoregressive Transformer that chooses its words' order, then the words."""
 
-import jax
 import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Float, Int
 
 from levt_jax.config import ModelConfig
 from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order, arranged, centres, unmoved, within
+from levt_jax.models import int8
 from levt_jax.models.layers import Bias, Initializer, Layer, Linear, Norm, States
-from levt_jax.models.numerics import NO_DROPOUT, Dropout, matmul
+from levt_jax.models.numerics import NO_DROPOUT, Dropout, softmax_average
 from levt_jax.models.position_predictors import ParallelPredictor, Pointer
 from levt_jax.models.transformer import Memory, Transformer, hiding
 from levt_jax.text.tokenizer import Tokenizer
@@ -46,8 +46,10 @@ class PnatTransformer(Transformer):
         """Each slot as a soft copy of the encoder's states around it."""
         assert memory.states is not None
         closeness = -jnp.abs(_source_offsets(memory, lengths, capacity)) / _BRIDGE_TEMPERATURE
-        shares = jax.nn.softmax(closeness + hiding(memory.visible)[:, None])
-        return matmul(shares, memory.states, like=self.length_head.kernel[...])
+        scores = closeness + hiding(memory.visible)[:, None]
+        if self.length_head.scales is not None:
+            return int8.softmax_average(scores, *int8.rounded(memory.states))
+        return softmax_average(scores, memory.states, like=self.length_head.kernel[...])
 
     def slots(
         self, memory: Memory, lengths: Int[Array, " batch"], capacity: int, dropout: Dropout = NO_DROPOUT
@@ -88,8 +90,10 @@ class PnatTransformer(Transformer):
         return self.decoder.leave(x)
 
     def _placed(self, x: States, memory: Memory, lengths: Int[Array, " batch"]) -> States:
-        positions, source_lengths = jnp.arange(x.shape[1]), memory.visible.sum(axis=1)
-        return self.decoder.enter(x / self.decoder.embedding_scale, positions, lengths, source_lengths)
+        positions, source_lengths = jnp.arange(x.shape[1]), memory.visible.sum(axis=1, keepdims=True)
+        return self.decoder.enter(
+            x / self.decoder.embedding_scale, positions, lengths[:, None], source_lengths
+        )
 
     def _bias(self, lengths: Int[Array, " batch"], capacity: int) -> Bias:
         positions = jnp.arange(capacity)

@@ -36,10 +36,12 @@ class RelativePositions(nnx.Module):
         self.causal = causal
         self.table = draw(RELATIVE_BUCKETS, config.heads, scale=0.1)
 
-    def __call__(self, offsets: Int[Array, "length context"]) -> Float[Array, "heads length context"]:
+    def __call__(
+        self, offsets: Int[Array, "*batch length context"]
+    ) -> Float[Array, "*batch heads length context"]:
         """`offsets` is the key's position less the query's."""
         by_offset = self.table[...][_buckets(_OFFSETS, self.causal)]
-        return jnp.take(by_offset.T, offsets + RELATIVE_REACH, axis=1, mode="clip")
+        return jnp.moveaxis(jnp.take(by_offset.T, offsets + RELATIVE_REACH, axis=1, mode="clip"), 0, -3)
 
 
 def mirrored(causal: Float[np.ndarray, "buckets heads"]) -> Float[np.ndarray, "buckets heads"]:

@@ -1,5 +1,6 @@
 """The counted part of a draft model: which pieces are common, and which follow which."""
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
@@ -37,7 +38,9 @@ class Priors(nnx.Module):
 
     def _look_up(self, keys: Array, column: int, otherwise: Array | float) -> Array:
         table = jnp.asarray(self.keys[...])
-        at = jnp.searchsorted(table, keys).clip(max=len(table) - 1)
+        # As a loop, the binary search would launch a kernel for each of its steps on an accelerator.
+        method = "scan" if jax.default_backend() == "cpu" else "scan_unrolled"
+        at = jnp.searchsorted(table, keys, method=method).clip(max=len(table) - 1)
         return jnp.where(
             table[at] == keys, jnp.asarray(self.scores[...])[at, column].astype(float), otherwise
         )

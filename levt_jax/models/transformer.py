@@ -3,15 +3,15 @@
 import math
 from typing import NamedTuple
 
-import jax
 import jax.numpy as jnp
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
-from levt_jax.config import ModelConfig, Precision
-from levt_jax.models.layers import Bias, Context, Initializer, Layer, Norm, States
+from levt_jax.config import ModelConfig
+from levt_jax.models.layers import Bias, Context, Initializer, Layer, Linear, Norm, States
 from levt_jax.models.numerics import NO_DROPOUT, Dropout, matmul, project
 from levt_jax.models.positions import Positions, RelativePositions, locality
+from levt_jax.models.priors import Priors
 from levt_jax.text.tokenizer import FACTORS, Tokenizer
 
 PNAT_REACH = 4
@@ -26,11 +26,13 @@ class Memory(NamedTuple):
     """An encoded source: each decoder layer's keys and values, computed once a sentence.
 
     Attributes:
+        visible: Which positions hold a token. If a row holds several sentences, it has an axis more, and
+            says that for each of the decoder's tokens.
         states: The encoder's output, kept only for a model that makes the decoder's input from it.
     """
 
     contexts: tuple[Context, ...]
-    visible: Bool[Array, "batch source"]
+    visible: Bool[Array, "batch *length source"]
     states: States | None
 
 
@@ -62,28 +64,28 @@ class Stack(nnx.Module):
     def enter(
         self,
         x: States,
-        positions: Int[Array, " #length"],
-        lengths: Int[Array, " batch"] | None,
-        source_lengths: Int[Array, " batch"],
+        positions: Int[Array, "*#batch length"],
+        lengths: Int[Array, "batch #length"] | None,
+        source_lengths: Int[Array, "batch #length"],
     ) -> States:
         """Scales embeddings and adds their positions. A causal decoder does not know its `lengths`."""
         x = x.astype(jnp.float32) * self.embedding_scale
         if self.positions is not None:
             x = x + self.positions(positions)
         if self.countdown is not None and lengths is not None:
-            x = x + self.countdown(lengths[:, None] - 1 - positions)
+            x = x + self.countdown(lengths - 1 - positions)
         if self.source_length is not None:
-            x = x + self.source_length(source_lengths)[:, None]
+            x = x + self.source_length(source_lengths)
         return x if self.input_norm is None else self.input_norm(x)
 
     def bias(
         self,
-        queries: Int[Array, " #length"],
-        keys: Int[Array, " context"],
+        queries: Int[Array, "*#batch length"],
+        keys: Int[Array, "*#batch context"],
         visible: Bool[Array, "#batch #length context"],
     ) -> Bias:
         """For self-attention between these positions."""
-        bias, offsets = hiding(visible)[:, None], keys - queries[:, None]
+        bias, offsets = hiding(visible)[:, None], keys[..., None, :] - queries[..., None]
         if self.relative is not None:
             bias = bias + self.relative(offsets)
         if self.locality:
@@ -99,7 +101,16 @@ class Transformer(nnx.Module):
 
     Attributes:
         prompt: So many source tokens are for the encoder alone. A draft would waste frames on them.
+        priors: Only in a draft model with a shortlist: what it counts from its corpus.
+        head, listed_head: Only in a model that was prepared for decoding: the output table as a layer of
+            its own, and the same for the rows of the shortlist.
+        listed: Only in such a model: the shortlist that its folder has beside the weights.
     """
+
+    head: Linear | None = None
+    listed_head: Linear | None = None
+    listed: nnx.Variable | None = None
+    priors: Priors | None = None
 
     def __init__(self, config: ModelConfig, tokenizer: Tokenizer, draw: Initializer) -> None:
         self.config, self.symbols = config, tokenizer.symbols
@@ -122,24 +133,46 @@ class Transformer(nnx.Module):
         source: Int[Array, "batch source"],
         dropout: Dropout = NO_DROPOUT,
         priorities: Float[Array, "batch source"] | None = None,
-    ) -> Memory:
-        """Reads sources that are padded on the right. `priorities` multiply their embeddings."""
+        sentences: Int[Array, "batch source"] | None = None,
+    ) -> States:
+        """The encoder's output for sources that are padded on the right.
+
+        Args:
+            priorities: They multiply the tokens' embeddings.
+            sentences: If a row holds several sentences end to end, the number of each token's own.
+        """
         table = (self.embedding if self.source_embedding is None else self.source_embedding)[...]
         if self.factors is None:
             x = table[source]
         else:
             x = table[source % len(table)] + self.factors[...][source // len(table)]
         x = x if priorities is None else x * priorities[..., None]
-        visible, positions = source != self.symbols.pad, jnp.arange(source.shape[1])
-        lengths = visible.sum(axis=1)
+        places, visible = jnp.arange(source.shape[1]), (source != self.symbols.pad)[:, None]
+        positions = places
+        if sentences is not None:
+            together = sentences[:, :, None] == sentences[:, None]
+            positions, visible = jnp.tril(together, -1).sum(axis=-1), visible & together
+        lengths = visible.sum(axis=-1)
         x = dropout(self.encoder.enter(x, positions, lengths, lengths))
-        bias = self.encoder.bias(positions, positions, visible[:, None])
+        bias = self.encoder.bias(places, places, visible)
         for layer in self.encoder.layers:
             x = layer(x, bias, dropout)
+        return self.encoder.leave(x)
+
+    def read_source(
+        self,
+        source: Int[Array, "batch source"],
+        dropout: Dropout = NO_DROPOUT,
+        priorities: Float[Array, "batch source"] | None = None,
+    ) -> Memory:
+        """Encodes the sources, and makes of that what this model's decoder attends to."""
         unread = min(self.prompt, source.shape[1] - 1)
-        x, visible = self.encoder.leave(x[:, unread:]), visible[:, unread:]
-        contexts = tuple(layer.cross.context(x) for layer in self.decoder.layers)
-        return Memory(contexts, visible, x if self.config.draft or self.config.family == "pnat" else None)
+        states = self.encode(source, dropout, priorities)[:, unread:]
+        kept = states if self.config.draft or self.config.family == "pnat" else None
+        return Memory(self._contexts(states), source[:, unread:] != self.symbols.pad, kept)
+
+    def _contexts(self, states: States) -> tuple[Context, ...]:
+        return tuple(layer.cross.context(states) for layer in self.decoder.layers)
 
     def cross_bias(self, memory: Memory, offsets: Float[Array, "batch length source"]) -> Bias:
         """For a decoder that knows how far each source token lies from each of its own positions."""
@@ -147,6 +180,8 @@ class Transformer(nnx.Module):
         return bias + strength * locality(offsets, self.config.heads, neighbours=False) if strength else bias
 
     def word_logits(self, states: Float[Array, "*batch width"]) -> Float[Array, "*batch vocab"]:
+        if self.head is not None:
+            return self.head(states)
         logits = project(states, self.output_table().astype(self.decoder.layers[0].expand.kernel.dtype))
         return logits if self.output_bias is None else logits + self.output_bias[...]
 
@@ -161,28 +196,22 @@ class Transformer(nnx.Module):
             return logits
         return logits + self.output_bias[...].take(pieces, mode="clip")[:, None]
 
-    def listed_logits(
-        self, states: States, pieces: Int[Array, " pieces"]
-    ) -> Float[Array, "batch length pieces"]:
-        """The same columns of `word_logits` for all rows."""
+    def listed_logits(self, states: States) -> Float[Array, "batch length listed"]:
+        """The columns of `word_logits` for the pieces of `shortlist`."""
+        if self.listed_head is not None:
+            return self.listed_head(states)
+        if (pieces := self.shortlist) is None:
+            return self.word_logits(states)
         table = self.output_table().take(pieces, axis=0, mode="clip")
         logits = project(states, table.astype(self.decoder.layers[0].expand.kernel.dtype))
         return (
             logits if self.output_bias is None else logits + self.output_bias[...].take(pieces, mode="clip")
         )
 
+    @property
+    def shortlist(self) -> Int[Array, " listed"] | None:
+        """The pieces that any translation may hold, beside its own source's and terms'. None means all."""
+        return None if self.listed is None else self.listed[...]
+
     def output_table(self) -> Float[Array, "vocab width"]:
         return (self.embedding if self.output_embedding is None else self.output_embedding)[...]
-
-
-def with_precision(weights: nnx.State, precision: Precision, *, embeddings: bool) -> nnx.State:
-    """Casts the matrices, which sets the precision of the products that they take part in.
-
-    Training leaves the embeddings alone, since their gradient is a sum of many small terms.
-    """
-    endings = ("kernel", "embedding") if embeddings else ("kernel",)
-
-    def cast(path: tuple, value: nnx.Variable) -> nnx.Variable:
-        return jax.tree.map(lambda x: x.astype(precision), value) if path[-1].endswith(endings) else value
-
-    return nnx.map_state(cast, weights)

@@ -5,16 +5,9 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 from levt_jax.edits.canvas import FREE, Canvas, inner, occupied, positions, slots
+from levt_jax.reductions import argmax
 from levt_jax.search.policy import Policy
 from levt_jax.search.rules import Rules
-
-
-def argmax(logits: Float[Array, "*shape"], axis: int = -1) -> Int[Array, "*others"]:
-    """`jnp.argmax` as two plain maxima, which a CPU vectorises."""
-    last = logits.shape[axis] - 1
-    countdown = last - jax.lax.broadcasted_iota(jnp.float32, logits.shape, axis % logits.ndim)
-    best = logits == logits.max(axis=axis, keepdims=True)
-    return last - jnp.where(best, countdown, 0).max(axis=axis).astype(jnp.int32)
 
 
 def likely_counts(logits: Float[Array, "batch length counts"], rules: Rules) -> Int[Array, "batch length"]:

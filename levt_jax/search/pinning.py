@@ -17,7 +17,7 @@ def placeholder_costs(
     policy: Policy, source: Int[Array, "batch source"], canvas: Canvas, count: int
 ) -> Float[Array, "batch count vocab"]:
     """The cost of each piece at the first `count` placeholders of each row."""
-    *_, states = policy.read(policy.encode(source), canvas.tokens, canvas.lengths)
+    *_, states = policy.read(policy.read_source(source), canvas.tokens, canvas.lengths)
     places = jnp.argsort(canvas.tokens != PLACEHOLDER, axis=1)[:, :count]
     return -jax.nn.log_softmax(policy.word_logits(jnp.take_along_axis(states, places[..., None], axis=1)))
 
@@ -32,7 +32,7 @@ def refine_pinned(
     batch, capacity = canvas.tokens.shape
     rows, end = jnp.arange(batch), canvas.lengths - 1
     canvas = canvas._replace(terms=canvas.terms.at[rows, end].set(canvas.terms[rows, end - 1]))
-    given = Given(policy.encode(source), jnp.zeros((batch, 0), int), jnp.zeros((batch, 0)))
+    given = Given(policy.read_source(source), jnp.zeros((batch, 0), int), jnp.zeros((batch, 0)))
     rules, one_tile = Rules.of(policy, settings), Tiling(((capacity, batch * capacity),), 16, source.size)
     progress = begin(
         canvas, jnp.full(batch, capacity), jnp.full(batch, settings.max_rounds), canvas.lengths > 0

@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Int, PyTree
 
 from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order
-from levt_jax.search.choices import argmax
+from levt_jax.reductions import argmax
 from levt_jax.search.rows import in_groups, take_rows
 from levt_jax.search.terms import Locks, TermArrays
 from levt_jax.search.traits import Traits
@@ -28,7 +28,7 @@ class SlotPolicy(Protocol):
     @property
     def traits(self) -> Any: ...
 
-    def encode(self, source: Int[Array, "batch source"]) -> PyTree: ...
+    def read_source(self, source: Int[Array, "batch source"]) -> PyTree: ...
 
     def length_logits(self, memory: PyTree) -> Float[Array, "batch offsets"]: ...
 
@@ -46,7 +46,7 @@ class SlotPolicy(Protocol):
 
 
 @dataclass(frozen=True)
-class Sizes:
+class Passes:
     """What a compiled search is fixed to. Only `spread` changes an output.
 
     Attributes:
@@ -79,17 +79,20 @@ def candidates(
     source: Int[Array, "batch source"],
     terms: TermArrays,
     length_quantile: ArrayLike,
-    sizes: Sizes,
+    passes: Passes,
 ) -> Candidates:
     """Each row's candidates, around that quantile of its distribution over lengths; at 0, the likeliest."""
     traits, width = Traits.of(policy.traits), source.shape[1]
     greatest = width - 2 + MAX_LENGTH_OFFSET
-    capacities = sorted({min(greatest, round(share * width)) for share in sizes.shares} | {greatest})
-    spread = jnp.arange(-sizes.spread, sizes.spread + 1)
+    capacities = sorted({min(greatest, round(share * width)) for share in passes.shares} | {greatest})
+    spread = jnp.arange(-passes.spread, passes.spread + 1)
 
     def search(rows: tuple[Array, Locks]) -> Candidates:
         source, locks = rows
-        memory, pieces = policy.encode(source), (source != policy.symbols.pad).sum(axis=1, keepdims=True) - 2
+        memory, pieces = (
+            policy.read_source(source),
+            (source != policy.symbols.pad).sum(axis=1, keepdims=True) - 2,
+        )
         offsets = _likely_offsets(policy.length_logits(memory), length_quantile)[:, None] + spread
         lengths = jnp.maximum(1, pieces + jnp.minimum(offsets, MAX_LENGTH_OFFSET)).ravel()
         memory, locks = take_rows((memory, locks), jnp.arange(len(source)).repeat(len(spread)))
@@ -97,7 +100,7 @@ def candidates(
         found = jax.lax.switch((lengths.max() > np.array(capacities)).sum(), branches, memory, locks, lengths)
         return jax.tree.map(lambda array: array.reshape(len(source), len(spread), *array.shape[1:]), found)
 
-    work, group = (source != policy.symbols.pad).sum(axis=1), sizes.source_tokens // (width * len(spread))
+    work, group = (source != policy.symbols.pad).sum(axis=1), passes.source_tokens // (width * len(spread))
     return in_groups(search, (source, Locks.of(terms, traits)), work, max(1, group))
 
 

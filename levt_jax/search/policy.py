@@ -29,7 +29,7 @@ class Policy(Protocol):
     def traits(self) -> Any:
         """The arrays of `PieceTraits`, by name."""
 
-    def encode(self, source: Int[Array, "batch source"]) -> PyTree:
+    def read_source(self, source: Int[Array, "batch source"]) -> PyTree:
         """The memory of each source. Padding its arrays with zeros at their ends must change no result."""
 
     @property

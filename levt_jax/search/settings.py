@@ -97,9 +97,12 @@ CPU = Tiling(
     tiles=((1 / 3, 256), (1 / 2, 264), (2 / 3, 256), (5 / 6, 160), (7 / 6, 84)),
     words=32,
     source_tokens=288,
+    source_shares=(1 / 2, 3 / 4),
 )
 # Each tile takes seconds to compile, which a few sentences do not repay.
-CPU_SMALL_BATCH = Tiling(tiles=((1 / 2, 96), (5 / 6, 120), (4 / 3, 96)), words=16, source_tokens=288)
+CPU_SMALL_BATCH = Tiling(
+    tiles=((1 / 3, 96), (1 / 2, 96), (5 / 6, 80), (4 / 3, 64)), words=16, source_tokens=288
+)
 # A draft has about its final length from the start, so it needs fewer tiles.
 CPU_DRAFTS = Tiling(
     tiles=((3 / 4, 252), (1, 192)), words=32, source_tokens=192, source_shares=(2 / 3, 5 / 6), few_pieces=12

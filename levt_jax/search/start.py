@@ -91,7 +91,7 @@ def _encode(
 
     @functools.partial(jax.jit, static_argnums=0)  # The widest is traced once for its two uses.
     def at_width(width: int) -> tuple[PyTree, Frames | None]:
-        memory = policy.encode(narrow := source[:, :width])
+        memory = policy.read_source(narrow := source[:, :width])
         return memory, read_frames(policy, memory, narrow, locks, rules, tiling.frames) if drafting else None
 
     def padded(width: int) -> tuple[PyTree, Frames | None]:

@@ -1,6 +1,7 @@
 """The model folder: `config.json`, `weights.safetensors` and the tokenizer's files. Loading runs no code."""
 
 import hashlib
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -21,16 +22,21 @@ from levt_jax.text.hub_pieces import MarianPieces, T5Pieces
 from levt_jax.text.sentencepieces import SentencePieces
 from levt_jax.text.tokenizer import Tokenizer
 
-WEIGHTS = "weights.safetensors"
+WEIGHTS, SHORTLIST = "weights.safetensors", "shortlist.json"
 
 
 @dataclass(frozen=True)
 class Bundle:
-    """A model folder in memory."""
+    """A model folder in memory.
+
+    Attributes:
+        shortlist: For an autoregressive model: the pieces that it may write beside a sentence's own.
+    """
 
     manifest: Manifest
     tokenizer: Tokenizer
     model: Model
+    shortlist: np.ndarray | None = None
 
     def with_search(self, **changes: Any) -> "Bundle":
         search = replace(self.manifest.search, **changes)
@@ -65,6 +71,8 @@ def save_bundle(bundle: Bundle, folder: Path) -> None:
     files = bundle.tokenizer.files()
     files[WEIGHTS] = safetensors.numpy.save(arrays, {"tokenizer": _digest(files)})
     files[FILE] = bundle.manifest.text().encode()
+    if bundle.shortlist is not None:
+        files[SHORTLIST] = json.dumps(bundle.shortlist.tolist()).encode()
     with replacing_folder(folder) as partial:
         for name, content in files.items():
             (partial / name).write_bytes(content)
@@ -90,7 +98,22 @@ def load_bundle(folder: Path) -> Bundle:
         assign_weights(model, arrays)
     except LevtError as error:
         raise LevtError(f"{folder / WEIGHTS} does not match {FILE} and the tokenizer: {error}.") from None
-    return Bundle(manifest, tokenizer, jax.device_put(model))
+    return Bundle(manifest, tokenizer, jax.device_put(model), read_shortlist(folder / SHORTLIST, tokenizer))
+
+
+def read_shortlist(path: Path, tokenizer: Tokenizer) -> np.ndarray | None:
+    """A JSON list of pieces' ids. None if there is no such file."""
+    if not path.exists():
+        return None
+    try:
+        pieces = json.loads(path.read_bytes())
+        if pieces and all(type(piece) is int and 0 <= piece < tokenizer.target_size for piece in pieces):
+            return np.unique(np.array(pieces, np.int32))
+    except (ValueError, TypeError, RecursionError):
+        pass
+    raise LevtError(
+        f"{path} is not a list of this model's pieces. Copy it again, or delete it to use them all."
+    )
 
 
 def _load_tokenizer(manifest: Manifest, folder: Path) -> Tokenizer:

@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from levt_jax.data.parallel_files import find_file
-from levt_jax.documents.lines import Request
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.sentences import stream_requests
 from levt_jax.files import lock
+from levt_jax.requests import Request
 from levt_jax.results import Translation
 from levt_jax.schema import bounded, build
 from levt_jax.storage.manifest import folder_digest, read_manifest

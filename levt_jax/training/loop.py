@@ -24,7 +24,13 @@ from levt_jax.training.hosts import is_leader, leader_first, set_up_compilation_
 from levt_jax.training.metrics import Metrics
 from levt_jax.training.step import Stepper, is_finite
 from levt_jax.training.trainer import Trainer
-from levt_jax.training.warm_start import count_priors, load_start, random_start, start_digest
+from levt_jax.training.warm_start import (
+    count_priors,
+    load_start,
+    random_start,
+    start_digest,
+    trained_shortlist,
+)
 from levt_jax.training.workdir import Workdir
 
 _PROFILED_STEPS = 10
@@ -71,6 +77,7 @@ def train(
     )
     start = start or random_start(config, tokenizer)
     count_priors(start, corpus)
+    shortlist = trained_shortlist(start, corpus)
     manifest = dataclasses.replace(start.manifest, search=validation.widened(start.manifest.search, corpus))
     stepper = Stepper(start.model, config, mesh)
     say(f"The model has {stepper.parameters:,} parameters, on {mesh.size} × {mesh.devices[0].device_kind}.")
@@ -96,7 +103,7 @@ def train(
                         raise LevtError(f"The weights are not finite at step {step}. Lower 'train.lr'.")
                     checkpoints.save(trainer.state, trainer.at)
                 if held_out and step % settings.validate_every == 0 and not trainer.over:
-                    bundle = Bundle(manifest, tokenizer, stepper.model(trainer.state))
+                    bundle = Bundle(manifest, tokenizer, stepper.model(trainer.state), shortlist)
                     if metrics:
                         score = validation.bleu(bundle, held_out)
                         metrics.log(step, valid_bleu=round(score, 2))
@@ -107,7 +114,7 @@ def train(
         say(f"Stopped by SIGTERM, and saved step {step}. Run the same command to go on.")
         return False
 
-    bundle = Bundle(manifest, tokenizer, stepper.model(trainer.state))
+    bundle = Bundle(manifest, tokenizer, stepper.model(trainer.state), shortlist)
     if metrics:
         _export(bundle, held_out, step, metrics, workdir, display)
     wait_for_all("exported")

@@ -15,10 +15,10 @@ from levt_jax.config import Config, TrainConfig
 from levt_jax.data.batching import Batch
 from levt_jax.mesh import gather, keep_whole, replicated, scatter, split_matrix
 from levt_jax.models.families import Model
-from levt_jax.models.transformer import with_precision
-from levt_jax.training.cross_entropy import Losses
+from levt_jax.models.losses.cross_entropy import Losses
+from levt_jax.models.losses.families import losses
+from levt_jax.models.precision import for_training
 from levt_jax.training.flops import matmul_flops
-from levt_jax.training.losses import losses
 from levt_jax.training.optimizer import make_optimizer
 
 
@@ -48,7 +48,7 @@ def gradients(
 
     def total(weights: nnx.State) -> tuple[Float[Array, ""], Tally]:
         # Left to choose, the compiler might split the activations as the weights are, and not by rows.
-        cast = with_precision(nnx.merge_state(weights, fixed), config.precision, embeddings=False)
+        cast = for_training(nnx.merge_state(weights, fixed), config.precision)
         model = nnx.merge(graph, keep_whole(cast))
         model.set_attributes(remat=config.remat)
         parts = losses(model, batch, jax.random.fold_in(key, index), config)

@@ -6,6 +6,7 @@ from typing import Any
 
 from levt_jax.config import SearchConfig, Start
 from levt_jax.data.corpus import Corpus
+from levt_jax.engines.protocol import engine_for
 from levt_jax.evaluation.quality import Scorer
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translator import Translator
@@ -47,10 +48,10 @@ def bleu(bundle: Bundle, pairs: Sequence[tuple[str, str]], start: Start | None =
 
 def tuned(bundle: Bundle, pairs: Sequence[tuple[str, str]]) -> tuple[Bundle, float]:
     """The bundle with whichever remedies for short outputs score best, and its default score."""
-    model = bundle.manifest.model
-    if model.family == "autoregressive":
+    model, capabilities = bundle.manifest.model, engine_for(bundle).capabilities
+    if "beam" in capabilities.options:
         return _best(bundle, _FOR_BEAM, pairs, None)
-    if model.family == "pnat":
+    if not capabilities.edits:
         return _best(bundle, _FOR_LENGTH, pairs, None)
     if model.ngrams:
         # Bare terms are its last resort, and take ten times as long, so they get fewer pairs.

@@ -12,13 +12,13 @@ from flax import nnx
 from jaxtyping import Array, ArrayLike, Float, Int
 
 from levt_jax.edits.canvas import FREE
+from levt_jax.engines.verse.passages import source_tokens
 from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.poetry.key_words import term_for
 from levt_jax.poetry.pronunciation import WORD, Speech
 from levt_jax.poetry.reading import Reading
 from levt_jax.poetry.weighting import CONTEXT, Weighting
 from levt_jax.text.tokenizer import Tokenizer
-from levt_jax.translation.passages import source_tokens
 
 
 class VersePair(NamedTuple):
@@ -81,7 +81,7 @@ def verse_loss(
 ) -> tuple[Float[Array, ""], VerseTally]:
     """Negative log-likelihood plus the penalty for each violation. A count has no gradient; its mean has."""
     source, contexts, target, constraints, penalty = map(jnp.asarray, batch)
-    memory = model.encode(source, priorities=weighting.priorities(contexts))
+    memory = model.read_source(source, priorities=weighting.priorities(contexts))
     logits, labels = model.word_logits(model.read(memory, target[:, :-1])), target[:, 1:]
     costs = optax.softmax_cross_entropy_with_integer_labels(logits, labels) * (labels != model.symbols.pad)
     spells = constraints[:, None, 1:] == jnp.arange(target.shape[1])[:, None]

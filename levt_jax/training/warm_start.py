@@ -2,14 +2,15 @@
 
 import dataclasses
 
+import numpy as np
+
 from levt_jax.config import Config, SearchConfig
 from levt_jax.data.corpus import Corpus
-from levt_jax.data.counts import common_pieces, count_ngrams
+from levt_jax.data.counts import common_pieces, count_ngrams, written_pieces
 from levt_jax.errors import LevtError
 from levt_jax.importers.conversion import FREE_KEYS, converted
 from levt_jax.importers.derived import open_model
-from levt_jax.models.families import make_model
-from levt_jax.models.levenshtein import LevenshteinTransformer
+from levt_jax.models.families import is_conversion, make_model
 from levt_jax.schema import differences
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import Manifest, find_folder, folder_digest
@@ -21,7 +22,7 @@ def load_start(config: Config) -> Bundle | None:
     if config.train.start_from is None:
         return None
     start = open_model(config.train.start_from)
-    converting = (start.manifest.model.family, config.model.family) == ("autoregressive", "levenshtein")
+    converting = is_conversion(start.manifest.model, config.model)
     for key, (theirs, ours) in differences(start.manifest.model, config.model).items():
         if not (converting and key in FREE_KEYS):
             raise LevtError(
@@ -41,7 +42,7 @@ def start_digest(config: Config) -> str | None:
 def count_priors(start: Bundle, corpus: Corpus) -> None:
     """Fills a new model's shortlist and n-grams. A trained one updates the first and keeps the second."""
     model, vocabulary = start.model, start.tokenizer.target_size
-    if isinstance(model, LevenshteinTransformer) and (priors := model.priors):
+    if priors := model.priors:
         listed = priors.shortlist[...].tolist()
         earlier = listed if any(listed) else []
         priors.shortlist.set_value(common_pieces(corpus, len(listed), vocabulary, model.symbols.pad, earlier))
@@ -49,6 +50,13 @@ def count_priors(start: Bundle, corpus: Corpus) -> None:
             keys, scores = count_ngrams(corpus, model.config.ngrams, vocabulary)
             priors.keys.set_value(keys)
             priors.scores.set_value(scores)
+
+
+def trained_shortlist(start: Bundle, corpus: Corpus) -> np.ndarray | None:
+    """The start's shortlist, if it has one, and every piece that the corpus will teach the model to write."""
+    if start.shortlist is None:
+        return None
+    return np.union1d(start.shortlist, written_pieces(corpus, start.tokenizer.target_size)).astype(np.int32)
 
 
 def random_start(config: Config, tokenizer: Tokenizer) -> Bundle:

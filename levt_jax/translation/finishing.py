@@ -1,15 +1,17 @@
 """From the outputs for a line's segments to its translation, with the report and the warnings."""
 
+import dataclasses
+import heapq
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from levt_jax.errors import LineError
-from levt_jax.results import Translation
+from levt_jax.results import Alternative, Translation
 from levt_jax.text.tokenizer import Tokenizer
-from levt_jax.translation.batches import Output
 from levt_jax.translation.forbidden import held_by, without_phrases
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
+from levt_jax.translation.outputs import Output
 from levt_jax.translation.planning import Plan
 from levt_jax.translation.rendering import Part, Written, assemble, canvas_parts
 from levt_jax.translation.segments import MAX_FORM_PIECES, Form, Segment
@@ -21,7 +23,38 @@ _OTHER_BREAKS = dict.fromkeys(map(ord, "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " 
 def finished(
     plan: Plan, outputs: Mapping[Segment, Output], tokenizer: Tokenizer, options: Options
 ) -> Translation:
-    line, own = plan.source, {segment: outputs[segment] for segment in plan.segments}
+    """The line's result. `outputs` may hold those of other lines too."""
+    best = _written(plan, [outputs[segment] for segment in plan.segments], tokenizer, options)
+    if options.n_best is None or best.error:
+        return best
+    scores = {best.text: best.score}
+    for chosen in _combinations([outputs[segment] for segment in plan.segments], options.n_best):
+        other = _written(plan, chosen, tokenizer, options)
+        # A runner-up got no second attempt, so it may hold what had to be cut out of it.
+        if not other.error and set(other.warnings) <= set(best.warnings):
+            scores.setdefault(other.text, other.score)
+    alternatives = [Alternative(text=text, score=score) for text, score in scores.items()]
+    return dataclasses.replace(best, alternatives=tuple(alternatives[: options.n_best]))
+
+
+def _combinations(outputs: Sequence[Output], count: int) -> list[list[Output]]:
+    """The best-scoring ways to take one translation of each segment."""
+    ways: list[list[Output]] = [[]]
+    for output in outputs:
+        longer = ([*way, one] for way in ways for one in (output, *output.runners_up))
+        ways = heapq.nlargest(count, longer, key=lambda way: _score(way) or 0)
+    return ways
+
+
+def _score(outputs: Sequence[Output]) -> float | None:
+    """The mean log probability of their pieces, each segment's end symbol included."""
+    totals = [output.log_probability for output in outputs if output.log_probability is not None]
+    return sum(totals) / sum(len(output.tokens) + 1 for output in outputs) if totals else None
+
+
+def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, options: Options) -> Translation:
+    """From one output for each of the plan's segments."""
+    line, own = plan.source, dict(zip(plan.segments, outputs, strict=True))
     if any(output.overflow for output in own.values()):
         return Translation(source=line, error="the translation outgrew the largest canvas")
     if plan.segmenter is None:
@@ -57,9 +90,15 @@ def finished(
         if not math.isnan(score)
     }
     text, terms = assemble(parts, plan.terms, confidence)
-    rounds = max((output.rounds for output in own.values()), default=0)
     return Translation(
-        source=line, text=text, rounds=rounds, terms=terms, warnings=tuple(dict.fromkeys(warnings))
+        source=line,
+        text=text,
+        rounds=max((output.rounds for output in outputs), default=0),
+        terms=terms,
+        warnings=tuple(dict.fromkeys(warnings)),
+        trace=tuple(step for output in outputs for step in output.trace),
+        passes=sum(output.passes for output in outputs),
+        score=_score(outputs),
     )
 
 

@@ -18,8 +18,8 @@ from levt_jax.edits.canvas import FREE
 from levt_jax.errors import LineError
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import whole_word_spans
-from levt_jax.translation.batches import Output
 from levt_jax.translation.locks import Lock
+from levt_jax.translation.outputs import Output
 from levt_jax.translation.rendering import Part, canvas_parts, joined, text_of
 from levt_jax.translation.segments import Segment
 

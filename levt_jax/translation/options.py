@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from levt_jax.config import Mode, ModelConfig, Order, Precision, Start
+from levt_jax.config import Mode, Order, Precision, Start
 from levt_jax.errors import LevtError
 from levt_jax.schema import bounded
 
@@ -18,9 +18,10 @@ class Options:
     max_rounds: int | None = bounded(None, 1, 1000)
     empty_penalty: float | None = bounded(None, 0, 1000)
     beam: int | None = bounded(None, 1, 64)
+    n_best: int | None = bounded(None, 1, 64)
     rescorer: str | None = None
     batch_size: int | None = bounded(None, 1, 4096)
-    precision: Precision = "float32"
+    precision: Precision | None = None
     reference_rules: bool = False
     trace: bool = False
 
@@ -31,19 +32,5 @@ class Options:
             )
         if self.reference_rules and self.start == "draft":
             raise LevtError("the reference's rules start from the terms, so 'start' cannot be 'draft'.")
-
-    def refuse_editing(self, because: str) -> None:
-        """For a model that has no rounds of editing."""
-        for name in ("max_rounds", "empty_penalty", "start", "reference_rules", "trace"):
-            if getattr(self, name) != getattr(Options, name):
-                raise LevtError(
-                    f"'{name}' is for a Levenshtein model's rounds of editing, and {because}. Leave it out."
-                )
-
-    def drafting(self, model: ModelConfig) -> bool:
-        """Whether this model starts from a draft."""
-        return model.draft and self.start != "terms" and not self.reference_rules
-
-    def chooses(self, model: ModelConfig) -> bool:
-        """Whether this model's search chooses among a term's forms."""
-        return model.family != "levenshtein" or self.drafting(model)
+        if self.beam and self.n_best and self.n_best > self.beam:
+            raise LevtError(f"a beam of {self.beam} cannot give the {self.n_best} best. Raise 'beam'.")

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 
 import regex
 
+from levt_jax.config import SearchConfig
 from levt_jax.constraints import Constraint, Span
 from levt_jax.errors import LineError
 from levt_jax.glossary import Glossary
-from levt_jax.storage.manifest import Manifest
+from levt_jax.requests import Request
 from levt_jax.text.tokenizer import Tokenizer
-from levt_jax.translation.batches import Output
+from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.forbidden import reconciled
 from levt_jax.translation.locks import Lock, find_locks, inflected
 from levt_jax.translation.options import Options
+from levt_jax.translation.outputs import Output
 from levt_jax.translation.segments import Segment, Segmenter
 from levt_jax.translation.unspellable import Unspellable
 
@@ -66,24 +68,23 @@ class Plan:
 
 
 class Planner:
-    def __init__(self, tokenizer: Tokenizer, manifest: Manifest) -> None:
-        self._tokenizer, self._manifest, self._unspellable = tokenizer, manifest, Unspellable(tokenizer)
+    def __init__(self, tokenizer: Tokenizer, search: SearchConfig, capabilities: Capabilities) -> None:
+        self._tokenizer, self._search, self._capabilities = tokenizer, search, capabilities
+        self._unspellable = Unspellable(tokenizer)
 
     def plan(
         self,
-        line: str,
-        given: Sequence[str | Constraint],
-        forbid: Sequence[str],
+        request: Request,
         glossary: Glossary | None,
         patterns: list[regex.Pattern] | None,
         options: Options,
         split: bool = True,
     ) -> Plan:
         """What is wrong with this line alone becomes the plan's `error`."""
+        line, constraints, forbid = request.text, request.terms, request.forbid
+        if request.error:
+            return Plan(line, error=request.error)
         try:
-            constraints = [
-                term if isinstance(term, Constraint) else Constraint(target=term) for term in given
-            ]
             _check_text(line, constraints)
             if not line.strip():
                 if constraints and options.mode != "none":
@@ -99,7 +100,10 @@ class Planner:
                 _, forbidden = reconciled(forbid, [], locked=False)
             else:
                 terms, forbidden = reconciled(forbid, terms, locked=hard)
-            segmenter = Segmenter(line, terms, protected, self._tokenizer, self._manifest, options, forbidden)
+            capabilities = self._capabilities.under(options)
+            segmenter = Segmenter(
+                line, terms, protected, self._tokenizer, self._search, capabilities, options, forbidden
+            )
             return Plan(line, segmenter, terms, protected, forbidden, segmenter.segments(split=split))
         except LineError as error:
             return Plan(line, error=str(error))

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import regex
 
+from levt_jax.config import SearchConfig
 from levt_jax.constraints import Span
 from levt_jax.errors import LineError
-from levt_jax.storage.manifest import Manifest
 from levt_jax.text.sentences import clause_spans, sentence_spans
 from levt_jax.text.spans import Coverage, between, inside, merged, shifted, starting_in
 from levt_jax.text.tokenizer import Inlined, Tokenizer, encode_around
 from levt_jax.text.words import is_word_character
+from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.locks import Lock, canvas_order
 from levt_jax.translation.options import Options
 
@@ -29,6 +30,9 @@ FREE_PIECES = 24
 
 MAX_FORM_PIECES = 120
 """Alternatives are offered to the model, first ones first, while a segment's forms have no more pieces."""
+
+MAX_BANS = 8
+"""The pieces that a segment may lose in avoiding forbidden phrases, one for each further attempt."""
 
 _LETTER = regex.compile(r"\p{L}")
 _SPACE = regex.compile(r"\s+")
@@ -55,6 +59,8 @@ class Segment:
         ordered: All its locks must keep their order, not only those with protected spans.
         forbidden: The phrases that its translation must not hold.
         banned: The pieces with which earlier attempts spelt those.
+        constrained: A search that forced nothing has left a lock out, so the next one must force them.
+        least_width: An earlier attempt outgrew the room of any narrower batch.
     """
 
     line: str
@@ -66,6 +72,8 @@ class Segment:
     forbidden: tuple[str, ...] = ()
     banned: tuple[int, ...] = ()
     first_attempt: bool = True
+    constrained: bool = False
+    least_width: int = 0
 
 
 def source_tokens(
@@ -101,16 +109,14 @@ class Segmenter:
         terms: Sequence[Lock],
         protected: Sequence[Lock],
         tokenizer: Tokenizer,
-        manifest: Manifest,
+        search: SearchConfig,
+        capabilities: Capabilities,
         options: Options,
         forbidden: tuple[str, ...] = (),
     ) -> None:
         self._line, self._tokenizer, self._options = line, tokenizer, options
-        self._search, self._forbidden = manifest.search, forbidden
-        self._beam = manifest.model.family == "autoregressive"
-        self.chooses = options.chooses(manifest.model)
-        # A model that drafts reads a term in its source only on a second attempt.
-        self._inline_form = None if manifest.model.draft else manifest.model.inline_terms
+        self._search, self._forbidden, self._inline_form = search, forbidden, capabilities.inline_terms
+        self.chooses, self._attached_forms = capabilities.forms, capabilities.attached_forms
         self._terms = [] if options.mode == "none" else terms
         self._protected = protected
         self._protected_spans = [lock.span for lock in protected if lock.span]
@@ -173,7 +179,7 @@ class Segmenter:
                 if text is not None:
                     yield forms, self._form(text, "term"), MAX_FORM_PIECES
         for lock, forms in zip(locks, offered, strict=True):
-            for text, spaced, _ in forms[:] if self._beam and lock.kind == "term" else ():
+            for text, spaced, _ in forms[:] if self._attached_forms and lock.kind == "term" else ():
                 attached = self._tokenizer.encode_term(text, attached=True)
                 if attached and attached != spaced and is_word_character(text[0]):
                     yield forms, Form(text, attached, attached=True), FREE_PIECES

@@ -18,8 +18,8 @@ from levt_jax.edits.canvas import FREE
 from levt_jax.search.drafting import HALVING_COST
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import is_unspaced
-from levt_jax.translation.batches import Output
 from levt_jax.translation.locks import Lock
+from levt_jax.translation.outputs import Output
 from levt_jax.translation.segments import Segment, source_tokens
 
 # Costs are in nats.

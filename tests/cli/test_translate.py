@@ -13,7 +13,7 @@ import regex
 
 from levt_jax import Glossary, LevtError, Poet, Translator
 from levt_jax.cli import main
-from levt_jax.translation import jit_model
+from levt_jax.engines.jit import programs_loaded
 
 DECODE = Path(__file__).parents[2] / "decode.py"
 
@@ -133,12 +133,12 @@ def test_file_standard_input_and_python_agree(levt, translator):
 def test_neither_the_number_of_terms_nor_a_setting_causes_a_compilation(translator):
     lines = ["I see a dog."] * 1000
     translator.translate(lines[:333])
-    compiled = jit_model._run._cache_size()
+    compiled = programs_loaded()
     for terms in ([], ["Hund"], ["Hund", "Katze", "Maus", "Elefant", "Giraffe"]):
         results = translator.translate(lines[:333], terms=[terms] * 333)
         assert all(term.applied for result in results for term in result.terms)
     translator.translate(lines[:333], mode="soft", max_rounds=3, empty_penalty=2)
-    assert jit_model._run._cache_size() == compiled
+    assert programs_loaded() == compiled
 
 
 def test_special_symbols_in_the_source_are_text(translator):

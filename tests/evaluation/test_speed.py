@@ -1,7 +1,6 @@
+import functools
 import types
 
-import jax
-import numpy as np
 import pytest
 
 from levt_jax.evaluation import speed
@@ -20,13 +19,14 @@ def test_compilation_is_left_out_of_the_time(monkeypatch, shape, passes):
     clock, sizes = [0.0], []
     monkeypatch.setattr(speed, "time", types.SimpleNamespace(perf_counter=lambda: clock[0]))
 
-    @jax.jit
-    def model(array):
+    @functools.cache
+    def program(width):
         clock[0] += 1000
-        return array
+
+    monkeypatch.setattr(speed, "programs_loaded", lambda: program.cache_info().currsize)
 
     def translate(lines, terms, forbid):
-        model(np.zeros(shape(lines)))
+        program(shape(lines))
         clock[0] += len(lines) / 50
         sizes.append(len(lines))
         return [Translation(source=line) for line in lines]

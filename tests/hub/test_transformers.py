@@ -34,7 +34,9 @@ def assert_same_logits(folder, theirs, sources, targets, prompt="", **languages)
             attention_mask=torch.tensor(source != symbols.pad),
             decoder_input_ids=torch.tensor(tokens),
         ).logits.numpy()
-    logits = jax.jit(lambda model: model.word_logits(model.read(model.encode(source), tokens)))(bundle.model)
+    logits = jax.jit(lambda model: model.word_logits(model.read(model.read_source(source), tokens)))(
+        bundle.model
+    )
     np.testing.assert_allclose(logits[..., : expected.shape[-1]], expected, atol=1e-3)
 
 

@@ -58,7 +58,7 @@ def test_options_against_a_plain_forward_pass(tmp_path, name, modern):
     assert levt_import(write_model(tmp_path, args, state, modern), tmp_path / "out") == 0
     model = load_bundle(tmp_path / "out").model
     canvas = np.where(TARGET == 3, PLACEHOLDER, TARGET)[None]
-    deletion, insertion, word = model.read(model.encode(SOURCE[None]), canvas, np.array([len(TARGET)]))
+    deletion, insertion, word = model.read(model.read_source(SOURCE[None]), canvas, np.array([len(TARGET)]))
     ours = model.deletion_logits(deletion), model.insertion_logits(insertion)[:, :-1], model.word_logits(word)
     for found, expected in zip(ours, PlainModel(args, state).logits(SOURCE, TARGET), strict=True):
         np.testing.assert_allclose(found[0], expected, atol=1e-4)

@@ -9,7 +9,7 @@ from tests import toy
 
 @jax.jit
 def logits(model, source, tokens, lengths):
-    deletion, insertion, word = model.read(model.encode(source), tokens, lengths)
+    deletion, insertion, word = model.read(model.read_source(source), tokens, lengths)
     return model.deletion_logits(deletion), model.insertion_logits(insertion)[:, :-1], model.word_logits(word)
 
 

@@ -10,7 +10,7 @@ from flax import nnx
 
 from levt_jax.edits.canvas import PLACEHOLDER, from_padded, occupied, slots
 from levt_jax.edits.oracle import oracle
-from levt_jax.training.cross_entropy import cross_entropy
+from levt_jax.models.losses.cross_entropy import cross_entropy
 
 PAD, UNKNOWN = 1, 3
 
@@ -48,7 +48,9 @@ def test_logits(translator, golden):
 
     @quick_jit
     def forward(model):
-        deletion, insertion, word = read(model, model.encode(padded_right(recorded["src_tokens"])), tokens)
+        deletion, insertion, word = read(
+            model, model.read_source(padded_right(recorded["src_tokens"])), tokens
+        )
         return (
             word,
             model.deletion_logits(deletion),
@@ -91,7 +93,7 @@ def losses_and_gradients(translator, batch):
 
     def total(weights):
         model = nnx.merge(graph, weights, traits)
-        memory = model.encode(padded_right(batch["src_tokens"]))
+        memory = model.read_source(padded_right(batch["src_tokens"]))
         insertion = model.insertion_logits(read(model, memory, noised)[1])
         word = model.word_logits(read(model, memory, np.where(hidden, UNKNOWN, target))[2])
         deletion = model.deletion_logits(read(model, memory, filled)[0])

@@ -12,7 +12,7 @@ WIDTH = 96
 
 @jax.jit
 def all_logits(model, source, tokens, length):
-    deletion, insertion, word = model.read(model.encode(source), tokens, length)
+    deletion, insertion, word = model.read(model.read_source(source), tokens, length)
     return (
         model.deletion_logits(deletion)[0],
         model.insertion_logits(insertion)[0],

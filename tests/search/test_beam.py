@@ -12,8 +12,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from levt_jax.search.beam import Seating, beam_search
-from levt_jax.search.beam_allocation import BeamSettings, top_indices
+from levt_jax.reductions import top_indices
+from levt_jax.search.beam import seats
+from levt_jax.search.beam.allocation import BeamSettings
+from levt_jax.search.beam.greedy import Greedy
+from levt_jax.search.beam.search import BeamSearch, most_steps
 from levt_jax.text.tokenizer import PieceTraits, Symbols
 from tests import toy
 
@@ -38,33 +41,50 @@ LOCKS = [
     [UNKNOWN],
     [STAND_IN],
 ]
-SHAPES = [(3, Seating(seats=3, group=2)), (1, Seating(seats=8, group=8))]
+ENOUGH = most_steps(SOURCE, PIECES)
+SHAPES = [
+    (3, seats.Seating(seats=3, capacity=ENOUGH, group=2, packed=SOURCE + 1)),
+    (1, seats.Seating(seats=8, capacity=ENOUGH, group=8, packed=8 * SOURCE)),
+]
 
 
 class Past(NamedTuple):
-    """A hash of all that each beam has read."""
+    """For each entry, a hash of its token and all before it."""
 
     states: jax.Array
+    filled: jax.Array
 
-    def reordered(self, parents):
-        return Past(jnp.take_along_axis(self.states, parents, axis=1))
+    def rewound(self, filled):
+        return self._replace(filled=filled)
 
 
 @dataclass
 class Scripted:
     table: jax.Array
+    shortlist: jax.Array | None
     symbols = Symbols(PAD, BEGIN, END, UNKNOWN)
     traits = vars(TRAITS)
 
-    def encode(self, source):
-        return source.sum(axis=1, keepdims=True)
+    def read_packed(self, source, size):
+        """Sources that break the promise of their size are misread."""
+        return source.sum(axis=1, keepdims=True) + ((source != PAD).sum() > size)
 
-    def empty_cache(self, memory, beams, capacity):
-        return Past(jnp.zeros((len(memory), beams), int))
+    def empty_cache(self, batch, entries):
+        return Past(jnp.zeros((batch, entries), int), jnp.zeros(batch, int))
 
-    def next_logits(self, memory, cache, tokens, positions):
-        states = following(jnp.where(positions[:, None] == 0, memory, cache.states), tokens)
-        return self.table[states], Past(states)
+    def decode(self, memory, cache, tokens, positions, mask):
+        entries = jnp.arange(mask.shape[-1])
+        parents = jnp.where(mask & (entries < cache.filled[:, None, None]), entries, 0).max(axis=-1)
+        before = jnp.where(positions == 0, memory, jnp.take_along_axis(cache.states, parents, axis=1))
+        states = following(before, tokens)
+        written = jax.vmap(jax.lax.dynamic_update_slice)(cache.states, states, (cache.filled,))
+        return states, Past(written, cache.filled + tokens.shape[1])
+
+    def listed_logits(self, states):
+        return self.table[states] if self.shortlist is None else self.table[states][..., self.shortlist]
+
+    def piece_logits(self, states, pieces):
+        return self.table[states[..., None], pieces[:, None]]
 
 
 def following(state, token):
@@ -76,8 +96,16 @@ def state_after(source, tokens):
 
 
 @functools.partial(jax.jit, static_argnames="seating")
-def jitted(table, arrays, chosen, seating):
-    return beam_search(Scripted(table), *arrays, chosen, seating)
+def jitted(table, shortlist, arrays, strategy, seating):
+    return seats.search(Scripted(table, shortlist), *arrays, strategy, seating)
+
+
+def run(table, rows, strategy, seating, ordered=False, banned=(), shortlist=None):
+    source = np.zeros((ROWS, SOURCE), int)
+    for row, (own, _) in enumerate(rows):
+        source[row, : len(own)] = own
+    terms = toy.term_arrays([locks for _, locks in rows], ROWS, PIECES, banned, ordered)
+    return jax.device_get(jitted(table.astype(np.float32), shortlist, (source, terms), strategy, seating))
 
 
 def search(table, rows, shape=SHAPES[0], length_penalty=1.0, ordered=False):
@@ -86,16 +114,18 @@ def search(table, rows, shape=SHAPES[0], length_penalty=1.0, ordered=False):
     return search_forms(table, rows, shape, length_penalty, ordered)
 
 
-def search_forms(table, rows, shape=SHAPES[0], length_penalty=1.0, ordered=False, banned=()):
-    source = np.zeros((ROWS, SOURCE), int)
-    for row, (own, _) in enumerate(rows):
-        source[row, : len(own)] = own
-    terms = toy.term_arrays([locks for _, locks in rows], ROWS, PIECES, banned, ordered)
-    chosen = BeamSettings(beams=shape[0], length_penalty=length_penalty)
-    found = jax.device_get(jitted(table.astype(np.float32), (source, terms), chosen, shape[1]))
+def search_forms(table, rows, shape=SHAPES[0], length_penalty=1.0, ordered=False, banned=(), shortlist=None):
+    strategy = BeamSearch(BeamSettings(beams=shape[0], length_penalty=length_penalty))
+    best, passes, overflow = run(table, rows, strategy, shape[1], ordered, banned, shortlist)
+    assert not overflow.any()
     return [
-        (found.tokens[row, :n].tolist(), found.marks[row, :n].tolist(), found.steps[row], found.at_limit[row])
-        for row, n in enumerate(found.length[: len(rows)])
+        (
+            best.tokens[row, 0, :n].tolist(),
+            best.marks[row, 0, :n].tolist(),
+            passes[row],
+            best.at_limit[row, 0],
+        )
+        for row, n in enumerate(best.length[: len(rows), 0])
     ]
 
 
@@ -170,7 +200,9 @@ def plain_children(parent, scores, chosen):
             yield replace(child, score=child.score + scores[token])
 
 
-def plain_search(table, source, locks, chosen, ordered):
+def plain_finished(table, source, locks, chosen, ordered):
+    """The finished hypotheses, best first; the steps; and the length limit."""
+
     def worth(one):
         unmet = len(one.waiting()) - bool(one.whole())
         return one.score - chosen.piece_debt * one.owed() - chosen.lock_debt * unmet
@@ -193,9 +225,15 @@ def plain_search(table, source, locks, chosen, ordered):
         ]
         beam = [one for _, one in sorted(bids, key=lambda bid: -bid[0])[: chosen.beams]]
         finished += [one for one in beam if one.tokens[-1] == END]
-        to_beat = max(map(normalised, finished), default=-np.inf)
+        to_beat = [*sorted(map(normalised, finished), reverse=True), *[-np.inf] * chosen.n_best][
+            chosen.n_best - 1
+        ]
         beam, steps = [one for one in beam if one.tokens[-1] != END and normalised(one) > to_beat], steps + 1
-    best = max(finished, key=normalised)
+    return sorted(finished, key=normalised, reverse=True), steps, limit
+
+
+def plain_search(table, source, locks, chosen, ordered):
+    (best, *_), steps, limit = plain_finished(table, source, locks, chosen, ordered)
     tokens, marks = list(best.tokens[:-1]), [-1] * (len(best.tokens) - 1)
     for index, start in best.placed:
         marks[start : start + len(locks[index])] = [index] * len(locks[index])
@@ -244,12 +282,13 @@ def test_it_agrees_with_the_plain_search(table, rows, shape, length_penalty, ord
     st.sampled_from([1.0, 1000.0]),
     st.booleans(),
     st.lists(st.integers(SUFFIX, C), max_size=2),
+    st.sampled_from([None, np.array([END, B, D])]),
 )
 def test_the_guarantee_holds_for_any_model(
-    table, extreme, columns, rows, shape, length_penalty, ordered, banned
+    table, extreme, columns, rows, shape, length_penalty, ordered, banned, shortlist
 ):
     table[:, columns] = table[:, columns] if extreme is None else extreme
-    results = search_forms(table, rows, shape, length_penalty, ordered, banned)
+    results = search_forms(table, rows, shape, length_penalty, ordered, banned, shortlist)
     for (source, locks), (tokens, marks, _, _) in zip(rows, results, strict=True):
         grouped = itertools.groupby(zip(marks, tokens, strict=True), key=lambda pair: pair[0])
         runs = [(mark, [token for _, token in run]) for mark, run in grouped]
@@ -260,9 +299,64 @@ def test_the_guarantee_holds_for_any_model(
         for place, (mark, free) in enumerate(runs):
             if mark < 0:
                 assert not TRAITS.barred[free].any() and not set(free) & set(banned)
-                assert place == 0 or not TRAITS.joins_left[free[0]]
+                assert place == 0 or not TRAITS.joins_left[free[0]] or TRAITS.opens[runs[place - 1][1][-1]]
                 assert place == len(runs) - 1 or not TRAITS.joins_right[free[-1]]
         assert len(tokens) <= max(10, 2 * len(source) + sum(max(map(len, forms)) for forms in locks))
+
+
+def log_probability(table, source, tokens, among=slice(None)):
+    rows = [table[state_after(source, tokens[:place])] for place in range(len(tokens) + 1)]
+    return sum(
+        row[token] - np.logaddexp.reduce(row[among]) for row, token in zip(rows, [*tokens, END], strict=True)
+    )
+
+
+@given(tables, batches, st.integers(1, 3))
+def test_the_n_best_are_those_of_the_plain_search(table, rows, n_best):
+    chosen = BeamSettings(beams=3, n_best=n_best)
+    forms = [(source, [[lock] for lock in locks]) for source, locks in rows]
+    best = run(table, forms, BeamSearch(chosen), SHAPES[0][1]).best
+    for row, (source, locks) in enumerate(rows):
+        expected = [list(one.tokens[:-1]) for one in plain_finished(table, source, locks, chosen, False)[0]][
+            :n_best
+        ]
+        found = [best.tokens[row, rank, : best.length[row, rank]].tolist() for rank in range(len(expected))]
+        assert found == expected
+        assert np.isinf(best.rank[row, len(expected) : n_best]).all()
+        scores = [log_probability(table, source, tokens) for tokens in expected]
+        np.testing.assert_allclose(best.log_probability[row, : len(expected)], scores, atol=1e-3)
+
+
+def plain_greedy(table, source, locks, allowed):
+    tokens = []
+    while len(tokens) < max(10, 2 * len(source)):
+        due = [STAND_IN] * (tokens.count(STAND_IN) < locks.count([STAND_IN]))
+        if (token := max([END, *due, *allowed], key=table[state_after(source, tokens)].__getitem__)) == END:
+            break
+        tokens.append(token)
+    return tokens
+
+
+@settings(max_examples=100)
+@given(tables, batches, st.sampled_from([None, (END, SUFFIX, B)]), st.sampled_from([ENOUGH, 6]))
+def test_greedy_search_agrees_with_the_plain_one_on_each_sentences_own_pieces(
+    table, rows, shortlist, capacity
+):
+    forms = [(source, [[lock] for lock in locks]) for source, locks in rows]
+    seating = SHAPES[0][1]._replace(capacity=capacity)
+    best, passes, overflow = run(
+        table, forms, Greedy(), seating, banned=[C], shortlist=shortlist and np.array(shortlist)
+    )
+    for row, (source, locks) in enumerate(rows):
+        own = sorted({PAD, *(shortlist or range(VOCAB)), *source, *itertools.chain(*locks)})
+        expected = plain_greedy(table, source, locks, [piece for piece in own if STAND_IN < piece != C])
+        assert overflow[row] == (len(expected) >= capacity)
+        if not overflow[row]:
+            assert best.tokens[row, 0, : best.length[row, 0]].tolist() == expected
+            assert passes[row] == len(expected) + 1
+            assert best.log_probability[row, 0] == pytest.approx(
+                log_probability(table, source, expected, own), abs=1e-3
+            )
 
 
 @given(tables, sources)

@@ -49,7 +49,7 @@ class Scripted:
     def traits(self):
         return {name: jnp.asarray(value) for name, value in vars(TRAITS).items()}
 
-    def encode(self, source):
+    def read_source(self, source):
         return source.sum(axis=1, keepdims=True)
 
     def read(self, memory, tokens, lengths):

@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 
 from levt_jax.config import SearchConfig
+from levt_jax.engines.verse.passages import Line, Passage
+from levt_jax.engines.verse.verse_engine import VerseSearch
 from levt_jax.poetry.audit import audit
 from levt_jax.poetry.briefs import Brief, Prices, Term
 from levt_jax.poetry.forms import Metre, groups_of
@@ -19,8 +21,6 @@ from levt_jax.search.endings import Endings, estimated_costs, rhymed
 from levt_jax.search.prefixes import Prediction, run
 from levt_jax.search.rhyme_book import RhymeBook
 from levt_jax.search.stems import Stem
-from levt_jax.translation.passages import Line, Passage
-from levt_jax.translation.verse_engine import VerseSearch
 from tests.verse import WORDS, scripted, sounds, tokenizer  # noqa: F401
 
 

@@ -4,34 +4,35 @@ import pytest
 
 from levt_jax import Constraint
 from levt_jax.translation.attempts import Attempts
-from levt_jax.translation.batches import MAX_BANS, Batch, Output
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.forbidden import reconciled
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
-from levt_jax.translation.planning import Planner
+from levt_jax.translation.outputs import Output
+from levt_jax.translation.segments import MAX_BANS
 from tests import toy
 
 TOKENIZER = toy.tokenizer()
-PLANNER = Planner(TOKENIZER, toy.random_bundle(0, draft=True).manifest)
+PLANNER = toy.planner(draft=True)
 
 
 def translate(script, forbid, terms=(), line="the cow"):
     """`script(banned)` gives pieces with spaces between, and `#` for the next lock. Also returns the bans."""
-    plan = PLANNER.plan(line, terms, forbid, None, [], Options())
+    plan = PLANNER.plan(toy.request(line, terms, forbid), None, [], Options())
     ids = {TOKENIZER.piece(token): token for token in range(TOKENIZER.target_size)}
     bans = []
 
-    def search(batch):
-        for segment in batch.segments:
-            bans[:] = map(TOKENIZER.piece, segment.banned)
-            locks, cells = enumerate(forms[0].pieces for forms in segment.forms), []
-            for piece in script(bans).split():
-                mark, pieces = next(locks) if piece == "#" else (-1, [ids[piece]])
-                cells += [(token, mark) for token in pieces]
-            yield Output(*map(list, zip(*cells, strict=True)), 1, 1, False, False)
+    def last_output(segment):
+        bans[:] = map(TOKENIZER.piece, segment.banned)
+        locks, cells = enumerate(forms[0].pieces for forms in segment.forms), []
+        for piece in script(bans).split():
+            mark, pieces = next(locks) if piece == "#" else (-1, [ids[piece]])
+            cells += [(token, mark) for token in pieces]
+        output = Output(*map(list, zip(*cells, strict=True)))
+        again = Attempts(TOKENIZER, None)(segment, output)
+        return last_output(again) if again else output
 
-    outputs = Attempts(search, TOKENIZER, None)(Batch(plan.segments, 1, 12))
+    outputs = map(last_output, plan.segments)
     return finished(plan, dict(zip(plan.segments, outputs, strict=True)), TOKENIZER, Options()), bans
 
 
@@ -72,7 +73,7 @@ def test_terms_that_spell_a_forbidden_phrase_together_fail_the_line():
 
 @pytest.mark.parametrize("phrase", ["", " ", 5])
 def test_a_phrase_must_be_text(phrase):
-    assert "not blank" in PLANNER.plan("the cow", [], [phrase], None, [], Options()).error
+    assert "not blank" in PLANNER.plan(toy.request("the cow", [], [phrase]), None, [], Options()).error
 
 
 def test_what_is_only_implied_never_conflicts_with_a_term():
@@ -82,7 +83,10 @@ def test_what_is_only_implied_never_conflicts_with_a_term():
 
 
 def test_a_conflict_is_seen_across_unicode_forms():
-    assert "is forbidden" in PLANNER.plan("the cow", ["Ko\u0308ter"], ["Köter"], None, [], Options()).error
+    assert (
+        "is forbidden"
+        in PLANNER.plan(toy.request("the cow", ["Ko\u0308ter"], ["Köter"]), None, [], Options()).error
+    )
 
 
 def test_alternatives_beyond_the_limit_are_reported():

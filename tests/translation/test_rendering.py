@@ -3,8 +3,8 @@
 import pytest
 
 from levt_jax import Constraint, Glossary
-from levt_jax.config import ModelConfig, SearchConfig
-from levt_jax.storage.manifest import Manifest
+from levt_jax.config import SearchConfig
+from levt_jax.engines.protocol import engine_for
 from levt_jax.translation.locks import find_locks
 from levt_jax.translation.options import Options
 from levt_jax.translation.rendering import assemble, canvas_parts, joined
@@ -15,12 +15,10 @@ from tests import toy
 
 
 def plan(line, given=(), glossary=None, search=None, model=None, **options):
-    search = search or SearchConfig()
-    manifest = Manifest(
-        source="en", target="de", tokenizer="sentencepiece", model=model or ModelConfig(), search=search
-    )
+    capabilities = engine_for(toy.random_bundle(0, **model or {})).capabilities
     terms, protected = find_locks(line, given, glossary and Glossary(glossary), [])
-    return terms, Segmenter(line, terms, protected, toy.tokenizer(), manifest, Options(**options)).segments()
+    known = (toy.tokenizer(), search or SearchConfig(), capabilities, Options(**options))
+    return terms, Segmenter(line, terms, protected, *known).segments()
 
 
 def render(line, canvas, given=()):
@@ -152,7 +150,7 @@ def test_outer_markup_and_wordless_text_are_not_shown_to_the_model():
 def test_inline_terms_go_into_the_source_and_are_locked_only_in_hard_mode(form, expected):
     size, given = toy.tokenizer().source_size, [Constraint(source="cow", target="vaca")]
     for mode, locked in (("soft", []), ("hard", ["vaca"])):
-        _, segments = plan("the cow sees", given, model=ModelConfig(inline_terms=form), mode=mode)
+        _, segments = plan("the cow sees", given, model={"inline_terms": form}, mode=mode)
         by_factor = [[token % size for token in segments[0].source if token // size == f] for f in (1, 2)]
         assert [toy.tokenizer().decode(tokens)[0] for tokens in by_factor] == expected
         assert locks(segments) == [locked]

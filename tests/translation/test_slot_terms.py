@@ -6,18 +6,17 @@ import pytest
 from levt_jax import Constraint
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.options import Options
-from levt_jax.translation.planning import Planner
 from levt_jax.translation.slot_terms import Candidate, SlotWriter, unrepeated
 from tests import toy
 
 TOKENIZER = toy.tokenizer()
-PLANNER = Planner(TOKENIZER, toy.random_bundle(0, family="pnat").manifest)
+PLANNER = toy.planner(family="pnat")
 
 
 def written(line, words, terms=(), **options):
     """`words` pairs each word of the candidate with the number of the source word under its slots."""
     options = Options(**options)
-    plan = PLANNER.plan(line, terms, (), None, [], options)
+    plan = PLANNER.plan(toy.request(line, terms), None, [], options)
     (segment,) = plan.segments
     firsts = [at for at, piece in enumerate(segment.source) if not TOKENIZER.traits().joins_left[piece]][1:]
     slots = [(piece, firsts[number]) for word, number in words for piece in pieces(word)]

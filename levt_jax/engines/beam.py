@@ -1,0 +1,125 @@
+"""The engine of an autoregressive model: greedy search where that is enough, and beam search with locks."""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+
+import jax
+
+from levt_jax.engines.batches import Batch, Sizes
+from levt_jax.engines.jit import JitModel
+from levt_jax.search.beam.allocation import BeamSettings
+from levt_jax.search.beam.greedy import Greedy
+from levt_jax.search.beam.search import BeamSearch, most_steps
+from levt_jax.search.beam.seats import Found, Seating, search
+from levt_jax.storage.bundle import Bundle
+from levt_jax.translation.capabilities import Capabilities
+from levt_jax.translation.options import Options
+from levt_jax.translation.outputs import Output
+from levt_jax.translation.segments import FREE_PIECES, Segment
+from levt_jax.translation.unforced import LockFinder
+
+OWING_BEAM = 2
+"""The beam for a sentence whose greedy translation lacks a lock."""
+
+_WIDTHS = (16, 32, 48, 64, 96, 256, 1024)
+"""Close together, since on a CPU attention reads every padded position from memory at every step."""
+
+_FEW = 96
+"""The rows of a small batch."""
+
+
+class BeamEngine:
+    sizes = Sizes(rows=512, full_width=48, alone=3, few=_FEW, slack=1024, widths=_WIDTHS)
+
+    def __init__(self, bundle: Bundle) -> None:
+        inline = bundle.manifest.model.inline_terms
+        self.capabilities = Capabilities(
+            description="this model writes from left to right",
+            options=frozenset({"beam", "n_best"}),
+            modes=("hard", "soft", "none") if inline else ("hard", "none"),
+            forms=True,
+            attached_forms=True,
+            left_to_right=True,
+            inline_terms=inline,
+        )
+        self._search, self._model = bundle.manifest.search, JitModel(bundle)
+        self._finder = LockFinder(bundle.tokenizer, bundle.tokenizer.traits())
+
+    def settings(self, options: Options) -> BeamSettings:
+        n_best = options.n_best or 1
+        beams = options.beam or max(self._search.beam, n_best)
+        return BeamSettings(beams=beams, n_best=n_best, length_penalty=self._search.length_penalty)
+
+    def decode(self, batch: Batch, options: Options) -> list[Output]:
+        """With a beam of 1 nothing is forced. A segment that then owes a lock is asked back, constrained."""
+        settings = self.settings(options)
+        greedy = settings.beams == 1 and not batch.constrained
+        if settings.beams == 1:
+            settings = dataclasses.replace(settings, beams=OWING_BEAM)
+        strategy = Greedy() if greedy else BeamSearch(settings)
+        seating = _seating(batch, strategy.beams)
+        queue = list(_in_packs(batch.segments, seating))
+        found = self._model.run(search, batch._replace(segments=queue), strategy, seating, options.precision)
+
+        outputs = {}
+        for row, segment in enumerate(queue):
+            output = _output(found, row, options.n_best or 1)
+            if found.overflow[row]:
+                output = output._replace(redo=dataclasses.replace(segment, least_width=batch.width + 1))
+            elif greedy and segment.locks:
+                owing = output._replace(redo=dataclasses.replace(segment, constrained=True))
+                output = self._finder.marked(segment, output) or owing
+            outputs[segment] = output
+        return [outputs[segment] for segment in batch.segments]
+
+    def warm_up(self, options: Options, longest: int) -> None:
+        for batch in self.sizes.empty_batches(longest, options.batch_size):
+            self.decode(batch, options)
+            self.decode(batch._replace(constrained=True), options)
+
+
+def _output(found: Found, row: int, n_best: int) -> Output:
+    best, *others = (
+        Output(tokens[:length], marks[:length], at_limit=at_limit, log_probability=log_probability)
+        for place, (tokens, marks, length, rank, log_probability, at_limit) in enumerate(
+            zip(*(array[row, :n_best].tolist() for array in found.best), strict=True)
+        )
+        if place == 0 or rank > -math.inf
+    )
+    return best._replace(passes=found.passes[row].item(), runners_up=others)
+
+
+def _seating(batch: Batch, beams: int) -> Seating:
+    """On a CPU every idle seat and every padded position costs time. On an accelerator every step does."""
+    width, enough = batch.width, most_steps(batch.width, batch.width + FREE_PIECES)
+    if batch.rows == 1:
+        return Seating(seats=1, capacity=enough, group=1, packed=width)
+    if jax.default_backend() != "cpu":
+        return Seating(seats=batch.rows, capacity=enough, group=64, packed=max(width, 1024))
+    # More hypotheses in a pass make each cheaper, but more seats stand idle while the last sentences end.
+    hypotheses = 64 if width <= 48 or beams > 1 else 32
+    seats = max(1, min(batch.rows, hypotheses // beams, 16 if batch.rows <= _FEW else hypotheses))
+    if width > 96:
+        return Seating(seats=max(1, seats * 96 // width), capacity=enough, group=4, packed=width)
+    # Nearly all translations fit this. The few that do not are decoded again at the next width.
+    capacity = width + max(8, width // 4)
+    packed = max(width, min(seats * width // 4, 128 if width <= 48 else 192))
+    group = max(1, min(8, seats // 2))
+    return Seating(seats=seats, capacity=capacity, group=group, packed=packed, unlisted=8 + width // 3)
+
+
+def _in_packs(segments: Sequence[Segment], seating: Seating) -> Iterator[Segment]:
+    """Long ones first, so that all end together, and in runs that each fill an encoder pass well."""
+    waiting = sorted(segments, key=lambda segment: -len(segment.source))
+    while waiting:
+        packs = {len(waiting[0].source): waiting[:1]}
+        for segment in waiting[1 :: 1 + len(waiting) // 48]:
+            for tokens, pack in list(packs.items()):
+                if len(pack) < seating.group and (total := tokens + len(segment.source)) <= seating.packed:
+                    packs.setdefault(total, [*pack, segment])
+            if seating.packed in packs:
+                break
+        fullest = packs[max(packs)]
+        yield from fullest
+        waiting = [segment for segment in waiting if segment not in fullest]

@@ -1,0 +1,42 @@
+"""What the scheduler and `Translator` ask of an engine, and the one place that picks one."""
+
+from typing import Protocol
+
+from levt_jax.engines.batches import Batch, Sizes
+from levt_jax.storage.bundle import Bundle
+from levt_jax.translation.capabilities import Capabilities
+from levt_jax.translation.options import Options
+from levt_jax.translation.outputs import Output
+
+
+class Engine(Protocol):
+    """One model with its search. Several threads may use it at once."""
+
+    capabilities: Capabilities
+    sizes: Sizes
+
+    def settings(self, options: Options) -> object:
+        """What its jitted search takes for options that its capabilities allow. It may still refuse them."""
+
+    def decode(self, batch: Batch, options: Options) -> list[Output]:
+        """An output for each segment. None depends on the others, or on the batch's shape."""
+
+    def warm_up(self, options: Options, longest: int) -> None:
+        """Makes ready the programs for these options, for every batch of sources of up to so many pieces."""
+
+
+def engine_for(bundle: Bundle) -> Engine:
+    """Imports only the engine that the model needs."""
+    match bundle.manifest.model.family:
+        case "levenshtein":
+            from levt_jax.engines.edit import EditEngine
+
+            return EditEngine(bundle)
+        case "autoregressive":
+            from levt_jax.engines.beam import BeamEngine
+
+            return BeamEngine(bundle)
+        case "pnat":
+            from levt_jax.engines.pnat import PnatEngine
+
+            return PnatEngine(bundle)

@@ -1,0 +1,80 @@
+"""Showing a sentence's edits, by driving the loop's own step from the host."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+
+import jax
+
+from levt_jax.config import Precision
+from levt_jax.edits.canvas import FREE, PLACEHOLDER
+from levt_jax.engines.batches import Batch
+from levt_jax.engines.jit import JitModel
+from levt_jax.search.policy import Policy
+from levt_jax.search.refine import step
+from levt_jax.search.rounds import DONE, FILL, INSERT, Progress
+from levt_jax.search.rules import Rules
+from levt_jax.search.settings import Settings, Tiling
+from levt_jax.search.start import Given, start
+from levt_jax.search.terms import TermArrays
+from levt_jax.text.tokenizer import Tokenizer
+
+_ONE_TILE = Tiling(tiles=((99, 1),), words=32, source_tokens=1)
+
+
+def _start(model: Policy, source: jax.Array, terms: TermArrays, settings: Settings) -> tuple[Given, Progress]:
+    return start(model, source, terms, Rules.of(model, settings), _ONE_TILE)
+
+
+def _step(model: Policy, given: Given, progress: Progress, settings: Settings, width: int) -> Progress:
+    return step(model, given, progress, Rules.of(model, settings), _ONE_TILE, width)
+
+
+def trace(
+    model: JitModel, tokenizer: Tokenizer, alone: Batch, settings: Settings, precision: Precision | None
+) -> list[str]:
+    """A line for the first canvas and for each edit. Terms are in brackets, and `_` is a placeholder."""
+    run = functools.partial(model.apply, precision=precision)
+    given, progress = jax.device_get(run(_start, *alone.arrays(tokenizer.symbols.pad), settings))
+    lines = [f"start      {_show(_row(progress), tokenizer)}".rstrip()]
+    while progress.phase[0] != DONE:
+        before = progress
+        progress = jax.device_get(run(_step, given, progress, settings, static=(alone.width,)))
+        old, new = _row(before), _row(progress)
+        if before.phase[0] == FILL:
+            lines.append(f"{before.rounds[0] + 1:>2} fill    {_show(new, tokenizer)}")
+        elif progress.phase[0] == FILL:
+            lines.append(f"{progress.rounds[0] + 1:>2} insert  {_show(new, tokenizer)}")
+        elif progress.phase[0] == INSERT:
+            lines.append(f"{progress.rounds[0] + 1:>2} delete  {_show(_struck(old, new), tokenizer)}")
+    return lines
+
+
+Cell = tuple[int, int, bool]
+"""A token, its term, and whether it is being deleted."""
+
+
+def _row(progress: Progress) -> list[Cell]:
+    tokens, marks, length = jax.tree.map(lambda array: array[0].tolist(), progress.canvas)
+    return [(token, mark, False) for token, mark in zip(tokens, marks, strict=True)][1 : length - 1]
+
+
+def _struck(old: Sequence[Cell], new: Sequence[Cell]) -> list[Cell]:
+    cells, kept = [], 0
+    for cell in old:
+        stays = kept < len(new) and new[kept] == cell
+        kept += stays
+        cells.append((cell[0], cell[1], not stays))
+    return cells
+
+
+def _show(cells: Sequence[Cell], tokenizer: Tokenizer) -> str:
+    def piece(token: int, deleted: bool) -> str:
+        text = "_" if token == PLACEHOLDER else tokenizer.piece(token)
+        return f"-{text}-" if deleted else text
+
+    shown = []
+    for mark, run in itertools.groupby(cells, key=lambda cell: cell[1]):
+        text = " ".join(piece(token, deleted) for token, _, deleted in run)
+        shown.append(text if mark == FREE else f"[{text}]")
+    return " ".join(shown)

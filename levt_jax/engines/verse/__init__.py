@@ -1,0 +1,1 @@
+"""Writing verse with a model: the searches of `levt poem`, and what they ask of it."""

@@ -1,0 +1,1 @@
+"""What each model family minimises, as named mean cross-entropies in nats."""

@@ -1,0 +1,81 @@
+"""A model's weights in the type and layout in which they are multiplied."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import jax
+import numpy as np
+from flax import nnx
+from jaxtyping import Int
+
+from levt_jax.config import FloatType, Precision
+from levt_jax.models.int8 import quantize
+from levt_jax.models.layers import Attention, Initializer, Layer, Linear, Norm
+from levt_jax.models.transformer import Trait, Transformer
+
+AnyModel = TypeVar("AnyModel", bound=Transformer)
+
+
+def for_training(weights: nnx.State, precision: FloatType) -> nnx.State:
+    """Casts the layers' matrices. Embeddings stay, since their gradient is a sum of many small terms."""
+
+    def cast(path: tuple, value: nnx.Variable) -> nnx.Variable:
+        return jax.tree.map(lambda x: x.astype(precision), value) if path[-1] == "kernel" else value
+
+    return nnx.map_state(cast, weights)
+
+
+def for_decoding(
+    model: AnyModel, precision: Precision, shortlist: Int[np.ndarray, " listed"] | None = None
+) -> AnyModel:
+    """A copy that computes the same in fewer and narrower products. It cannot be trained or saved.
+
+    Projections that read the same states become one matrix, the output table becomes a layer, and every
+    matrix takes the precision. All of that is done on the host, where it takes no compilation.
+    """
+    model = nnx.clone(model)
+    for _, layer in list(nnx.iter_modules(model)):
+        if isinstance(layer, Layer):
+            _fuse(layer.attention, ("query", "key", "value"))
+            if hasattr(layer, "cross"):
+                _fuse(layer.cross, ("key", "value"))
+    if shortlist is not None:
+        model.listed = Trait(shortlist)
+    table, bias = model.output_table(), None if model.output_bias is None else model.output_bias[...]
+    model.head = _linear(table, bias)
+    if model.shortlist is not None:
+        listed = np.asarray(model.shortlist)
+        model.listed_head = _linear(
+            np.asarray(table)[listed], None if bias is None else np.asarray(bias)[listed]
+        )
+    for _, module in nnx.iter_modules(model):
+        if isinstance(module, Linear) and precision != "float32":
+            _narrow(module, precision)
+        if isinstance(module, Norm) and precision == "int8":
+            module.whole = True
+    return model
+
+
+def _fuse(attention: Attention, names: Sequence[str]) -> None:
+    parts: list[Linear] = [getattr(attention, name) for name in names]
+    biases = [part.bias[...] for part in parts if part.bias is not None]
+    kernel = np.concatenate([part.kernel[...] for part in parts])
+    attention.fused = _linear(kernel, np.concatenate(biases) if biases else None)
+    for name in names:
+        delattr(attention, name)
+
+
+def _linear(kernel: np.ndarray | jax.Array, bias: np.ndarray | jax.Array | None) -> Linear:
+    linear = Linear(1, 1, bias is not None, Initializer(None))
+    linear.kernel = nnx.Param(kernel)
+    if bias is not None:
+        linear.bias = nnx.Param(bias)
+    return linear
+
+
+def _narrow(linear: Linear, precision: Precision) -> None:
+    kernel = np.asarray(linear.kernel[...])
+    if precision == "int8":
+        linear.kernel, linear.scales, linear.totals = map(nnx.Param, quantize(kernel))
+    else:
+        linear.kernel = nnx.Param(kernel.astype(precision))
