@@ -10,10 +10,10 @@ from jaxtyping import Array, Int
 
 from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order, unmoved
 from levt_jax.evaluation.quality import Scorer
+from levt_jax.models.losses.pnat_loss import searched_order
 from levt_jax.models.pnat import PnatTransformer
 from levt_jax.models.transformer import PNAT_REACH
 from levt_jax.storage.bundle import load_bundle
-from levt_jax.training.pnat_loss import searched_order
 from levt_jax.translation.slot_terms import unrepeated
 
 _ROWS, _WIDTHS = 50, (24, 64)
@@ -24,7 +24,7 @@ def _decodings(
     model: PnatTransformer, source: Int[Array, "batch source"], reference: Int[Array, "batch slots"]
 ) -> dict[str, tuple[Array, Order, Array]]:
     """Lengths, orders and words, with more and more of the reference known."""
-    memory, capacity = model.encode(source), reference.shape[1]
+    memory, capacity = model.read_source(source), reference.shape[1]
     true = (reference != model.symbols.pad).sum(axis=1)
     offsets = model.length_logits(memory).argmax(axis=1) - MAX_LENGTH_OFFSET
     likeliest = (memory.visible.sum(axis=1) - 2 + offsets).clip(1, capacity)

@@ -11,6 +11,8 @@ import numpy as np
 
 from benchmarks.poetry.poems import Poem
 from benchmarks.poetry.weighting import FIXED
+from levt_jax.engines.protocol import engine_for
+from levt_jax.engines.verse.versifier import Method, Versifier
 from levt_jax.evaluation.verse import score_poems, verse_markdown
 from levt_jax.poetry.dictionary import find_dictionary
 from levt_jax.poetry.features import FEATURES
@@ -18,7 +20,6 @@ from levt_jax.poetry.genres import Request, genres
 from levt_jax.poetry.lexicon import lexicon
 from levt_jax.poetry.weighting import Weighting
 from levt_jax.storage.bundle import load_bundle
-from levt_jax.translation.versifier import Method, Versifier
 from levt_jax.translator import Translator
 
 SCHEMES = {"sonnet": "ABABCDCDEFEFGG", "regulated": "ABCB", "narrative": "ABCB", "free": "ABCB"}
@@ -60,7 +61,7 @@ class Bench:
             "rhyme alone": System(Request("none", self.everything.rhyme), self.method),
             "all demanded": System(self.everything, self.method),
         }
-        counts = self._bundle.manifest.model.family == "autoregressive"
+        counts = engine_for(self._bundle).capabilities.left_to_right
         return systems if counts else dict(list(systems.items())[:3])
 
     def ablation(self, unpenalised: Path) -> dict[str, System]:

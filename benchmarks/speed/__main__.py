@@ -1,6 +1,6 @@
 """Prints the table of docs/performance.md for this machine.
 
-    python -m benchmarks.speed --reference DIR --corpus PREFIX --lines FILE [--peer PYTHON] [--only PART ...]
+    python -m benchmarks.speed DATA REFERENCE [--release COMMIT] [--peer PYTHON] [--only PART ...]
 
 Run it on an idle machine. Each part runs in a process of its own, held to one core where the system allows,
 and on whichever device JAX finds.
@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import platform
+import re
 import sys
 import tempfile
 from importlib.metadata import version
@@ -17,35 +18,41 @@ from pathlib import Path
 
 from benchmarks.speed import command
 from benchmarks.speed.timing import Row, run
+from levt_jax.processor import instruction_sets
 
-PARTS = ("decoding", "paper-size", "training", "start-up", "files")
+PARTS = ("t5", "levenshtein", "start-up", "files", "training")
+
+_VECTOR_FLAGS = {"avx2", "avx512f", "avx512_vnni", "avx_vnni", "avx512_bf16", "amx_int8", "asimddp", "i8mm"}
+"""The instructions on which the gain of int8 and of bfloat16 depends."""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--reference", type=Path, required=True, help="holds model/ and golden/")
-    parser.add_argument("--corpus", required=True, help="the prefix of Multi30k's training files")
-    parser.add_argument("--lines", type=Path, required=True, help="100,000 distinct English lines or more")
+    parser.add_argument("data", type=Path, help="the corpora, in the folders that docs/performance.md names")
+    parser.add_argument("reference", type=Path, help="holds model/ and golden/")
+    parser.add_argument("--release", default="3ac373a", help="the commit to compare start-up with")
     parser.add_argument("--peer", help="a Python that has fairseq 0.12.1")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     args = parser.parse_args()
 
-    print(machine(), "\n\n| Measure | Result | Target |\n|---|---|---|", flush=True)
+    print(machine(), "\n\n| Measure | Result | Behind it |\n|---|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         model, golden = Path(scratch, "model"), args.reference / "golden"
         checkpoint = args.reference / "model/checkpoint.pt"
         run([sys.executable, "-m", "levt_jax", "import", "fairseq", checkpoint, model])
         parts = {
-            "decoding": lambda: on_one_core("decoding", model, golden),
-            "paper-size": lambda: on_one_core("paper_size", model, golden),
-            "training": lambda: on_one_core("training", args.corpus),
-            "start-up": command.start_up,
-            "files": lambda: command.large_files(args.lines, Path(scratch)),
+            "t5": lambda: on_one_core("t5", args.data),
+            "levenshtein": lambda: on_one_core("decoding", model, golden),
+            "start-up": lambda: command.start_up(
+                args.data / "localisation/django_admin.de.po", args.release, Path(scratch)
+            ),
+            "files": lambda: command.large_files(args.data / "tatoeba_ende/train.en.gz", Path(scratch)),
+            "training": lambda: on_one_core("training", args.data / "multi30k/train"),
         }
         for name in args.only:
             show(parts[name]())
         if args.peer:
-            script = Path(__file__).with_name("peer.py")
+            script = Path(__file__).with_name("fairseq_peer.py")
             show(json.loads(run([args.peer, script, args.reference], cores=1).output.splitlines()[-1]))
 
 
@@ -59,9 +66,12 @@ def show(rows: list[Row]) -> None:
 
 
 def machine() -> str:
-    info = Path("/proc/cpuinfo")
-    names = [line for line in info.read_text().splitlines() if "model name" in line] if info.exists() else []
-    processor = names[0].partition(":")[2].strip() if names else platform.processor()
+    path = Path("/proc/cpuinfo")
+    info = dict(re.findall(r"^(.+?)\s*: (.*)$", path.read_text(), re.MULTILINE)) if path.exists() else {}
+    vectors = sorted(instruction_sets() & _VECTOR_FLAGS)
+    processor = (
+        f"{info.get('model name', platform.processor())} with {', '.join(vectors) or 'unknown vectors'}"
+    )
     device = run([sys.executable, "-c", "import jax; print(jax.devices()[0].device_kind)"]).output.strip()
     return (
         f"{processor}, {os.cpu_count()} cores, {platform.system()}; device: {device}; "

@@ -1,42 +1,65 @@
-"""`levt translate` as a whole process, with the model that ships."""
+"""`levt translate` as a whole process, with `en-de-small`."""
 
 import gzip
+import io
+import os
 import statistics
+import subprocess
 import sys
+import tarfile
 from pathlib import Path
+
+import polib
 
 from benchmarks.speed.timing import Finished, Row, run
 
-LEVT = [sys.executable, "-m", "levt_jax", "translate"]
+ROOT = Path(__file__).parents[2]
+LEVT = [sys.executable, "-m", "levt_jax", "translate", "--model", "en-de-small"]
 
 
-def start_up() -> list[Row]:
-    line, imports = "The dog sleeps in the garden.\n", [sys.executable, "-c", "import jax, flax.nnx"]
-    run(LEVT, given=line)
-    ratios = [run(LEVT, given=line).seconds / run(imports).seconds for _ in range(7)]
-    measure = "One line, second run, over the time to import JAX and Flax"
-    return [(measure, f"{statistics.median(ratios):.2f}", "at most 3")]
+def start_up(catalogue: Path, release: str, scratch: Path) -> list[Row]:
+    """On the catalogue's first 80 entries, less their translations. `release` is a commit of this project."""
+    entries = polib.pofile(catalogue)
+    del entries[80:]
+    for entry in entries:
+        entry.msgstr, entry.msgstr_plural = "", dict.fromkeys(entry.msgstr_plural, "")
+    entries.save(scratch / "blank.po")
+    archive = subprocess.run(
+        ["git", "archive", release, "levt_jax"], cwd=ROOT, capture_output=True, check=True
+    )
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(scratch / release, filter="data")
+
+    def seconds(folder: Path) -> float:
+        unset = ("JAX_COMPILATION_CACHE_DIR", "PYTHONDONTWRITEBYTECODE")
+        environment = {name: value for name, value in os.environ.items() if name not in unset}
+        environment["XDG_CACHE_HOME"] = str(scratch / "caches" / folder.name)
+        return run([*LEVT, scratch / "blank.po"], cores=1, cwd=folder, env=environment).cpu_seconds
+
+    first, *later = ([seconds(folder) for folder in (ROOT, scratch / release)] for _ in range(4))
+    times = {"an empty": first, "a full": [statistics.median(side) for side in zip(*later, strict=True)]}
+    return [
+        (
+            f"80 interface strings with {state} compile cache: CPU time over that of {release}",
+            f"{ours / theirs:.2f}",
+            f"{ours:.1f} s against {theirs:.1f} s",
+        )
+        for state, (ours, theirs) in times.items()
+    ]
 
 
 def large_files(source: Path, scratch: Path) -> list[Row]:
-    with (gzip.open if source.suffix == ".gz" else open)(source, "rb") as stream:
-        lines = list(dict.fromkeys(stream))
-    if len(lines) < 100_000:
-        raise SystemExit(f"{source} has only {len(lines)} distinct lines.")
+    lines = list(dict.fromkeys(gzip.decompress(source.read_bytes()).splitlines(keepends=True)))
 
     def translate(every: int, cores: int) -> Finished:
         (scratch / "input.txt").write_bytes(b"".join(lines[:100_000:every]))
         return run([*LEVT, scratch / "input.txt"], cores=cores)
 
-    translate(10, cores=2)  # Fills the compilation cache.
+    translate(1, cores=2)  # Fills the compilation cache.
     large, small, one_core = translate(1, cores=2), translate(10, cores=2), translate(1, cores=1)
+    speeds = f"{100_000 / large.seconds:.0f}/s against {100_000 / one_core.seconds:.0f}/s"
+    memory = f"{large.peak_memory / 1024:.0f} MB against {small.peak_memory / 1024:.0f} MB"
     return [
-        ("100,000 lines on two cores, sentences a second", f"{100_000 / large.seconds:.0f}", ""),
-        ("Two cores over one", f"{one_core.seconds / large.seconds:.2f}", "1.7"),
-        ("100,000 lines over 10,000: time", f"{large.seconds / small.seconds:.1f}", "at most 11"),
-        (
-            "100,000 lines over 10,000: peak memory",
-            f"{large.peak_memory / small.peak_memory:.2f}",
-            "at most 1.2",
-        ),
+        ("100,000 lines: two cores over one", f"{one_core.seconds / large.seconds:.2f}", speeds),
+        ("Peak memory on 100,000 lines over 10,000", f"{large.peak_memory / small.peak_memory:.2f}", memory),
     ]

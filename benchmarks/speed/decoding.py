@@ -5,7 +5,6 @@ import json
 import statistics
 import sys
 from pathlib import Path
-from unittest import mock
 
 from sacrebleu import corpus_bleu
 
@@ -13,26 +12,17 @@ from benchmarks.speed.timing import Row, interleaved, matrix_products
 from levt_jax import Translator
 from levt_jax.allocator import reuse_freed_memory
 from levt_jax.documents.lines import read_lines
-from levt_jax.translation.batches import Output, in_batches
-from levt_jax.translation.segments import Segment
 
 FLOOR = 165e6
 """The operations that the reference's own passes need for one of these sentences, without padding."""
+
+_NARROW = ("bfloat16", "int8")
 
 
 def golden_input(golden: Path) -> tuple[list[str], list]:
     with (golden / "input.raw.tsv").open("rb") as stream:
         requests = list(read_lines(stream, "tsv"))
     return [request.text for request in requests], [request.terms for request in requests]
-
-
-def count_passes(task: functools.partial) -> int:
-    outputs: dict[Segment, Output] = {}
-    with mock.patch(
-        "levt_jax.translator.in_batches", lambda *given: outputs.update(in_batches(*given)) or outputs
-    ):
-        task()
-    return sum(output.passes for output in outputs.values())
 
 
 def measure(model: Path, golden: Path) -> list[Row]:
@@ -42,7 +32,7 @@ def measure(model: Path, golden: Path) -> list[Row]:
     tasks = {
         "hard": functools.partial(translate, lines, terms=terms),
         "none": functools.partial(translate, lines),
-        "bfloat16": functools.partial(translate, lines, terms=terms, precision="bfloat16"),
+        **{name: functools.partial(translate, lines, terms=terms, precision=name) for name in _NARROW},
     }
     times = interleaved({**tasks, "products": products}, repeats=7)
     rate = operations / times["products"]
@@ -51,22 +41,35 @@ def measure(model: Path, golden: Path) -> list[Row]:
         functools.partial(translate, [line], terms=[own]) for line, own in zip(lines, terms, strict=True)
     ]
     latency = statistics.median(interleaved(dict(enumerate(singles)), repeats=3).values())
-    passes = {name: count_passes(tasks[name]) / len(lines) for name in ("hard", "none")}
-    references = [(golden / "ref.raw.de").read_text(encoding="utf-8").splitlines()]
+    results, references = (
+        {name: task() for name, task in tasks.items()},
+        (golden / "ref.raw.de").read_text("utf-8"),
+    )
+    passes = {name: statistics.mean(one.passes for one in own) for name, own in results.items()}
     bleu = {
-        name: corpus_bleu([r.text for r in tasks[name]()], references).score for name in ("hard", "bfloat16")
+        name: corpus_bleu([one.text for one in own], [references.splitlines()]).score
+        for name, own in results.items()
     }
-    by_sentence = times["none"] / times["hard"]
     return [
-        ("Float32 matrix rate, GFLOP/s", f"{rate / 1e9:.0f}", ""),
-        ("Sentences a second, hard terms", f"{len(lines) / times['hard']:.0f}", ""),
-        ("Share of the arithmetic floor", f"{floor * len(lines) / times['hard']:.0%}", "45%"),
-        ("Batch-1 median latency, in floors", f"{latency / floor:.1f} ({latency * 1e3:.1f} ms)", "at most 4"),
-        ("Speed with terms over without, by the sentence", f"{by_sentence:.2f}", "0.97"),
-        ("The same by the decoder pass", f"{by_sentence * passes['hard'] / passes['none']:.2f}", "0.97"),
-        ("Passes a sentence, with and without terms", f"{passes['hard']:.2f}, {passes['none']:.2f}", ""),
-        ("Speed of bfloat16 over float32", f"{times['hard'] / times['bfloat16']:.2f}", "over 1"),
-        ("BLEU of bfloat16 less float32", f"{bleu['bfloat16'] - bleu['hard']:+.2f}", "within 0.2"),
+        (
+            "The Levenshtein loop with hard terms: share of its arithmetic floor",
+            f"{floor * len(lines) / times['hard']:.0%}",
+            f"{len(lines) / times['hard']:.0f}/s at {rate / 1e9:.0f} GFLOP/s; "
+            f"one sentence {latency * 1e3:.1f} ms",
+        ),
+        (
+            "Its speed with terms over without",
+            f"{times['none'] / times['hard']:.2f}",
+            f"{passes['hard']:.1f} passes a sentence against {passes['none']:.1f}",
+        ),
+        *(
+            (
+                f"Its speed in {name} over float32",
+                f"{times['hard'] / times[name]:.2f}",
+                f"{bleu[name]:.1f} BLEU against {bleu['hard']:.1f}",
+            )
+            for name in _NARROW
+        ),
     ]
 
 

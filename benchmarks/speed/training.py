@@ -52,9 +52,7 @@ def measure(prefix: str) -> list[Row]:
         if step % 4 == 0:
             rates.append(operations / seconds(products))
     per_rate = tokens / taken / (statistics.median(rates) / 1e9)
-    return [
-        ("Training: target tokens a second per GFLOP/s", f"{per_rate:.1f} ({tokens / taken:.0f}/s)", "27")
-    ]
+    return [("Training: target tokens a second per GFLOP/s", f"{per_rate:.1f}", f"{tokens / taken:.0f}/s")]
 
 
 if __name__ == "__main__":
