@@ -2,7 +2,7 @@ PYTHON ?= python3
 # Only pyenv reads the variable: it lets pyenv run a version that is installed but not selected.
 STOCK_PYTHON ?= PYENV_VERSION=3.12 python3.12
 STOCK_INSTALLER ?= .venv-stock/bin/python -m pip install --no-compile --disable-pip-version-check
-STOCK_TESTS ?= tests/system/test_stock_image.py tests/models tests/search/test_refine.py tests/storage/test_release.py
+STOCK_TESTS ?= tests/system/test_stock_image.py tests/models tests/search/edit/test_refine.py tests/storage/test_release.py
 BIN := .venv/bin
 INSTALLER ?= $(BIN)/python -m pip install --no-compile --disable-pip-version-check
 PIP := $(INSTALLER) --quiet --constraint requirements.txt

@@ -20,12 +20,12 @@ import numpy as np
 
 from benchmarks.speed.timing import matrix_rate, warm
 from levt_jax import Constraint, Translation, Translator
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.config import Config, DataConfig, ModelConfig, TrainConfig
 from levt_jax.data.batching import Batches
 from levt_jax.data.corpus import Corpus
 from levt_jax.data.prepared import prepare
 from levt_jax.data.sources import open_pairs
+from levt_jax.machine import reuse_freed_memory
 from levt_jax.mesh import make_mesh, row_multiple
 from levt_jax.storage.bundle import Bundle, named_weights
 from levt_jax.storage.checkpoint import Position

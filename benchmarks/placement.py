@@ -15,9 +15,9 @@ import regex
 
 from benchmarks.speed.timing import interleaved
 from levt_jax import Constraint, Glossary, Translation, Translator
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.documents.lines import read_lines
 from levt_jax.evaluation.quality import Scorer
+from levt_jax.machine import reuse_freed_memory
 
 Rows = Iterator[tuple[str, str]]
 _WORD = regex.compile(r"\p{L}{4,}")

@@ -11,7 +11,7 @@ from pathlib import Path
 import jax
 
 from levt_jax.config import Config, load_config
-from levt_jax.data.batching import Batch
+from levt_jax.data.batching import TrainingBatch
 from levt_jax.mesh import by_rows, make_mesh, row_multiple
 from levt_jax.models.families import Model, make_model
 from levt_jax.models.layers import Initializer
@@ -40,7 +40,7 @@ def main() -> None:
     rows = multiple * max(1, config.train.batch_tokens // (length * multiple))
     tokens = jax.ShapeDtypeStruct((rows, length), "int32", sharding=by_rows(mesh))
 
-    gradients = stepper.trace_gradients(Batch(tokens, tokens)).lower().compile().memory_analysis()
+    gradients = stepper.trace_gradients(TrainingBatch(tokens, tokens)).lower().compile().memory_analysis()
     update = stepper.trace_update().lower().compile().memory_analysis()
     gradient = gradients.output_size_in_bytes
     parts = {

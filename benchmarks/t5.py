@@ -16,9 +16,9 @@ import regex
 from sacrebleu.metrics import BLEU
 
 from levt_jax import Constraint, Translator
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.evaluation.term_lists import read_term_list
 from levt_jax.evaluation.term_usage import find_terms
+from levt_jax.machine import reuse_freed_memory
 from levt_jax.text.words import whole_word_spans
 
 SEARCHES = {

@@ -8,14 +8,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from levt_jax.constraints import Constraint
     from levt_jax.errors import LevtError
     from levt_jax.glossary import Glossary
-    from levt_jax.poet import Poet
+    from levt_jax.poetry.poet import Poet
     from levt_jax.poetry.verse import Verse
-    from levt_jax.results import Alternative, TermResult, Translation
-    from levt_jax.search.refine import Decoded, decode
-    from levt_jax.search.settings import Settings
+    from levt_jax.requests import Alternative, Constraint, TermResult, Translation
+    from levt_jax.search.edit.refine import Decoded, decode
+    from levt_jax.search.edit.settings import Settings
     from levt_jax.search.terms import TermArrays
     from levt_jax.translator import Translator
 
@@ -37,19 +36,15 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Alternative": "results",
-    "Constraint": "constraints",
-    "Decoded": "search.refine",
+    **dict.fromkeys(("Alternative", "Constraint", "TermResult", "Translation"), "requests"),
+    **dict.fromkeys(("Decoded", "decode"), "search.edit.refine"),
     "Glossary": "glossary",
     "LevtError": "errors",
-    "Poet": "poet",
-    "Settings": "search.settings",
+    "Poet": "poetry.poet",
+    "Settings": "search.edit.settings",
     "TermArrays": "search.terms",
-    "TermResult": "results",
-    "Translation": "results",
     "Translator": "translator",
     "Verse": "poetry.verse",
-    "decode": "search.refine",
 }
 
 

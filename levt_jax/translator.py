@@ -10,17 +10,15 @@ import numpy as np
 import regex
 
 from levt_jax.config import Mode, Order, Precision, Start
-from levt_jax.constraints import Constraint
 from levt_jax.engines.batches import Batch
 from levt_jax.engines.protocol import engine_for
 from levt_jax.engines.scheduler import Outputs, Scheduler
 from levt_jax.errors import LevtError, LineError
 from levt_jax.glossary import Glossary
 from levt_jax.importers.derived import open_model
-from levt_jax.requests import Request
-from levt_jax.results import Translation
+from levt_jax.requests import Constraint, Request, Translation
 from levt_jax.schema import build
-from levt_jax.search.settings import Settings
+from levt_jax.search.edit.settings import Settings
 from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import DEFAULT_MODEL

@@ -21,13 +21,23 @@ if version("jaxlib").startswith("0.10."):
     XLA_FLAGS.append("--xla_cpu_use_fusion_emitters=false")  # Later versions abort on this flag.
 os.environ.setdefault("XLA_FLAGS", " ".join(XLA_FLAGS))
 
-SLOWEST_FIRST = ("system", "reference", "cli", "training", "hub", "engines", "translation", "search")
+SLOWEST_FIRST = (
+    "system",
+    "reference",
+    "cli",
+    "training",
+    "hub",
+    "engines",
+    "translation",
+    "search",
+    "poetry",
+)
 
 
 def pytest_collection_modifyitems(items):
     """So that no worker is still in a long file when the others have finished."""
     ranks = {folder: rank for rank, folder in enumerate(SLOWEST_FIRST)}
-    items.sort(key=lambda item: ranks.get(item.path.parent.name, len(ranks)))
+    items.sort(key=lambda item: ranks.get(item.path.relative_to(ROOT / "tests").parts[0], len(ranks)))
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,9 @@
 """The rules of docs/architecture.md."""
 
+# ruff: noqa: SIM905
+
 import ast
+import collections
 import re
 import subprocess
 import sys
@@ -11,37 +14,13 @@ import pytest
 import levt_jax
 
 PACKAGE = Path(levt_jax.__file__).parent
-FREE_OF_JAX = [
-    *(
-        "__version__",
-        "errors",
-        "files",
-        "allocator",
-        "processor",
-        "schema",
-        "config",
-        "constraints",
-        "requests",
-        "results",
-    ),
-    *("text", "glossary", "poetry", "documents", "data", "plots"),
-]
+FREE_OF_JAX = (
+    "__version__ errors files machine schema config text requests glossary documents data plots".split()
+)
 ORDER = [
     *FREE_OF_JAX,
-    *(
-        "mesh",
-        "reductions",
-        "edits",
-        "models",
-        "search",
-        "storage",
-        "importers",
-        "translation",
-        "engines",
-        "translator",
-        "poet",
-    ),
-    *("evaluation", "training", "sweep", "cli", "__main__"),
+    *"mesh reductions edits models search storage importers translation engines translator".split(),
+    *"evaluation training sweep poetry cli __main__".split(),
 ]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
@@ -65,6 +44,18 @@ def test_a_module_imports_only_what_its_layer_may():
             assert layer not in ("edits", "models", "search") or top not in ("os", "io", "pathlib", "sys"), (
                 path
             )
+
+
+def test_text_handling_imports_no_jax():
+    modules = [f"levt_jax.translation.{path.stem}" for path in (PACKAGE / "translation").glob("[a-z]*.py")]
+    check = f"import sys, {', '.join(modules)}; sys.exit('jax' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], cwd=PACKAGE.parent).returncode == 0
+
+
+def test_a_class_name_has_one_meaning():
+    source = "".join(path.read_text("utf-8") for path in MODULES)
+    counts = collections.Counter(re.findall(r"^class ([A-Z]\w*)", source, re.MULTILINE))
+    assert [name for name, count in counts.items() if count > 1] == []
 
 
 def test_only_the_models_and_the_choice_of_an_engine_ask_for_a_family():

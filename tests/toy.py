@@ -8,10 +8,9 @@ import numpy as np
 from flax import nnx
 
 from levt_jax.config import ModelConfig, SearchConfig
-from levt_jax.constraints import Constraint
 from levt_jax.engines.protocol import engine_for
 from levt_jax.models.families import make_model
-from levt_jax.requests import Request
+from levt_jax.requests import Constraint, Request
 from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import Manifest

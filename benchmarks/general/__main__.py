@@ -24,7 +24,6 @@ from benchmarks.general.corpus import read_lines, write_corpus, write_lines
 from benchmarks.general.designs import compare_designs
 from benchmarks.general.peer import Peer
 from levt_jax import Translator
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli import main as levt
 from levt_jax.evaluation.examples import Example
 from levt_jax.evaluation.quality import Scorer
@@ -34,6 +33,7 @@ from levt_jax.evaluation.term_lists import read_term_list
 from levt_jax.evaluation.term_usage import Share, find_terms
 from levt_jax.importers.derived import BASE, CHANGES, Base, changes, fetched, open_model
 from levt_jax.importers.hf import import_hf
+from levt_jax.machine import reuse_freed_memory
 from levt_jax.plots import against_speed
 from levt_jax.storage.bundle import save_bundle
 from levt_jax.storage.manifest import FILE

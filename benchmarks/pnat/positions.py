@@ -9,12 +9,12 @@ import numpy as np
 from jaxtyping import Array, Int
 
 from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order, unmoved
+from levt_jax.engines.pnat.slot_terms import unrepeated
 from levt_jax.evaluation.quality import Scorer
 from levt_jax.models.losses.pnat_loss import searched_order
 from levt_jax.models.pnat import PnatTransformer
 from levt_jax.models.transformer import PNAT_REACH
 from levt_jax.storage.bundle import load_bundle
-from levt_jax.translation.slot_terms import unrepeated
 
 _ROWS, _WIDTHS = 50, (24, 64)
 

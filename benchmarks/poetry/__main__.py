@@ -21,9 +21,9 @@ import importlib
 from pathlib import Path
 
 from benchmarks.poetry.poems import SETS, SPLITS, poems
-from levt_jax.allocator import reuse_freed_memory
-from levt_jax.poetry.briefs import Prices
-from levt_jax.poetry.genres import genres
+from levt_jax.machine import reuse_freed_memory
+from levt_jax.poetry.search.briefs import Prices
+from levt_jax.poetry.sounds.genres import genres
 from levt_jax.storage.manifest import find_folder, folder_digest
 
 PARTS = ("sounds", "classics", "weighting", "glosses", "results", "ablation", "thresholds", "plain")
@@ -50,7 +50,7 @@ def main() -> None:
 
     from benchmarks.poetry import weighting
     from benchmarks.poetry.systems import Bench
-    from levt_jax.poetry.weighting import Weighting
+    from levt_jax.poetry.key_words.weighting import Weighting
 
     dictionary = None if args.set == "sonnets" else args.data / "lexicons/cedict_ts.u8.gz"
     chosen = poems(args.data, args.set, args.split)[: args.poems]

@@ -11,11 +11,11 @@ import numpy as np
 import scipy.sparse
 import scipy.sparse.linalg
 
-from levt_jax.poetry.dictionary import find_dictionary
-from levt_jax.poetry.features import FOLDER, Classics
-from levt_jax.poetry.lexicon import lexicon
-from levt_jax.poetry.pronunciation import speech
-from levt_jax.poetry.reading import Reader
+from levt_jax.poetry.key_words.dictionary import find_dictionary
+from levt_jax.poetry.key_words.features import FOLDER, Classics
+from levt_jax.poetry.key_words.reading import Reader
+from levt_jax.poetry.sounds.lexicon import lexicon
+from levt_jax.poetry.sounds.pronunciation import speech
 
 LEMMAS, DEPTH = 5000, 16
 TANG_STRIDE = 4

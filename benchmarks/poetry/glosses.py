@@ -4,8 +4,8 @@ import dataclasses
 from pathlib import Path
 
 from benchmarks.poetry.poems import chinese
-from levt_jax.poetry.dictionary import find_dictionary
-from levt_jax.poetry.reading import GLOSSED, Reader
+from levt_jax.poetry.key_words.dictionary import find_dictionary
+from levt_jax.poetry.key_words.reading import GLOSSED, Reader
 from levt_jax.storage.bundle import load_bundle, save_bundle
 from levt_jax.text.hub_pieces import FILES, T5Pieces
 

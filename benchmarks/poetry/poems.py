@@ -5,8 +5,8 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from levt_jax.poetry.genres import detect
-from levt_jax.poetry.pronunciation import speech
+from levt_jax.poetry.sounds.genres import detect
+from levt_jax.poetry.sounds.pronunciation import speech
 
 SETS = ("sonnets", "regulated", "narrative", "modern")
 SPLITS = ("train", "valid", "test")

@@ -12,13 +12,13 @@ import numpy as np
 from benchmarks.poetry.poems import Poem
 from benchmarks.poetry.weighting import FIXED
 from levt_jax.engines.protocol import engine_for
-from levt_jax.engines.verse.versifier import Method, Versifier
-from levt_jax.evaluation.verse import score_poems, verse_markdown
-from levt_jax.poetry.dictionary import find_dictionary
-from levt_jax.poetry.features import FEATURES
-from levt_jax.poetry.genres import Request, genres
-from levt_jax.poetry.lexicon import lexicon
-from levt_jax.poetry.weighting import Weighting
+from levt_jax.poetry.key_words.dictionary import find_dictionary
+from levt_jax.poetry.key_words.features import FEATURES
+from levt_jax.poetry.key_words.weighting import Weighting
+from levt_jax.poetry.scores import score_poems, verse_markdown
+from levt_jax.poetry.sounds.genres import FormOptions, genres
+from levt_jax.poetry.sounds.lexicon import lexicon
+from levt_jax.poetry.versifier import Method, Versifier
 from levt_jax.storage.bundle import load_bundle
 from levt_jax.translator import Translator
 
@@ -28,7 +28,7 @@ FIXED_THRESHOLDS = (0.95, 1.0)
 
 
 class System(NamedTuple):
-    request: Request
+    request: FormOptions
     method: Method
 
 
@@ -50,15 +50,15 @@ class Bench:
         self._versifier = Versifier(self._bundle, self._dictionary, self._translator.translate)
         self._bias = np.zeros(self._bundle.tokenizer.target_size, np.float32)
         self.method = Method(Weighting.load())
-        self.everything = Request(self.genre, SCHEMES[self.genre], SYLLABLES[self._languages[1]])
+        self.everything = FormOptions(self.genre, SCHEMES[self.genre], SYLLABLES[self._languages[1]])
         workdir.mkdir(parents=True, exist_ok=True)
 
     def results(self) -> dict[str, System]:
         key_words = dataclasses.replace(self.method, thresholds=(genres()[self.genre].semantic, 0))
         systems = {
-            "no constraints": System(Request("none"), self.method),
-            "key words alone": System(Request("none"), key_words),
-            "rhyme alone": System(Request("none", self.everything.rhyme), self.method),
+            "no constraints": System(FormOptions("none"), self.method),
+            "key words alone": System(FormOptions("none"), key_words),
+            "rhyme alone": System(FormOptions("none", self.everything.rhyme), self.method),
             "all demanded": System(self.everything, self.method),
         }
         counts = engine_for(self._bundle).capabilities.left_to_right
@@ -71,7 +71,7 @@ class Bench:
             changes["learned without the penalty"] = {"weighting": Weighting.load(unpenalised)}
         changes |= {f"without {name}": {"hidden": (column,)} for column, name in enumerate(FEATURES)}
         changes["fixed thresholds"] = {"thresholds": FIXED_THRESHOLDS}
-        return {"no constraints": System(Request("none"), self.method), **self._varied(changes)}
+        return {"no constraints": System(FormOptions("none"), self.method), **self._varied(changes)}
 
     def thresholds(self) -> dict[str, System]:
         genre = genres()[self.genre]
@@ -102,7 +102,7 @@ class Bench:
 
     def _varied(self, changes: dict[str, dict]) -> dict[str, System]:
         return {
-            label: System(Request(self.genre), dataclasses.replace(self.method, **own))
+            label: System(FormOptions(self.genre), dataclasses.replace(self.method, **own))
             for label, own in changes.items()
         }
 

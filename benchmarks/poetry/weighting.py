@@ -10,14 +10,14 @@ import optax
 from flax import nnx
 
 from benchmarks.poetry.poems import Poem, sonnets
-from levt_jax.poetry.dictionary import find_dictionary
-from levt_jax.poetry.features import FEATURES, features
-from levt_jax.poetry.genres import genres
-from levt_jax.poetry.pronunciation import speech
-from levt_jax.poetry.reading import Reader
-from levt_jax.poetry.weighting import Weighting, contexts
+from levt_jax.poetry.key_words.dictionary import find_dictionary
+from levt_jax.poetry.key_words.features import FEATURES, features
+from levt_jax.poetry.key_words.reading import Reader
+from levt_jax.poetry.key_words.weighting import Weighting, contexts
+from levt_jax.poetry.loss import VersePair, fit_weighting, stacked, verse_loss, verse_pair
+from levt_jax.poetry.sounds.genres import genres
+from levt_jax.poetry.sounds.pronunciation import speech
 from levt_jax.storage.bundle import load_bundle
-from levt_jax.training.verse_loss import VersePair, fit_weighting, stacked, verse_loss, verse_pair
 
 STEPS, ROWS, WIDTH, RATE, VALIDATION_BATCHES = 48, 8, 48, 0.02, 6
 FIXED = Weighting.constant(0.1)

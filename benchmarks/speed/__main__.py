@@ -18,7 +18,7 @@ from pathlib import Path
 
 from benchmarks.speed import command
 from benchmarks.speed.timing import Row, run
-from levt_jax.processor import instruction_sets
+from levt_jax.machine import instruction_sets
 
 PARTS = ("t5", "levenshtein", "start-up", "files", "training")
 

@@ -10,8 +10,8 @@ from sacrebleu import corpus_bleu
 
 from benchmarks.speed.timing import Row, interleaved, matrix_products
 from levt_jax import Translator
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.documents.lines import read_lines
+from levt_jax.machine import reuse_freed_memory
 
 FLOOR = 165e6
 """The operations that the reference's own passes need for one of these sentences, without padding."""

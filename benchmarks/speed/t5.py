@@ -13,10 +13,10 @@ from benchmarks.general.corpus import read_lines
 from benchmarks.general.peer import Peer
 from benchmarks.speed.timing import Row, in_turns, interleaved
 from levt_jax import Translator
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.evaluation.term_lists import read_term_list
 from levt_jax.evaluation.term_usage import find_terms
 from levt_jax.importers.hf import import_hf
+from levt_jax.machine import reuse_freed_memory
 
 PRECISIONS = ("float32", "int8")
 _PEER_BATCH = {("float32", 1): 128, ("int8", 1): 32, ("float32", 4): 64}

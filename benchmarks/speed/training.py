@@ -12,11 +12,11 @@ import jax
 import numpy as np
 
 from benchmarks.speed.timing import Row, matrix_products, seconds
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.config import load_config
 from levt_jax.data.batching import Batches
 from levt_jax.data.prepared import prepare
 from levt_jax.data.sources import open_pairs
+from levt_jax.machine import reuse_freed_memory
 from levt_jax.mesh import by_rows, make_mesh, row_multiple
 from levt_jax.models.families import make_model
 from levt_jax.storage.compiled import use_compilation_cache

@@ -13,7 +13,7 @@ from levt_jax.evaluation import drawing
 from levt_jax.evaluation.comparison import compare
 from levt_jax.evaluation.examples import MAX_TERMS, Example, read_examples, with_term_list, write_sources
 from levt_jax.evaluation.report import as_json, as_markdown
-from levt_jax.evaluation.systems import Output, System, run_systems
+from levt_jax.evaluation.systems import System, SystemOutput, run_systems
 from levt_jax.files import replacing_file
 from levt_jax.glossary.pairs import Pair
 from levt_jax.storage.manifest import find_folder, read_manifest
@@ -155,8 +155,8 @@ def _examples(args: argparse.Namespace, languages: Pair, display: Display) -> li
     return examples
 
 
-def _outputs(systems: dict[str, System], examples: list[Example], display: Display) -> list[Output]:
-    outputs: list[Output] = []
+def _outputs(systems: dict[str, System], examples: list[Example], display: Display) -> list[SystemOutput]:
+    outputs: list[SystemOutput] = []
     pending = run_systems(systems, examples)
     for label in systems:
         display.show(len(outputs) / len(systems), label)

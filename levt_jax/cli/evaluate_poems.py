@@ -6,16 +6,16 @@ from pathlib import Path
 from levt_jax.cli.display import Display
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.systems import System
-from levt_jax.evaluation.verse import Poems, score_poems, verse_json, verse_markdown
 from levt_jax.glossary.pairs import Pair
-from levt_jax.poetry.dictionary import find_dictionary, how_to_get
-from levt_jax.poetry.genres import Request
-from levt_jax.poetry.lexicon import lexicon
+from levt_jax.poetry.key_words.dictionary import find_dictionary, how_to_get
 from levt_jax.poetry.poems import read_poems
+from levt_jax.poetry.scores import Poems, score_poems, verse_json, verse_markdown
+from levt_jax.poetry.sounds.genres import FormOptions
+from levt_jax.poetry.sounds.lexicon import lexicon
 
 
 def report_on_poems(args: argparse.Namespace, systems: dict[str, System], languages: Pair) -> str:
-    request = Request(args.genre, args.rhyme, args.syllables, args.stress)
+    request = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
     if args.term_list or args.reference_words or args.training_text or args.save_terms:
         raise LevtError(
             "Poems have key words in place of test terms. Of those flags, only --dictionary applies."

@@ -8,12 +8,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli.display import Display
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
-from levt_jax.poetry.genres import Request, genres
+from levt_jax.machine import reuse_freed_memory
 from levt_jax.poetry.poems import read_poems
+from levt_jax.poetry.sounds.genres import FormOptions, genres
 from levt_jax.poetry.verse import Verse
 from levt_jax.storage.manifest import DEFAULT_MODEL, find_folder
 
@@ -40,7 +40,7 @@ def add_form_arguments(group: argparse._ArgumentGroup) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    request = Request(args.genre, args.rhyme, args.syllables, args.stress)
+    request = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
     folder, path = find_folder(args.model), None if args.input == "-" else Path(args.input)
     inputs = {Path(one).resolve() for one in (path, args.dictionary, args.register) if one}
     if args.output and args.output.resolve() in inputs:
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         output = stack.enter_context(replacing_file(args.output)) if args.output else sys.stdout.buffer
         display = stack.enter_context(Display("Translating", bar=not output.isatty()))
         reuse_freed_memory()
-        from levt_jax.poet import Poet
+        from levt_jax.poetry.poet import Poet
 
         poet = Poet.load(folder, dictionary=args.dictionary)
         options = {**dataclasses.asdict(request), "register": args.register}

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
 from levt_jax.documents.lines import InputFormat, read_lines
-from levt_jax.requests import Request
-from levt_jax.results import Translation
+from levt_jax.requests import Request, Translation
 
 if TYPE_CHECKING:
     from levt_jax.translator import Pending

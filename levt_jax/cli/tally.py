@@ -2,7 +2,7 @@
 
 from levt_jax.cli.display import Display
 from levt_jax.documents.review import ReviewPage
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 
 
 class Tally:

@@ -6,10 +6,10 @@ import re
 import signal
 from pathlib import Path
 
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli.display import Display
 from levt_jax.config import load_config
 from levt_jax.errors import LevtError
+from levt_jax.machine import reuse_freed_memory
 from levt_jax.storage.manifest import inherited_keys
 
 _TERMINATED = 128 + signal.SIGTERM

@@ -11,7 +11,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from levt_jax.allocator import reuse_freed_memory
 from levt_jax.cli.display import Display
 from levt_jax.cli.streaming import share_read, translate_stream
 from levt_jax.cli.tally import Tally
@@ -22,6 +21,7 @@ from levt_jax.documents.review import ReviewPage
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
 from levt_jax.glossary import Glossary
+from levt_jax.machine import reuse_freed_memory
 from levt_jax.requests import Request
 from levt_jax.schema import build
 from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest, find_folder, read_manifest

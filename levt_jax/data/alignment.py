@@ -6,7 +6,7 @@ import numpy as np
 import regex
 from jaxtyping import Int
 
-from levt_jax.constraints import Span
+from levt_jax.text.spans import Span
 
 Link = tuple[Span, Span]
 """A source word and its target word."""

@@ -16,7 +16,7 @@ TARGET_COST = 3.0
 _CANDIDATE_WIDTHS = 1000
 
 
-class Batch(NamedTuple):
+class TrainingBatch(NamedTuple):
     source: Int[ArrayLike, "batch source"]
     target: Int[ArrayLike, "batch target"]
 
@@ -60,14 +60,14 @@ class Batches:
         self.shapes = [bucket.shape for bucket in self._buckets]
         self.per_epoch = int(self._first_batches[-1])
 
-    def starting_at(self, step: int, part: tuple[int, int] = (0, 1)) -> Iterator[Batch]:
+    def starting_at(self, step: int, part: tuple[int, int] = (0, 1)) -> Iterator[TrainingBatch]:
         """With `part=(index, count)`, only that one of `count` equal runs of each batch's rows."""
         index, count = part
         first_epoch, skipped = divmod(step, self.per_epoch)
         for epoch in itertools.count(first_epoch):
             for pairs, shape in self._plan(epoch, skipped if epoch == first_epoch else 0):
                 ours = np.split(pairs, count)[index]
-                yield Batch(
+                yield TrainingBatch(
                     self._corpus.source.padded(ours, shape.source, self._pad),
                     self._corpus.target.padded(ours, shape.target, self._pad),
                 )

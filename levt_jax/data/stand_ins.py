@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from levt_jax.constraints import Span
 from levt_jax.data.alignment import Link, aligned_sample
+from levt_jax.text.spans import Span
 from levt_jax.text.tokenizer import Tokenizer, encode_around
 
 Edit = tuple[Span, str]

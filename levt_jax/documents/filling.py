@@ -7,7 +7,7 @@ from pathlib import Path
 from levt_jax.documents.units import Document, Edit, Unit
 from levt_jax.errors import LevtError, LineError
 from levt_jax.files import read_at_most
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 
 MAX_DOCUMENT_BYTES = 20_000_000
 

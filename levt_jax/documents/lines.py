@@ -9,10 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, Literal
 
-from levt_jax.constraints import Constraint
 from levt_jax.errors import LineError, suggestion
-from levt_jax.requests import Request
-from levt_jax.results import Translation
+from levt_jax.requests import Constraint, Request, Translation
 
 InputFormat = Literal["text", "tsv", "jsonl"]
 OutputFormat = Literal["text", "jsonl"]

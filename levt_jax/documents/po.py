@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from levt_jax.documents.po_syntax import MAX_PLURAL_FORMS, Entry, format_string, parse
+from levt_jax.documents.po_syntax import MAX_PLURAL_FORMS, PoEntry, format_string, parse
 from levt_jax.documents.units import Document, Edit, Unit, check_language, newline_of
 from levt_jax.errors import LevtError, LineError
 from levt_jax.text import languages
@@ -149,7 +149,7 @@ def _completed_header(header: str, target: str, encoding: str, has_plurals: bool
     return header
 
 
-def _header_edit(entry: Entry | None, header: str, newline: str) -> Edit:
+def _header_edit(entry: PoEntry | None, header: str, newline: str) -> Edit:
     msgstr = format_string("msgstr", header, newline)
     if entry is None:
         return Edit((0, 0), f'msgid ""{newline}{msgstr}{newline}{newline}')
@@ -175,18 +175,18 @@ def _plurals(rule: str, where: str) -> _Plurals | None:
     return _Plurals(count, forms[1] if count > 1 else None, forms.count(forms[1]) >= 5)
 
 
-def _is_untranslated(entry: Entry) -> bool:
+def _is_untranslated(entry: PoEntry) -> bool:
     sources = (entry.strings["msgid"], entry.strings.get("msgid_plural", entry.strings["msgid"]))
     return all(map(str.strip, sources)) and not any(entry.translations)
 
 
-def _unit(entry: Entry, catalogue: _Catalogue) -> Unit:
+def _unit(entry: PoEntry, catalogue: _Catalogue) -> Unit:
     forms = _source_forms(entry, catalogue.plurals)
     texts = list(dict.fromkeys(forms.values()))
     return Unit(entry.line, texts, functools.partial(_fill, entry, catalogue, forms, texts))
 
 
-def _source_forms(entry: Entry, plurals: _Plurals | None) -> dict[str, str]:
+def _source_forms(entry: PoEntry, plurals: _Plurals | None) -> dict[str, str]:
     """The source text for each `msgstr` to be written."""
     singular, plural = entry.strings["msgid"], entry.strings.get("msgid_plural")
     if plural is None or plurals is None:
@@ -221,7 +221,7 @@ def _directives(text: str, flags: Sequence[str]) -> tuple[list[str], Counter[str
 
 
 def _fill(
-    entry: Entry, catalogue: _Catalogue, forms: dict[str, str], texts: Sequence[str], results: Sequence[str]
+    entry: PoEntry, catalogue: _Catalogue, forms: dict[str, str], texts: Sequence[str], results: Sequence[str]
 ) -> list[Edit]:
     if "msgid_plural" in entry.strings and catalogue.plurals is None:
         raise LineError("the header has no Plural-Forms for this language; add it, as msginit does")
@@ -252,7 +252,7 @@ def _check(text: str, translation: str, flags: Sequence[str], encoding: str) -> 
         ) from error
 
 
-def _fuzzy_edits(entry: Entry, newline: str) -> list[Edit]:
+def _fuzzy_edits(entry: PoEntry, newline: str) -> list[Edit]:
     if "fuzzy" in entry.flags:
         return []
     if entry.flags_at is not None:

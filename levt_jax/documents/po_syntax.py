@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from levt_jax.constraints import Span
 from levt_jax.errors import LevtError
 from levt_jax.text.encoding import line_at
+from levt_jax.text.spans import Span
 
 MAX_ENTRIES = 100_000
 MAX_PLURAL_FORMS = 10
@@ -32,7 +32,7 @@ _MAY_FOLLOW: dict[str | None, tuple[str, ...]] = {
 
 
 @dataclass
-class Entry:
+class PoEntry:
     """One message.
 
     Attributes:
@@ -59,17 +59,17 @@ class Entry:
         return [text for keyword, text in self.strings.items() if keyword.startswith("msgstr")]
 
 
-def parse(text: str, name: str, encoding: str) -> list[Entry]:
+def parse(text: str, name: str, encoding: str) -> list[PoEntry]:
     """The entries, without the obsolete ones. `encoding` is that of bytes written as escapes."""
-    entries: list[Entry] = []
-    entry = Entry()
+    entries: list[PoEntry] = []
+    entry = PoEntry()
     for line, token in _tokens(text):
         where = f"{name}, line {line}"
         if token["other"]:
             raise LevtError(f"{where}: cannot read '{token[0]}' as PO. Check its keyword and its quotes.")
         if entry.translations and not token[0].startswith("msgstr"):
             entries.append(entry)
-            entry = Entry()
+            entry = PoEntry()
         if token["keyword"]:
             if len(entries) == MAX_ENTRIES:
                 raise LevtError(f"{where}: more than {MAX_ENTRIES:,} entries. Split the file.")
@@ -78,7 +78,7 @@ def parse(text: str, name: str, encoding: str) -> list[Entry]:
         elif entry.strings:
             raise LevtError(f"{where}: a comment stands inside an entry. Move it above the entry.")
         elif token[0].startswith("#~"):
-            entry = Entry()  # The comments so far were the obsolete entry's.
+            entry = PoEntry()  # The comments so far were the obsolete entry's.
         else:
             _add_comment(entry, token)
     if entry.strings and not entry.translations:
@@ -101,7 +101,7 @@ def _tokens(text: str) -> Iterator[tuple[int, re.Match[str]]]:
         yield line, token
 
 
-def _add_comment(entry: Entry, token: re.Match[str]) -> None:
+def _add_comment(entry: PoEntry, token: re.Match[str]) -> None:
     if token[0].startswith("#,"):  # Of several such lines, gettext heeds the last.
         entry.flags = token[0][2:].replace(",", " ").split()
         entry.flags_at = token.start() + 2
@@ -109,7 +109,7 @@ def _add_comment(entry: Entry, token: re.Match[str]) -> None:
         entry.comments_end = token.start()
 
 
-def _add_string(entry: Entry, token: re.Match[str], where: str, encoding: str) -> None:
+def _add_string(entry: PoEntry, token: re.Match[str], where: str, encoding: str) -> None:
     keyword = token["keyword"]
     expected = _MAY_FOLLOW.get(next(reversed(entry.strings), None), ("msgid",))
     if keyword not in expected:

@@ -12,9 +12,9 @@ from pathlib import Path
 from types import TracebackType
 from typing import IO, Self
 
-from levt_jax.constraints import Span
 from levt_jax.files import replacing_file
-from levt_jax.results import TermResult, Translation
+from levt_jax.requests import TermResult, Translation
+from levt_jax.text.spans import Span
 
 _DOUBTFUL_BELOW = 0.5
 _SECTIONS = {"failed": "Failed", "check": "To check", "done": "Translated"}

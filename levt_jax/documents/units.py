@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from levt_jax.constraints import Span
 from levt_jax.errors import LevtError
 from levt_jax.text import languages
+from levt_jax.text.spans import Span
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from levt_jax.constraints import Span
 from levt_jax.errors import LineError
 from levt_jax.text import safe_xml
+from levt_jax.text.spans import Span
 
 # Enough for text that the parser has already accepted. A DOCTYPE's `[` ends a token, so that the declarations
 # and comments inside it are tokens too.

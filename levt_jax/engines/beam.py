@@ -8,16 +8,16 @@ import jax
 
 from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.engines.jit import JitModel
+from levt_jax.engines.unforced import LockFinder
 from levt_jax.search.beam.allocation import BeamSettings
 from levt_jax.search.beam.greedy import Greedy
+from levt_jax.search.beam.loop import Found, LoopSizes, search
 from levt_jax.search.beam.search import BeamSearch, most_steps
-from levt_jax.search.beam.seats import Found, Seating, search
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.options import Options
 from levt_jax.translation.outputs import Output
 from levt_jax.translation.segments import FREE_PIECES, Segment
-from levt_jax.translation.unforced import LockFinder
 
 OWING_BEAM = 2
 """The beam for a sentence whose greedy translation lacks a lock."""
@@ -90,26 +90,26 @@ def _output(found: Found, row: int, n_best: int) -> Output:
     return best._replace(passes=found.passes[row].item(), runners_up=others)
 
 
-def _seating(batch: Batch, beams: int) -> Seating:
+def _seating(batch: Batch, beams: int) -> LoopSizes:
     """On a CPU every idle seat and every padded position costs time. On an accelerator every step does."""
     width, enough = batch.width, most_steps(batch.width, batch.width + FREE_PIECES)
     if batch.rows == 1:
-        return Seating(seats=1, capacity=enough, group=1, packed=width)
+        return LoopSizes(seats=1, capacity=enough, group=1, packed=width)
     if jax.default_backend() != "cpu":
-        return Seating(seats=batch.rows, capacity=enough, group=64, packed=max(width, 1024))
+        return LoopSizes(seats=batch.rows, capacity=enough, group=64, packed=max(width, 1024))
     # More hypotheses in a pass make each cheaper, but more seats stand idle while the last sentences end.
     hypotheses = 64 if width <= 48 or beams > 1 else 32
     seats = max(1, min(batch.rows, hypotheses // beams, 16 if batch.rows <= _FEW else hypotheses))
     if width > 96:
-        return Seating(seats=max(1, seats * 96 // width), capacity=enough, group=4, packed=width)
+        return LoopSizes(seats=max(1, seats * 96 // width), capacity=enough, group=4, packed=width)
     # Nearly all translations fit this. The few that do not are decoded again at the next width.
     capacity = width + max(8, width // 4)
     packed = max(width, min(seats * width // 4, 128 if width <= 48 else 192))
     group = max(1, min(8, seats // 2))
-    return Seating(seats=seats, capacity=capacity, group=group, packed=packed, unlisted=8 + width // 3)
+    return LoopSizes(seats=seats, capacity=capacity, group=group, packed=packed, unlisted=8 + width // 3)
 
 
-def _in_packs(segments: Sequence[Segment], seating: Seating) -> Iterator[Segment]:
+def _in_packs(segments: Sequence[Segment], seating: LoopSizes) -> Iterator[Segment]:
     """Long ones first, so that all end together, and in runs that each fill an encoder pass well."""
     waiting = sorted(segments, key=lambda segment: -len(segment.source))
     while waiting:

@@ -7,8 +7,8 @@ from levt_jax.config import Precision
 from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.engines.jit import JitModel
 from levt_jax.engines.tracing import trace
-from levt_jax.search.refine import Decoded, refine
-from levt_jax.search.settings import Settings, Tiling
+from levt_jax.search.edit.refine import Decoded, refine
+from levt_jax.search.edit.settings import Settings, Tiling
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import EDITING, Capabilities
 from levt_jax.translation.options import Options

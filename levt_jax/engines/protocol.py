@@ -37,6 +37,6 @@ def engine_for(bundle: Bundle) -> Engine:
 
             return BeamEngine(bundle)
         case "pnat":
-            from levt_jax.engines.pnat import PnatEngine
+            from levt_jax.engines.pnat.engine import PnatEngine
 
             return PnatEngine(bundle)

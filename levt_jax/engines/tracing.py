@@ -10,12 +10,12 @@ from levt_jax.config import Precision
 from levt_jax.edits.canvas import FREE, PLACEHOLDER
 from levt_jax.engines.batches import Batch
 from levt_jax.engines.jit import JitModel
-from levt_jax.search.policy import Policy
-from levt_jax.search.refine import step
-from levt_jax.search.rounds import DONE, FILL, INSERT, Progress
-from levt_jax.search.rules import Rules
-from levt_jax.search.settings import Settings, Tiling
-from levt_jax.search.start import Given, start
+from levt_jax.search.edit.policy import Policy
+from levt_jax.search.edit.refine import step
+from levt_jax.search.edit.rounds import DONE, FILL, INSERT, Progress
+from levt_jax.search.edit.rules import Rules
+from levt_jax.search.edit.settings import Settings, Tiling
+from levt_jax.search.edit.start import Given, start
 from levt_jax.search.terms import TermArrays
 from levt_jax.text.tokenizer import Tokenizer
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from levt_jax.evaluation.examples import Example
 from levt_jax.evaluation.quality import RESAMPLES, Quality, Scorer
 from levt_jax.evaluation.sentences import check_aligned
-from levt_jax.evaluation.systems import Output
+from levt_jax.evaluation.systems import SystemOutput
 from levt_jax.evaluation.term_usage import (
     Share,
     count_terms,
@@ -59,7 +59,7 @@ class Comparison:
         return [*self.systems, self.random_insertion] if self.random_insertion else self.systems
 
 
-def compare(outputs: Sequence[Output], examples: Sequence[Example], seed: int = 0) -> Comparison:
+def compare(outputs: Sequence[SystemOutput], examples: Sequence[Example], seed: int = 0) -> Comparison:
     """The first output is the baseline of the significance tests and of random insertion."""
     for output in outputs:
         check_aligned(output.label, output.texts, "the reference", examples)
@@ -67,7 +67,7 @@ def compare(outputs: Sequence[Output], examples: Sequence[Example], seed: int = 
     with_terms = [index for index, own in enumerate(terms) if own]
     baseline = outputs[0]
     inserted = insert_missing(baseline.texts, terms, seed)
-    control = [Output(f"{baseline.label} + random insertion", inserted)]
+    control = [SystemOutput(f"{baseline.label} + random insertion", inserted)]
     scored = [*outputs, *(control if inserted != list(baseline.texts) else [])]
 
     scorer = Scorer(references)

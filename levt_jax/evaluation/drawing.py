@@ -7,7 +7,6 @@ from pathlib import Path
 
 import regex
 
-from levt_jax.constraints import Constraint
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.examples import MAX_TERMS, Example
 from levt_jax.evaluation.sentences import stream_requests
@@ -15,6 +14,7 @@ from levt_jax.evaluation.term_usage import find_terms
 from levt_jax.glossary import Glossary
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_file
+from levt_jax.requests import Constraint
 from levt_jax.text.words import UNSPACED, is_whole
 
 SAMPLED_SHARE = 0.1

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from levt_jax.constraints import Constraint
 from levt_jax.documents.lines import InputFormat, read_lines
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.sentences import check_aligned, extension, read_requests, read_text
-from levt_jax.evaluation.sgml import Segment, read_segments
+from levt_jax.evaluation.sgml import SgmlSegment, read_segments
 from levt_jax.evaluation.term_lists import read_term_list
 from levt_jax.files import replacing_file
 from levt_jax.glossary.pairs import Pair
-from levt_jax.requests import Request
+from levt_jax.requests import Constraint, Request
 
 MAX_TERMS = 200
 """In one sentence."""
@@ -120,7 +119,7 @@ def _tagged_sources(source: Path, reference: Path) -> list[Example]:
     return list(map(_tagged, segments, translated))
 
 
-def _tagged(segment: Segment, translated: Segment | None) -> Example:
+def _tagged(segment: SgmlSegment, translated: SgmlSegment | None) -> Example:
     """The reference's own wording counts too, since a tag may list only the dictionary form."""
     terms, listed = [], []
     for tag in segment.tags:

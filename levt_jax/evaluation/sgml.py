@@ -27,14 +27,14 @@ class Tag(NamedTuple):
     forms: tuple[str, ...]
 
 
-class Segment(NamedTuple):
+class SgmlSegment(NamedTuple):
     line: int
     id: str
     text: str
     tags: tuple[Tag, ...]
 
 
-def read_segments(path: Path) -> list[Segment]:
+def read_segments(path: Path) -> list[SgmlSegment]:
     segments = []
     for number, line in enumerate(read_text(path), 1):
         try:
@@ -47,14 +47,14 @@ def read_segments(path: Path) -> list[Segment]:
     return segments
 
 
-def _segment(number: int, line: str) -> Segment:
+def _segment(number: int, line: str) -> SgmlSegment:
     if not (segment := _SEGMENT.fullmatch(line)):
         raise LineError('put each segment on a line of its own, as <seg id="1">text</seg>')
     text = _TERM.sub(r"\2", segment[2])
     if _ANY_TAG.search(text):
         raise LineError('a tag is nested or not closed; write <term id="1" tgt="form|form">words</term>')
     tags = tuple(_tag(_attributes(head), words) for head, words in _TERM.findall(segment[2]))
-    return Segment(number, _attributes(segment[1]).get("id", ""), _plain(text), tags)
+    return SgmlSegment(number, _attributes(segment[1]).get("id", ""), _plain(text), tags)
 
 
 def _tag(attributes: dict[str, str], words: str) -> Tag:

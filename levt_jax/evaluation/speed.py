@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from levt_jax.engines.jit import programs_loaded
 from levt_jax.evaluation.examples import Example
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 
 _LENGTH_CLASSES_PER_DOUBLING = 4
 

@@ -10,7 +10,7 @@ from typing import Any
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.examples import Example, read_translations
 from levt_jax.evaluation.sentences import check_aligned
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 from levt_jax.schema import build
 from levt_jax.storage.manifest import find_folder
 from levt_jax.translation.options import Options
@@ -55,7 +55,7 @@ class System(Options):
 
 
 @dataclass(frozen=True)
-class Output:
+class SystemOutput:
     """A system's text for each example.
 
     Attributes:
@@ -68,7 +68,7 @@ class Output:
     problems: Sequence[str] = ()
 
 
-def run_systems(systems: dict[str, System], examples: Sequence[Example]) -> Iterator[Output]:
+def run_systems(systems: dict[str, System], examples: Sequence[Example]) -> Iterator[SystemOutput]:
     """Each labelled system's output. They are all loaded and checked at once, and run when asked for."""
     files = {
         label: _read(Path(one.file).expanduser(), examples) for label, one in systems.items() if one.file
@@ -83,7 +83,7 @@ def run_systems(systems: dict[str, System], examples: Sequence[Example]) -> Iter
             except LevtError as error:
                 raise LevtError(f"--system {label}: {error}") from None
     return (
-        Output(label, files[label])
+        SystemOutput(label, files[label])
         if system.file
         else run_model(label, models[label], examples, hard=system.mode == "hard")
         for label, system in systems.items()
@@ -96,7 +96,7 @@ def run_model(
     examples: Sequence[Example],
     *,
     hard: bool = False,
-) -> Output:
+) -> SystemOutput:
     """Translates and times the examples. A line that fails has an empty text."""
     from levt_jax.evaluation.speed import timed_translation  # Imports JAX.
 
@@ -106,7 +106,7 @@ def run_model(
         unmet = [term.target for term in translation.terms if hard and not term.applied]
         errors = [translation.error, *(f"the term '{target}' is not in the translation" for target in unmet)]
         problems += [f"{label}, line {number}: error: {error}" for error in errors if error]
-    return Output(label, [translation.text for translation in translations], speed, problems)
+    return SystemOutput(label, [translation.text for translation in translations], speed, problems)
 
 
 def _read(path: Path, examples: Sequence[Example]) -> list[str]:

@@ -4,10 +4,10 @@ import csv
 import json
 from pathlib import Path
 
-from levt_jax.constraints import Constraint
 from levt_jax.errors import LevtError, LineError
 from levt_jax.evaluation.sentences import read_text
 from levt_jax.glossary.pairs import Pair
+from levt_jax.requests import Constraint
 from levt_jax.text.languages import closest
 
 Terms = tuple[Constraint, ...]

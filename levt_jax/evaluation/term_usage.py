@@ -4,8 +4,9 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from levt_jax.constraints import Constraint, Span
 from levt_jax.evaluation.examples import Example
+from levt_jax.requests import Constraint
+from levt_jax.text.spans import Span
 from levt_jax.text.words import is_unspaced, is_word_character, whole_word_spans
 
 _MAX_BACKTRACKS = 2000

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from levt_jax.constraints import Span
 from levt_jax.errors import LevtError
 from levt_jax.glossary.contents import Contents
 from levt_jax.glossary.entries import Entries, Row, checked
@@ -15,6 +14,7 @@ from levt_jax.glossary.matching import Match, Matcher, in_force
 from levt_jax.glossary.notices import Notice, abridged
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_file
+from levt_jax.text.spans import Span
 
 Targets = str | Sequence[str]
 

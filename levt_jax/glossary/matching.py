@@ -10,9 +10,10 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from levt_jax.constraints import Constraint, Span
 from levt_jax.glossary.entries import Entries, Entry
 from levt_jax.glossary.spelling import accepts, fold, is_case_sensitive, normalise
+from levt_jax.requests import Constraint
+from levt_jax.text.spans import Span
 from levt_jax.text.words import is_word_character
 
 _MARK = "\N{COMBINING GRAVE ACCENT}"

@@ -16,8 +16,8 @@ from jax.extend.mlir.dialects import stablehlo
 from jax.interpreters import mlir
 from jaxtyping import Array, Float, Int, Int8
 
+from levt_jax.machine import instruction_sets
 from levt_jax.models.numerics import weights_go_left
-from levt_jax.processor import instruction_sets
 
 _BYTE = 127
 

@@ -12,7 +12,7 @@ from levt_jax.models.layers import Bias, Context, Initializer, Layer, Linear, No
 from levt_jax.models.numerics import NO_DROPOUT, Dropout, matmul, project
 from levt_jax.models.positions import Positions, RelativePositions, locality
 from levt_jax.models.priors import Priors
-from levt_jax.text.tokenizer import FACTORS, Tokenizer
+from levt_jax.text.tokenizer import FACTORS, PieceTraits, Tokenizer
 
 PNAT_REACH = 4
 """The greatest distance that the relative positions of a PNAT decoder tell apart."""
@@ -116,7 +116,7 @@ class Transformer(nnx.Module):
         self.config, self.symbols = config, tokenizer.symbols
         self.prompt = max(0, len(tokenizer.source_prefix) - 1) if config.draft else 0
         self.tag_pair = (tokenizer.stand_ins["open"], tokenizer.stand_ins["close"])
-        self.traits = nnx.Dict({name: Trait(value) for name, value in vars(tokenizer.traits()).items()})
+        self.traits = nnx.Dict({name: Trait(value) for name, value in tokenizer.traits()._asdict().items()})
 
         def table(size: int) -> nnx.Param:
             return draw(size, config.width, scale=0.5 / math.sqrt(config.width))
@@ -207,6 +207,10 @@ class Transformer(nnx.Module):
         return (
             logits if self.output_bias is None else logits + self.output_bias[...].take(pieces, mode="clip")
         )
+
+    @property
+    def piece_traits(self) -> PieceTraits:
+        return PieceTraits(**{name: jnp.asarray(trait[...]) for name, trait in self.traits.items()})
 
     @property
     def shortlist(self) -> Int[Array, " listed"] | None:

@@ -1,1 +1,1 @@
-"""What verse needs apart from a model: sounds, forms, genres, dictionaries and key words."""
+"""All of verse translation. Outside this package only the commands and the public names import it."""

@@ -3,17 +3,17 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from levt_jax.poetry.forms import Demand, rhyming
-from levt_jax.poetry.genres import Form
-from levt_jax.poetry.key_words import Key
-from levt_jax.poetry.pronunciation import Speech, Word, stress_of
+from levt_jax.poetry.key_words.selection import Key
+from levt_jax.poetry.sounds.forms import Demand, rhyming
+from levt_jax.poetry.sounds.genres import VerseForm
+from levt_jax.poetry.sounds.pronunciation import Speech, Word, stress_of
 from levt_jax.poetry.verse import Concession, KeyWord, Verse, VerseLine
 
 
 def audit(
     sources: Sequence[str],
     texts: Sequence[str],
-    form: Form,
+    form: VerseForm,
     keys: Sequence[Key],
     reasons: Mapping[Demand, str],
     forced: Collection[int],
@@ -59,7 +59,7 @@ def audit(
 
 
 def _of_form(
-    said: Sequence[Sequence[Word]], form: Form, reasons: Mapping[Demand, str]
+    said: Sequence[Sequence[Word]], form: VerseForm, reasons: Mapping[Demand, str]
 ) -> Iterator[Concession]:
     def concession(demand: Demand, fact: str) -> Concession:
         lines = tuple(line + 1 for line in demand.lines)
@@ -88,7 +88,7 @@ def _of_meaning(key_words: Sequence[KeyWord]) -> Iterator[Concession]:
             yield Concession(demand="key_word", lines=(key.line,), firm=False, reason=reason)
 
 
-def _shortfalls(form: Form, given_up: Sequence[Concession], keys: Sequence[KeyWord]) -> Iterator[str]:
+def _shortfalls(form: VerseForm, given_up: Sequence[Concession], keys: Sequence[KeyWord]) -> Iterator[str]:
     genre = form.genre
     if "rhyme" in form.firm and not form.groups:
         yield "it ends before the scheme repeats a letter, so nothing rhymes; blank lines separate poems"

@@ -7,7 +7,7 @@ from jaxtyping import Float
 
 from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
-from levt_jax.poetry.pronunciation import WORD
+from levt_jax.poetry.sounds.pronunciation import WORD
 from levt_jax.text.encoding import decode
 from levt_jax.text.tokenizer import Tokenizer
 

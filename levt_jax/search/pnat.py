@@ -2,7 +2,7 @@
 
 import functools
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import jax
 import jax.numpy as jnp
@@ -13,8 +13,7 @@ from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order
 from levt_jax.reductions import argmax
 from levt_jax.search.rows import in_groups, take_rows
 from levt_jax.search.terms import Locks, TermArrays
-from levt_jax.search.traits import Traits
-from levt_jax.text.tokenizer import Symbols
+from levt_jax.text.tokenizer import PieceTraits, Symbols
 
 States = Float[Array, "batch slots width"]
 
@@ -26,7 +25,7 @@ class SlotPolicy(Protocol):
     def symbols(self) -> Symbols: ...
 
     @property
-    def traits(self) -> Any: ...
+    def piece_traits(self) -> PieceTraits: ...
 
     def read_source(self, source: Int[Array, "batch source"]) -> PyTree: ...
 
@@ -82,7 +81,7 @@ def candidates(
     passes: Passes,
 ) -> Candidates:
     """Each row's candidates, around that quantile of its distribution over lengths; at 0, the likeliest."""
-    traits, width = Traits.of(policy.traits), source.shape[1]
+    traits, width = policy.piece_traits, source.shape[1]
     greatest = width - 2 + MAX_LENGTH_OFFSET
     capacities = sorted({min(greatest, round(share * width)) for share in passes.shares} | {greatest})
     spread = jnp.arange(-passes.spread, passes.spread + 1)
@@ -111,7 +110,7 @@ def _likely_offsets(logits: Float[Array, "batch offsets"], quantile: ArrayLike) 
 
 def _write(
     policy: SlotPolicy,
-    traits: Traits,
+    traits: PieceTraits,
     capacity: int,
     padded: int,
     memory: PyTree,

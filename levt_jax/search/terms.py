@@ -8,7 +8,10 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Int
 
 from levt_jax.edits.canvas import FREE
-from levt_jax.search.traits import Traits
+from levt_jax.text.tokenizer import PieceTraits
+
+MIN_LIMIT, SOURCE_RATIO = 10, 2
+"""Beside its terms, a translation may have so many times its source's pieces, and at least so many."""
 
 
 @jax.tree_util.register_dataclass
@@ -51,7 +54,7 @@ class Locks(NamedTuple):
     attached: Bool[Array, "*batch pieces"]
 
     @classmethod
-    def of(cls, terms: TermArrays, traits: Traits) -> "Locks":
+    def of(cls, terms: TermArrays, traits: PieceTraits) -> "Locks":
         """Stand-ins always keep their order, so that tags stay nested."""
         tokens, indices = jnp.asarray(terms.tokens), jnp.asarray(terms.indices)
         forms = jnp.zeros_like(indices) if terms.forms is None else jnp.asarray(terms.forms)

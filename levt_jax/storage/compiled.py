@@ -16,7 +16,7 @@ from jax.experimental import serialize_executable
 
 from levt_jax.errors import LevtError
 from levt_jax.files import cache_folder, replacing_file
-from levt_jax.processor import instruction_sets
+from levt_jax.machine import instruction_sets
 
 _PACKAGE = Path(__file__).parent.parent
 _DIGEST_BYTES = 32

@@ -14,8 +14,8 @@ from typing import Literal
 
 import regex
 
-from levt_jax.constraints import Span
 from levt_jax.errors import LevtError, LineError
+from levt_jax.text.spans import Span
 from levt_jax.text.words import UNSPACED
 
 Kind = Literal["value", "open", "close", "mark"]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from levt_jax.constraints import Span
+from levt_jax.text.spans import Span
 
 _CLOSING_TAG = r"</[\w:.-]++>"
 _CLOSERS = rf"(?:[\"'”’“‘»«›‹)\]]|{_CLOSING_TAG})*+"

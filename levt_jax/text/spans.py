@@ -3,7 +3,8 @@
 import bisect
 from collections.abc import Iterable, Iterator
 
-from levt_jax.constraints import Span
+Span = tuple[int, int]
+"""Start and end in code points, as in a slice."""
 
 
 class Coverage:

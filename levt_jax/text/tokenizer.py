@@ -2,12 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
-import numpy as np
-from jaxtyping import Bool
-
-from levt_jax.constraints import Span
+from levt_jax.text.spans import Span
 from levt_jax.text.words import is_word_character
 
 FACTORS = 3
@@ -24,9 +21,10 @@ class Symbols:
     unknown: int
 
 
-@dataclass(frozen=True)
-class PieceTraits:
+class PieceTraits(NamedTuple):
     """What the search must know about each target piece to keep terms whole.
+
+    Each field is a boolean array over the vocabulary: NumPy's from a tokenizer, and JAX's from a model.
 
     Attributes:
         barred: Never filled in: special symbols, and bytes that could form broken UTF-8.
@@ -36,11 +34,11 @@ class PieceTraits:
         opens: A piece that joins left starts a word of its own after it, like `Serie` after `-`.
     """
 
-    barred: Bool[np.ndarray, " vocab"]
-    stand_in: Bool[np.ndarray, " vocab"]
-    joins_left: Bool[np.ndarray, " vocab"]
-    joins_right: Bool[np.ndarray, " vocab"]
-    opens: Bool[np.ndarray, " vocab"]
+    barred: Any
+    stand_in: Any
+    joins_left: Any
+    joins_right: Any
+    opens: Any
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import regex
 
-from levt_jax.constraints import Span
+from levt_jax.text.spans import Span
 
 UNSPACED = r"\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 """The scripts written without spaces, as the inside of a `regex` character class."""

@@ -19,8 +19,7 @@ from levt_jax.data.parallel_files import find_file
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.sentences import stream_requests
 from levt_jax.files import lock
-from levt_jax.requests import Request
-from levt_jax.results import Translation
+from levt_jax.requests import Request, Translation
 from levt_jax.schema import bounded, build
 from levt_jax.storage.manifest import folder_digest, read_manifest
 
@@ -34,7 +33,7 @@ Translate = Callable[[list[str]], list[Translation]]
 
 
 @dataclass(frozen=True)
-class Job:
+class DistillJob:
     """All that decides the output. Files count by content, so they may be moved or gzipped between runs."""
 
     teacher: str
@@ -43,10 +42,10 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Progress:
+class DistillProgress:
     """A line of the journal."""
 
-    job: Job
+    job: DistillJob
     lines: int = bounded(0, 0)
     failed: int = bounded(0, 0)
     source_bytes: int = bounded(0, 0)
@@ -76,9 +75,9 @@ class Distillation:
             _refuse_to_overwrite(*self._outputs)
         self.lines, digest = _survey(self.source)
         given = " ".join(f"{key}={value}" for key, value in sorted(options.items()) if value is not None)
-        self._job = Job(folder_digest(teacher), given or "none", digest)
+        self._job = DistillJob(folder_digest(teacher), given or "none", digest)
 
-    def run(self, translate: Translate, warn: Callable[[str], None]) -> Iterator[Progress]:
+    def run(self, translate: Translate, warn: Callable[[str], None]) -> Iterator[DistillProgress]:
         """Yields where it starts, then after each chunk. The output files appear once it is exhausted."""
         with self._locked_journal() as journal:
             progress = self._resume(journal)
@@ -105,7 +104,7 @@ class Distillation:
             lock(journal.fileno(), f"Another job is writing {self._outputs[1]}. Wait for it to end.")
             yield journal
 
-    def _resume(self, journal: BinaryIO) -> Progress:
+    def _resume(self, journal: BinaryIO) -> DistillProgress:
         """Cuts every file back to the last complete record, once it is sure that they are this job's."""
         progress, end = self._last_record(journal)
         if difference := _difference(progress.job, self._job):
@@ -121,20 +120,22 @@ class Distillation:
         journal.truncate(end)
         return progress
 
-    def _last_record(self, journal: BinaryIO) -> tuple[Progress, int]:
+    def _last_record(self, journal: BinaryIO) -> tuple[DistillProgress, int]:
         """And the offset at which it ends."""
-        progress, end = Progress(self._job), 0
+        progress, end = DistillProgress(self._job), 0
         journal.seek(0)
         for number, line in enumerate(iter(lambda: journal.readline(_MAX_RECORD_BYTES), b""), 1):
             if not line.endswith(b"\n") and len(line) < _MAX_RECORD_BYTES:
                 break
             try:
-                progress, end = build(Progress, json.loads(line)), end + len(line)
+                progress, end = build(DistillProgress, json.loads(line)), end + len(line)
             except (LevtError, ValueError, RecursionError):
                 raise LevtError(f"{self._journal}, line {number} is damaged. {self._start_again}") from None
         return progress, end
 
-    def _append(self, before: Progress, chunk: list[Translation], warn: Callable[[str], None]) -> Progress:
+    def _append(
+        self, before: DistillProgress, chunk: list[Translation], warn: Callable[[str], None]
+    ) -> DistillProgress:
         for number, line in enumerate(chunk, before.lines + 1):
             if line.error:
                 warn(f"{self.source}, line {number}: error: {line.error}")
@@ -145,7 +146,7 @@ class Distillation:
                     stream, "".join(f"{text.translate(_NOT_IN_A_LINE)}\n" for text in side).encode()
                 )
         failed = sum(line.error is not None for line in chunk)
-        return Progress(
+        return DistillProgress(
             self._job, before.lines + len(chunk), before.failed + failed, *map(_size, self._partials)
         )
 
@@ -170,7 +171,7 @@ def _survey(path: Path) -> tuple[int, str]:
     return lines, digest.hexdigest()
 
 
-def _difference(before: Job, now: Job) -> str | None:
+def _difference(before: DistillJob, now: DistillJob) -> str | None:
     if before.teacher != now.teacher:
         return "another teacher"
     if before.options != now.options:

@@ -36,7 +36,7 @@ from levt_jax.training.workdir import Workdir
 _PROFILED_STEPS = 10
 
 
-class Display(Protocol):
+class ProgressDisplay(Protocol):
     def say(self, message: str) -> None: ...
 
     def show(self, share: float, note: str) -> None: ...
@@ -47,7 +47,7 @@ def train(
     pairs: Pairs,
     valid: Pairs | None,
     workdir: Workdir,
-    display: Display,
+    display: ProgressDisplay,
     profile: int | None = None,
 ) -> bool:
     """Trains until the config's limit, going on from the latest checkpoint. False if SIGTERM came first.
@@ -139,7 +139,7 @@ def _export(
     step: int,
     metrics: Metrics,
     workdir: Workdir,
-    display: Display,
+    display: ProgressDisplay,
 ) -> None:
     if held_out:
         bundle, score = validation.tuned(bundle, held_out)

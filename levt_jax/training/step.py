@@ -12,7 +12,7 @@ from jax.sharding import Mesh
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
 from levt_jax.config import Config, TrainConfig
-from levt_jax.data.batching import Batch
+from levt_jax.data.batching import TrainingBatch
 from levt_jax.mesh import gather, keep_whole, replicated, scatter, split_matrix
 from levt_jax.models.families import Model
 from levt_jax.models.losses.cross_entropy import Losses
@@ -27,7 +27,7 @@ class TrainState(NamedTuple):
     optimizer: optax.OptState
 
 
-class Tally(NamedTuple):
+class StepTotals(NamedTuple):
     """What one batch showed. It is counted on the devices, since a process holds only its own rows."""
 
     losses: Losses
@@ -40,20 +40,20 @@ def gradients(
     config: TrainConfig,
     weights: nnx.State,
     fixed: nnx.State,
-    batch: Batch,
+    batch: TrainingBatch,
     key: PRNGKeyArray,
     index: ArrayLike,
-) -> tuple[nnx.State, Tally]:
+) -> tuple[nnx.State, StepTotals]:
     """Roll-in, oracle, losses and their gradient for the run's batch number `index`, all on the device."""
 
-    def total(weights: nnx.State) -> tuple[Float[Array, ""], Tally]:
+    def total(weights: nnx.State) -> tuple[Float[Array, ""], StepTotals]:
         # Left to choose, the compiler might split the activations as the weights are, and not by rows.
         cast = for_training(nnx.merge_state(weights, fixed), config.precision)
         model = nnx.merge(graph, keep_whole(cast))
         model.set_attributes(remat=config.remat)
         parts = losses(model, batch, jax.random.fold_in(key, index), config)
         source, target = (jnp.asarray(side) == model.symbols.pad for side in batch)
-        tally = Tally(parts, jnp.sum(~target[:, 1:]), jnp.hstack([source, target]).mean())
+        tally = StepTotals(parts, jnp.sum(~target[:, 1:]), jnp.hstack([source, target]).mean())
         return jnp.stack(list(parts.values())).sum(), tally
 
     return jax.grad(total, has_aux=True)(weights)
@@ -101,7 +101,7 @@ class Stepper:
         start = jax.jit(self._start, out_shardings=self._shardings)
         return start(scatter(self._first_weights, self._shardings.weights))
 
-    def trace_gradients(self, batch: Batch) -> jax.stages.Traced:
+    def trace_gradients(self, batch: TrainingBatch) -> jax.stages.Traced:
         results = (self._shardings.weights, replicated(self.mesh))
         jitted = jax.jit(gradients, static_argnums=(0, 1), out_shardings=results)
         with jax.set_mesh(self.mesh):
@@ -112,7 +112,7 @@ class Stepper:
         jitted = jax.jit(update, static_argnums=0, donate_argnums=1, out_shardings=self._shardings)
         return jitted.trace(self._config, self._abstract, self._abstract.weights, 0.0)
 
-    def prepare(self, batch: Batch) -> int:
+    def prepare(self, batch: TrainingBatch) -> int:
         """Compiles what this batch needs, if it is the first of its shape. Returns its gradient's FLOPs."""
         if self._update is None:
             self._update = self.trace_update().lower().compile()
@@ -122,8 +122,8 @@ class Stepper:
         return self._gradients[_shapes(batch)][1]
 
     def __call__(
-        self, state: TrainState, batches: Sequence[Batch], step: int, lr: float
-    ) -> tuple[TrainState, list[Tally]]:
+        self, state: TrainState, batches: Sequence[TrainingBatch], step: int, lr: float
+    ) -> tuple[TrainState, list[StepTotals]]:
         """Queues a step on the devices, and consumes `state`. The batches must have been prepared."""
         assert self._update is not None
         total, tallies = None, []
@@ -149,5 +149,5 @@ def _trained(config: TrainConfig) -> nnx.filterlib.Filter:
     return nnx.All(nnx.Param, is_free)
 
 
-def _shapes(batch: Batch) -> Any:
+def _shapes(batch: TrainingBatch) -> Any:
     return tuple(jnp.shape(array) for array in batch)

@@ -20,12 +20,12 @@ from levt_jax.mesh import by_rows
 from levt_jax.storage.checkpoint import Position
 from levt_jax.training.hosts import largest
 from levt_jax.training.optimizer import learning_rate, progress
-from levt_jax.training.step import Stepper, Tally, TrainState
+from levt_jax.training.step import Stepper, StepTotals, TrainState
 
 
 class _Queued(NamedTuple):
     step: int
-    tallies: list[Tally]
+    tallies: list[StepTotals]
     poll: Float[ArrayLike, " 2"]
 
 
@@ -57,7 +57,7 @@ class Trainer:
         self._clock, self._signalled = _Stopwatch(at.seconds), False
         self._agreed_seconds, self.stopped = at.seconds, False
         self._reported, self._input_clock, self._lr = at, _Stopwatch(), 0.0
-        self._tallies: list[Tally] = []
+        self._tallies: list[StepTotals] = []
 
     @property
     def share(self) -> float:

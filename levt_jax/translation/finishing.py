@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from levt_jax.errors import LineError
-from levt_jax.results import Alternative, Translation
+from levt_jax.requests import Alternative, Translation
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.translation.forbidden import held_by, without_phrases
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
 from levt_jax.translation.outputs import Output
 from levt_jax.translation.planning import Plan
-from levt_jax.translation.rendering import Part, Written, assemble, canvas_parts
+from levt_jax.translation.rendering import Part, WrittenLock, assemble, canvas_parts
 from levt_jax.translation.segments import MAX_FORM_PIECES, Form, Segment
 from levt_jax.translation.span_guard import SpanGuard
 
@@ -80,7 +80,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
     if guard and guard.removed:
         warnings.append(f"removed {guard.removed[0]!r}, which the model added to the protected spans")
     warnings += [f"removed {phrase!r}, which the model found no way around" for phrase in removed]
-    copies = (part.form.text for part in parts if isinstance(part, Written) and part.lock.kind != "term")
+    copies = (part.form.text for part in parts if isinstance(part, WrittenLock) and part.lock.kind != "term")
     if plan.forbidden and (kept := next(held_by("\n".join(copies), plan.forbidden), None)):
         warnings.append(f"{kept!r} is forbidden, but stays in text that is copied from the source")
     confidence = {
@@ -115,4 +115,4 @@ def _warnings(segment: Segment, output: Output, chooses: bool) -> Iterator[str]:
 def _copied(text: str) -> Part:
     """Source text between segments. Characters that some tools take for line ends become spaces."""
     text = text.translate(_OTHER_BREAKS)
-    return Written(Lock(text, "copy", None), Form(text, [])) if text else ""
+    return WrittenLock(Lock(text, "copy", None), Form(text, [])) if text else ""

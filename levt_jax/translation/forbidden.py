@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 import regex
 
-from levt_jax.constraints import Span
 from levt_jax.edits.canvas import FREE
 from levt_jax.errors import LineError
+from levt_jax.text.spans import Span
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import whole_word_spans
 from levt_jax.translation.locks import Lock

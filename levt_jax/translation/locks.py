@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from levt_jax.constraints import Constraint, Span
 from levt_jax.errors import LineError
 from levt_jax.glossary import Glossary
 from levt_jax.glossary.matching import Match
+from levt_jax.requests import Constraint
 from levt_jax.text.german import inflected_forms
 from levt_jax.text.protected import Protected, find_protected
-from levt_jax.text.spans import Coverage, cuts, starting_in
+from levt_jax.text.spans import Coverage, Span, cuts, starting_in
 from levt_jax.text.words import whole_word_spans
 
 MAX_TERMS = 10_000

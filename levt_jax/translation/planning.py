@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 import regex
 
 from levt_jax.config import SearchConfig
-from levt_jax.constraints import Constraint, Span
 from levt_jax.errors import LineError
 from levt_jax.glossary import Glossary
-from levt_jax.requests import Request
+from levt_jax.requests import Constraint, Request
+from levt_jax.text.spans import Span
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.forbidden import reconciled

@@ -6,23 +6,22 @@ from typing import NamedTuple
 
 import regex
 
-from levt_jax.constraints import Span
-from levt_jax.results import TermResult
-from levt_jax.text.spans import Coverage
+from levt_jax.requests import TermResult
+from levt_jax.text.spans import Coverage, Span
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import fuses, is_whole, is_word_character, opens, whole_word_spans
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.segments import Form, Segment
 
 
-class Written(NamedTuple):
+class WrittenLock(NamedTuple):
     """A lock in the output, and the form that it took."""
 
     lock: Lock
     form: Form
 
 
-Part = str | Written
+Part = str | WrittenLock
 
 _NEAR = 16
 """How many characters beside a protected span decide its spacing."""
@@ -33,7 +32,9 @@ _CLOSING = regex.compile(r"[\p{Pe}.,;:!?…\"'“”’«»]+(?![\w/.])")
 
 def written_forms(segment: Segment, tokens: Sequence[int], marks: Sequence[int]) -> dict[Lock, str]:
     """The text that each intact lock has on a canvas."""
-    return {item.lock: item.form.text for item in _items(segment, tokens, marks) if isinstance(item, Written)}
+    return {
+        item.lock: item.form.text for item in _items(segment, tokens, marks) if isinstance(item, WrittenLock)
+    }
 
 
 def canvas_parts(
@@ -41,8 +42,8 @@ def canvas_parts(
 ) -> list[Part]:
     """A canvas as free text alternating with the locks that are intact on it."""
     items = list(_items(segment, tokens, marks))
-    written = [item for item in items if isinstance(item, Written)]
-    gaps = tokenizer.decode([item.form.text if isinstance(item, Written) else item for item in items])
+    written = [item for item in items if isinstance(item, WrittenLock)]
+    gaps = tokenizer.decode([item.form.text if isinstance(item, WrittenLock) else item for item in items])
     parts: list[Part] = []
     for gap, left, right in zip(gaps, [None, *written], [*written, None], strict=True):
         gap = gap.rstrip() if right and right.form.attached and opens(gap.rstrip()) else gap
@@ -76,7 +77,7 @@ def assemble(
     spans: dict[Lock, Span] = {}
     for part in parts:
         start, length = length, length + len(text_of(part))
-        if isinstance(part, Written):
+        if isinstance(part, WrittenLock):
             spans[part.lock] = (start, length)
 
     # A term that was not locked counts if the model wrote it anyway. Longer terms choose first.
@@ -91,15 +92,15 @@ def assemble(
     return text, tuple(_report(term, spans.get(term), confidence.get(term), text) for term in terms)
 
 
-def _items(segment: Segment, tokens: Sequence[int], marks: Sequence[int]) -> Iterator[int | Written]:
+def _items(segment: Segment, tokens: Sequence[int], marks: Sequence[int]) -> Iterator[int | WrittenLock]:
     for mark, run in itertools.groupby(zip(tokens, marks, strict=True), key=lambda pair: pair[1]):
         pieces = [token for token, _ in run]
         intact = [form for form in segment.forms[mark] if form.pieces == pieces] if mark >= 0 else []
-        yield from [Written(segment.locks[mark], intact[0])] if intact else pieces
+        yield from [WrittenLock(segment.locks[mark], intact[0])] if intact else pieces
 
 
 def _is_term(part: Part) -> bool:
-    return isinstance(part, Written) and part.lock.kind == "term"
+    return isinstance(part, WrittenLock) and part.lock.kind == "term"
 
 
 def _report(term: Lock, span: Span | None, confidence: float | None, text: str) -> TermResult:

@@ -9,10 +9,9 @@ from typing import NamedTuple
 import regex
 
 from levt_jax.config import SearchConfig
-from levt_jax.constraints import Span
 from levt_jax.errors import LineError
 from levt_jax.text.sentences import clause_spans, sentence_spans
-from levt_jax.text.spans import Coverage, between, inside, merged, shifted, starting_in
+from levt_jax.text.spans import Coverage, Span, between, inside, merged, shifted, starting_in
 from levt_jax.text.tokenizer import Inlined, Tokenizer, encode_around
 from levt_jax.text.words import is_word_character
 from levt_jax.translation.capabilities import Capabilities

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import regex
 
-from levt_jax.constraints import Span
 from levt_jax.errors import LineError
 from levt_jax.text.protected import find_protected
-from levt_jax.text.spans import between
+from levt_jax.text.spans import Span, between
 from levt_jax.text.words import is_whole
 from levt_jax.translation.locks import Lock
-from levt_jax.translation.rendering import Part, Written
+from levt_jax.translation.rendering import Part, WrittenLock
 
 _SYNTAX = regex.compile(r"[<>{}`]|%(?=[\w(%@])")
 _CONTINUATION = regex.compile(r"\s?\S+")
@@ -35,7 +34,7 @@ class SpanGuard:
         cleaned = [self._without_copies(part) if isinstance(part, str) else part for part in parts]
         for index in range(1, len(cleaned), 2):
             before, written, after = cleaned[index - 1 : index + 2]
-            assert isinstance(before, str) and isinstance(written, Written) and isinstance(after, str)
+            assert isinstance(before, str) and isinstance(written, WrittenLock) and isinstance(after, str)
             if written.lock.members:
                 cleaned[index - 1] = _apart(before[::-1], written.form.text, reverse=True)[::-1]
                 cleaned[index + 1] = _apart(after, written.form.text, reverse=False)

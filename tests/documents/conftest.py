@@ -5,7 +5,7 @@ import pytest
 
 from levt_jax.documents import translate_document
 from levt_jax.errors import LineError
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 from levt_jax.text.protected import find_protected
 
 

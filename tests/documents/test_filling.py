@@ -6,7 +6,7 @@ import pytest
 
 from levt_jax.documents import is_document, translate_document
 from levt_jax.errors import LevtError
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 from tests.documents.blanking import blank_po, blank_xliff
 
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdr]|\{\{.*?\}\}|\{\w*\}")

@@ -6,7 +6,7 @@ import types
 import pytest
 
 from levt_jax.cli import main
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 
 
 @pytest.fixture

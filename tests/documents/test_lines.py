@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from levt_jax.constraints import Constraint
 from levt_jax.documents.lines import MAX_LINE_BYTES, Request, format_line, read_lines
-from levt_jax.results import TermResult, Translation
+from levt_jax.requests import Constraint, TermResult, Translation
 
 
 def read(content, format="text"):

@@ -7,7 +7,7 @@ import pytest
 
 from levt_jax.documents.review import ReviewPage
 from levt_jax.errors import LevtError
-from levt_jax.results import TermResult, Translation
+from levt_jax.requests import TermResult, Translation
 
 DOG = TermResult(source="dog", target="Köter", applied=True, span=(4, 9), source_span=(2, 5))
 UNMET = TermResult(source="dog", target="Köter", applied=False, span=None, source_span=(2, 5))

@@ -17,8 +17,8 @@ from levt_jax.errors import LevtError
 from levt_jax.models.precision import for_decoding
 from levt_jax.search.beam.allocation import BeamSettings
 from levt_jax.search.beam.greedy import Greedy
+from levt_jax.search.beam.loop import LoopSizes, search
 from levt_jax.search.beam.search import BeamSearch
-from levt_jax.search.beam.seats import Seating, search
 from levt_jax.storage.bundle import load_bundle, save_bundle
 from levt_jax.text.words import is_whole, whole_word_spans
 from tests import toy
@@ -171,7 +171,7 @@ def test_the_search_lowers_for_tpu_and_cuda(translator, strategy, monkeypatch):
     @jax.jit
     def run(tokens):
         terms = TermArrays(tokens=tokens, indices=tokens)
-        return jax.tree.leaves(search(model, tokens, terms, strategy, Seating(4, 32, 4, 64)))
+        return jax.tree.leaves(search(model, tokens, terms, strategy, LoopSizes(4, 32, 4, 64)))
 
     text = jax.export.export(run, platforms=["tpu", "cuda"])(np.ones((4, 16), np.int32)).mlir_module()
     assert "stablehlo.while" in text

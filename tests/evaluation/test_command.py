@@ -9,7 +9,7 @@ from levt_jax.cli import main
 from levt_jax.config import ModelConfig, SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.evaluation import systems
-from levt_jax.results import TermResult, Translation
+from levt_jax.requests import TermResult, Translation
 from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest
 
 FILES = {

@@ -1,10 +1,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from levt_jax.constraints import Constraint
 from levt_jax.evaluation.drawing import commonest_words, with_dictionary_terms, with_reference_words
 from levt_jax.evaluation.examples import Example
 from levt_jax.evaluation.term_usage import find_terms
+from levt_jax.requests import Constraint
 
 
 def test_a_seeded_tenth_of_the_dictionary_is_drawn():

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from levt_jax.constraints import Constraint
 from levt_jax.errors import LevtError
 from levt_jax.evaluation import drawing, sentences
 from levt_jax.evaluation.examples import MAX_TERMS, Example, read_examples, with_term_list, write_sources
 from levt_jax.evaluation.term_usage import Share, count_terms
 from levt_jax.glossary.pairs import Pair
+from levt_jax.requests import Constraint
 
 DOG, CAT = Constraint(source="dog", target="Hund"), Constraint(source="cat", target="Katze")
 PLAIN = [Example("A dog, a cat.", "Ein Hund, eine Katze."), Example("Hello.", "Hallo.")]

@@ -5,7 +5,7 @@ import pytest
 
 from levt_jax.evaluation import speed
 from levt_jax.evaluation.examples import Example
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 
 EXAMPLES = [Example("a" * (10 + index % 30), "") for index in range(300)]
 

@@ -4,7 +4,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from levt_jax.constraints import Constraint
 from levt_jax.evaluation.examples import MAX_TERMS, Example
 from levt_jax.evaluation.term_usage import (
     Share,
@@ -14,6 +13,7 @@ from levt_jax.evaluation.term_usage import (
     in_source_order,
     insert_missing,
 )
+from levt_jax.requests import Constraint
 from levt_jax.text.words import whole_word_spans
 
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from levt_jax.constraints import Constraint
 from levt_jax.errors import LevtError
 from levt_jax.glossary import Glossary
+from levt_jax.requests import Constraint
 from levt_jax.text.words import is_whole
 
 

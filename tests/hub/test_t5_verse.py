@@ -1,10 +1,10 @@
 import json
 
 from levt_jax.cli import main
-from levt_jax.poetry import lexicon
-from levt_jax.poetry.dictionary import find_dictionary
-from levt_jax.translation import predictions
-from tests.verse import sounds, unavailable  # noqa: F401
+from levt_jax.poetry.key_words.dictionary import find_dictionary
+from levt_jax.poetry.search import predictions
+from levt_jax.poetry.sounds import lexicon
+from tests.poetry.scripted import sounds, unavailable  # noqa: F401
 
 QUATRAIN = """The river sleeps beneath the winter moon,
 And thou art walking slowly to the town;

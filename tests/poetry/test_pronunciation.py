@@ -1,11 +1,11 @@
 import pytest
 
 from levt_jax.errors import LevtError
-from levt_jax.poetry.forms import Metre, groups_of, rhyming
-from levt_jax.poetry.genres import Request, detect, form_for, genres
-from levt_jax.poetry.inversions import inversions
-from levt_jax.poetry.pronunciation import is_slant_rhyme, is_strict_rhyme, speech, stress_of
-from tests.verse import sounds  # noqa: F401
+from levt_jax.poetry.search.inversions import inversions
+from levt_jax.poetry.sounds.forms import Metre, groups_of, rhyming
+from levt_jax.poetry.sounds.genres import FormOptions, detect, form_for, genres
+from levt_jax.poetry.sounds.pronunciation import is_slant_rhyme, is_strict_rhyme, speech, stress_of
+from tests.poetry.scripted import sounds  # noqa: F401
 
 
 def said(language, *lines):
@@ -98,7 +98,7 @@ def test_a_scheme_is_repeated_with_new_sounds_and_cut():
 )
 def test_a_bad_demand_is_named(options):
     with pytest.raises(LevtError, match=next(iter(options))):
-        Request(**options)
+        FormOptions(**options)
 
 
 def test_a_genre_is_told_from_the_shape():
@@ -112,8 +112,8 @@ def test_a_genre_is_told_from_the_shape():
 
 def test_a_form_follows_the_source_and_refuses_no_shape():
     lines = said("en", "night", "* * *", "day", "way", "light")
-    assert form_for(lines, "en", "fr", Request("free")).groups == [(0, 4), (2, 3)]
-    form = form_for(lines, "en", "fr", Request("sonnet", syllables=8))
+    assert form_for(lines, "en", "fr", FormOptions("free")).groups == [(0, 4), (2, 3)]
+    form = form_for(lines, "en", "fr", FormOptions("sonnet", syllables=8))
     assert (form.groups, form.metre, form.firm) == ([(0, 4), (2, 3)], Metre(8), {"syllables"})
 
 

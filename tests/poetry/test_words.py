@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from levt_jax.errors import LevtError
-from levt_jax.poetry.dictionary import Entry, find_dictionary
-from levt_jax.poetry.features import FEATURES, features
-from levt_jax.poetry.key_words import key_words
+from levt_jax.poetry.key_words.dictionary import DictionaryEntry, find_dictionary
+from levt_jax.poetry.key_words.features import FEATURES, features
+from levt_jax.poetry.key_words.reading import GLOSSED, Reader
+from levt_jax.poetry.key_words.selection import key_words
+from levt_jax.poetry.key_words.weighting import Weighting, contexts
 from levt_jax.poetry.poems import read_poems
-from levt_jax.poetry.pronunciation import speech
-from levt_jax.poetry.reading import GLOSSED, Reader
 from levt_jax.poetry.registers import logit_bias, read_register
-from levt_jax.poetry.weighting import Weighting, contexts
-from tests.verse import sounds, tokenizer  # noqa: F401
+from levt_jax.poetry.sounds.pronunciation import speech
+from tests.poetry.scripted import sounds, tokenizer  # noqa: F401
 
 CEDICT = """# A few entries in the format of CC-CEDICT
 馬 马 [Ma3] /surname Ma/
@@ -30,7 +30,7 @@ FRENCH["potato"] = ("pomme de terre",)
 
 
 def look_up(word):
-    return Entry(word, FRENCH[word]) if word in FRENCH else None
+    return DictionaryEntry(word, FRENCH[word]) if word in FRENCH else None
 
 
 @pytest.fixture
@@ -40,10 +40,10 @@ def cedict(tmp_path):
 
 
 def test_cedict_gives_glosses_in_either_script(cedict):
-    assert cedict("馬") == cedict("马") == Entry("马", ("horse",))
-    assert cedict("泰山") == Entry("泰山", ("Mount Tai",), allusive=True)
+    assert cedict("馬") == cedict("马") == DictionaryEntry("马", ("horse",))
+    assert cedict("泰山") == DictionaryEntry("泰山", ("Mount Tai",), allusive=True)
     assert cedict("朢") == cedict("望") and cedict("牛") is None
-    assert cedict("蜀") == Entry("蜀", ("Shu",), allusive=True)
+    assert cedict("蜀") == DictionaryEntry("蜀", ("Shu",), allusive=True)
 
 
 def test_a_dictionary_of_other_languages_is_refused(cedict, tmp_path):

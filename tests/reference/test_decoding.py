@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 import sacrebleu
 
-from levt_jax.search.refine import refine
-from levt_jax.search.settings import Settings, Tiling
+from levt_jax.search.edit.refine import refine
+from levt_jax.search.edit.settings import Settings, Tiling
 from levt_jax.search.terms import TermArrays
 
 sacremoses = pytest.importorskip("sacremoses")

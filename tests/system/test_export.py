@@ -7,9 +7,9 @@ from flax import nnx
 
 from levt_jax import Settings, TermArrays, Translator, decode
 from levt_jax.config import TrainConfig
-from levt_jax.data.batching import Batch
-from levt_jax.search.refine import refine
-from levt_jax.search.settings import ACCELERATOR
+from levt_jax.data.batching import TrainingBatch
+from levt_jax.search.edit.refine import refine
+from levt_jax.search.edit.settings import ACCELERATOR
 from levt_jax.training.optimizer import make_optimizer
 from levt_jax.training.step import TrainState, gradients, update
 from tests import toy
@@ -36,7 +36,7 @@ def test_the_training_step_lowers_for_tpu_and_cuda(changes):
             config, TrainState(weights, make_optimizer(config).init(weights)), gradient, 0.1
         ), losses
 
-    assert "stablehlo.dot_general" in lowered(step, weights, fixed, Batch(TOKENS, TOKENS))
+    assert "stablehlo.dot_general" in lowered(step, weights, fixed, TrainingBatch(TOKENS, TOKENS))
 
 
 @pytest.mark.parametrize("start", ["draft", "terms"])

@@ -15,7 +15,7 @@ from levt_jax.config import ModelConfig, SearchConfig
 from levt_jax.data.parallel_files import ParallelFiles
 from levt_jax.data.sources import Pairs
 from levt_jax.errors import LevtError
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest
 from levt_jax.training import distill
 from levt_jax.training.distill import Distillation
@@ -84,7 +84,7 @@ def test_resuming_translates_only_what_is_left_even_if_the_input_was_gzipped():
 KILLED_AT_EVERY_STEP = """
 import itertools, os, signal, sys
 from pathlib import Path
-from levt_jax.results import Translation
+from levt_jax.requests import Translation
 from levt_jax.training import distill
 
 def numbered(lines):

@@ -4,14 +4,18 @@ import jax.numpy as jnp
 from jaxtyping import PRNGKeyArray
 
 from levt_jax.config import TrainConfig
-from levt_jax.data.batching import Batch
+from levt_jax.data.batching import TrainingBatch
 from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.models.losses.cross_entropy import Losses, cross_entropy
 from levt_jax.models.numerics import Dropout
 
 
 def autoregressive_losses(
-    model: AutoregressiveTransformer, batch: Batch, key: PRNGKeyArray, dropout: Dropout, config: TrainConfig
+    model: AutoregressiveTransformer,
+    batch: TrainingBatch,
+    key: PRNGKeyArray,
+    dropout: Dropout,
+    config: TrainConfig,
 ) -> Losses:
     source, target = map(jnp.asarray, batch)
     states, labels = model.read(model.read_source(source, dropout), target[:, :-1], dropout), target[:, 1:]

@@ -6,7 +6,7 @@ import jax
 from jaxtyping import PRNGKeyArray
 
 from levt_jax.config import TrainConfig
-from levt_jax.data.batching import Batch
+from levt_jax.data.batching import TrainingBatch
 from levt_jax.models.families import Model
 from levt_jax.models.losses.autoregressive_loss import autoregressive_losses
 from levt_jax.models.losses.cross_entropy import Losses
@@ -21,7 +21,7 @@ _LOSSES: dict[str, Callable[..., Losses]] = {
 }
 
 
-def losses(model: Model, batch: Batch, key: PRNGKeyArray, config: TrainConfig) -> Losses:
+def losses(model: Model, batch: TrainingBatch, key: PRNGKeyArray, config: TrainConfig) -> Losses:
     """Their sum is what training minimises."""
     dropout_key, key = jax.random.split(key)
     return _LOSSES[model.config.family](model, batch, key, Dropout(config.dropout, dropout_key), config)

@@ -5,7 +5,7 @@ import jax.numpy as jnp
 from jaxtyping import PRNGKeyArray
 
 from levt_jax.config import TrainConfig
-from levt_jax.data.batching import Batch
+from levt_jax.data.batching import TrainingBatch
 from levt_jax.edits.canvas import PLACEHOLDER, Canvas, from_padded, inner, occupied, slots
 from levt_jax.edits.operations import fill
 from levt_jax.edits.oracle import oracle
@@ -25,7 +25,11 @@ _GUESSED_SHARE = 0.45
 
 
 def levenshtein_losses(
-    model: LevenshteinTransformer, batch: Batch, key: PRNGKeyArray, dropout: Dropout, config: TrainConfig
+    model: LevenshteinTransformer,
+    batch: TrainingBatch,
+    key: PRNGKeyArray,
+    dropout: Dropout,
+    config: TrainConfig,
 ) -> Losses:
     source, target = map(jnp.asarray, batch)
     memory = model.read_source(source, dropout)
@@ -52,7 +56,7 @@ def _imitation(
 ) -> Losses:
     """Two decoder passes where the paper has three: one for the word head, and one for both edit heads."""
     hide_key, edit_key = jax.random.split(key)
-    stand_ins = model.traits["stand_in"][...].take(target.tokens, mode="clip")  # Never missing in decoding.
+    stand_ins = model.piece_traits.stand_in.take(target.tokens, mode="clip")  # Never missing in decoding.
     hidden = hidden_tokens(hide_key, inner(target) & ~stand_ins)
 
     size, tokens = hidden.size, target.tokens.reshape(-1)

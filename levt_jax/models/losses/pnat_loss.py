@@ -5,7 +5,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from levt_jax.config import TrainConfig
-from levt_jax.data.batching import Batch
+from levt_jax.data.batching import TrainingBatch
 from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order, arranged, greedy_matching, within
 from levt_jax.models.layers import States
 from levt_jax.models.losses.cross_entropy import Losses, cross_entropy
@@ -32,7 +32,7 @@ def searched_order(
 
 
 def pnat_losses(
-    model: PnatTransformer, batch: Batch, key: PRNGKeyArray, dropout: Dropout, config: TrainConfig
+    model: PnatTransformer, batch: TrainingBatch, key: PRNGKeyArray, dropout: Dropout, config: TrainConfig
 ) -> Losses:
     """Each with its weight. Without a position predictor, slot i writes word i."""
     source, target = map(jnp.asarray, batch)

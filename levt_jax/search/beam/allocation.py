@@ -10,8 +10,8 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
 from levt_jax.reductions import top_indices
 from levt_jax.search.beam.locks import (
-    Debts,
-    Match,
+    LockState,
+    PieceCounts,
     advance,
     all_met,
     locks_owed,
@@ -20,7 +20,7 @@ from levt_jax.search.beam.locks import (
     wanted,
 )
 from levt_jax.search.terms import Locks
-from levt_jax.search.traits import Traits
+from levt_jax.text.tokenizer import PieceTraits
 
 
 @jax.tree_util.register_dataclass
@@ -57,7 +57,7 @@ class Hypothesis(NamedTuple):
     score: Float[Array, ""]
     log_probability: Float[Array, ""]
     limit: Int[Array, ""]
-    match: Match
+    match: LockState
 
 
 def candidates(
@@ -65,8 +65,8 @@ def candidates(
     logits: Float[Array, " vocab"],
     position: Int[Array, ""],
     locks: Locks,
-    debts: Debts,
-    traits: Traits,
+    debts: PieceCounts,
+    traits: PieceTraits,
     end: Int[Array, ""],
     settings: BeamSettings,
 ) -> Hypothesis:
@@ -83,7 +83,7 @@ def candidates(
     late = (logits[end] > logits[likely[0]]) & ~met & ~hurried & ~parent.match.glued
     limit = jnp.where(late, position + needed, parent.limit)
 
-    def child(token: Int[Array, ""]) -> tuple[Match, Bool[Array, ""]]:
+    def child(token: Int[Array, ""]) -> tuple[LockState, Bool[Array, ""]]:
         match, clean = advance(parent.match, token, position, locks, traits)
         in_time = position + steps_needed(match, locks, debts) < limit
         return match, jnp.where(token == end, met, clean & in_time)
@@ -96,7 +96,9 @@ def candidates(
     return Hypothesis(tokens, scores, parent.log_probability + gains, limits, matches)
 
 
-def allocate(pool: Hypothesis, locks: Locks, debts: Debts, settings: BeamSettings) -> Int[Array, " beams"]:
+def allocate(
+    pool: Hypothesis, locks: Locks, debts: PieceCounts, settings: BeamSettings
+) -> Int[Array, " beams"]:
     """The candidates that make the next beam.
 
     A bank is the candidates that owe the same number of pieces. Post and Vilar give each an equal share,

@@ -14,8 +14,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 from levt_jax.search.terms import Locks
-from levt_jax.search.traits import Traits
-from levt_jax.text.tokenizer import Symbols
+from levt_jax.text.tokenizer import PieceTraits, Symbols
 
 _LARGEST_LOGIT = 1e4
 
@@ -33,7 +32,7 @@ class Columns(NamedTuple):
 
     own: Int[Array, "*batch own"]
     needed: Int[Array, "*batch"]
-    traits: Traits
+    traits: PieceTraits
     locks: Locks
     end: Int[Array, "*batch"]
 
@@ -41,7 +40,7 @@ class Columns(NamedTuple):
     def of(
         cls,
         shortlist: Int[Array, " listed"] | None,
-        traits: Traits,
+        traits: PieceTraits,
         symbols: Symbols,
         places: int,
         source: Int[Array, " source"],
@@ -61,7 +60,7 @@ class Columns(NamedTuple):
         pieces = jnp.append(shortlist, own)
         columns = jnp.arange(len(pieces))
         column_of = jnp.full(vocabulary, len(pieces) - 1).at[pieces].min(columns)
-        traits = Traits(*(trait[pieces] for trait in traits))
+        traits = PieceTraits(*(trait[pieces] for trait in traits))
         traits = traits._replace(barred=traits.barred | (columns >= len(shortlist) + needed))
         return cls(own, needed, traits, locks._replace(tokens=column_of[locks.tokens]), column_of[end])
 

@@ -9,8 +9,8 @@ from jaxtyping import Array, Float, Int
 
 from levt_jax.reductions import argmax
 from levt_jax.search.beam.columns import Columns
-from levt_jax.search.beam.seats import Finished, Step
-from levt_jax.search.rules import MIN_LIMIT, SOURCE_RATIO
+from levt_jax.search.beam.loop import Finished, Step
+from levt_jax.search.terms import MIN_LIMIT, SOURCE_RATIO
 
 _State = tuple[Finished, Int[Array, ""], Int[Array, ""]]
 """The hypothesis so far, its length limit, and the number of stand-ins in it."""

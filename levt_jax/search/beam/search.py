@@ -9,14 +9,14 @@ from jaxtyping import Array, Float, Int
 
 from levt_jax.search.beam.allocation import BeamSettings, Hypothesis, allocate, candidates
 from levt_jax.search.beam.columns import Columns
-from levt_jax.search.beam.locks import Ledger, Match, marks
-from levt_jax.search.beam.seats import Finished, Step
+from levt_jax.search.beam.locks import LockLengths, LockState, marks
+from levt_jax.search.beam.loop import Finished, Step
 from levt_jax.search.rows import take_rows
-from levt_jax.search.rules import MIN_LIMIT
+from levt_jax.search.terms import MIN_LIMIT
 
 
 class _State(NamedTuple):
-    ledger: Ledger
+    ledger: LockLengths
     limit: Int[Array, ""]
     beam: Hypothesis
     tokens: Int[Array, "beams target"]
@@ -41,9 +41,9 @@ class BeamSearch:
 
     def begin(self, columns: Columns, source_length: Int[Array, ""], capacity: int) -> _State:
         """A beam with one empty hypothesis."""
-        ledger, zero = Ledger.of(columns.locks), jnp.zeros(())
+        ledger, zero = LockLengths.of(columns.locks), jnp.zeros(())
         limit = jnp.maximum(MIN_LIMIT, source_length + jnp.maximum(source_length, ledger.at_most.owed.sum()))
-        empty = Hypothesis(columns.end, zero, zero, limit, Match.empty(columns.locks))
+        empty = Hypothesis(columns.end, zero, zero, limit, LockState.empty(columns.locks))
         scores = jnp.where(jnp.arange(self.beams) == 0, zero, -jnp.inf)
         beam = jax.vmap(lambda score: empty._replace(score=score))(scores)
         nothing = Finished.none(self.beams, capacity)

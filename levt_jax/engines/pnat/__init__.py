@@ -1,0 +1,1 @@
+"""Translating with a PNAT model, which writes every word at once."""

@@ -1,0 +1,109 @@
+"""An autoregressive model's choice among translations. It reads their text, so its pieces may be any."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, ArrayLike, Float, Int
+
+from levt_jax.config import Precision
+from levt_jax.engines.batches import WIDTHS
+from levt_jax.engines.jit import JitModel
+from levt_jax.engines.protocol import engine_for
+from levt_jax.errors import LevtError
+from levt_jax.importers.derived import open_model
+from levt_jax.models.autoregressive import AutoregressiveTransformer
+from levt_jax.search.rows import take_rows
+from levt_jax.storage.manifest import Manifest
+from levt_jax.text import languages
+from levt_jax.translation.rendering import Part, WrittenLock, text_of
+from levt_jax.translation.segments import Segment, source_tokens
+
+_SOURCE_TOKENS = 96
+"""On each device in one pass. Every source has several translations, so a few rows are work enough."""
+
+
+class Rescorer:
+    def __init__(self, name: str, translating: Manifest) -> None:
+        bundle = open_model(name)
+        own = bundle.manifest
+        if not engine_for(bundle).capabilities.left_to_right:
+            raise LevtError(f"The rescorer must be an autoregressive model, and {name} is not one.")
+        if not all(
+            map(languages.matches, (own.source, own.target), (translating.source, translating.target))
+        ):
+            raise LevtError(
+                f"The rescorer {name} translates {own.source} to {own.target}, "
+                f"not {translating.source} to {translating.target}."
+            )
+        self._tokenizer, self._model = bundle.tokenizer, JitModel(bundle)
+        self._length_penalty = own.search.length_penalty
+
+    def best(
+        self,
+        segments: Sequence[Segment],
+        offers: Sequence[Sequence[Sequence[Part]]],
+        precision: Precision | None,
+    ) -> Iterator[int]:
+        """For each segment, the index of the best of its translations. All have equally many."""
+        tokenizer = self._tokenizer
+        sources = [source_tokens(one.line, one.span, one.locks, {}, None, tokenizer) for one in segments]
+        width = _rounded(max(map(len, sources)), WIDTHS)
+        rows = max(1, _SOURCE_TOKENS // width) * jax.local_device_count() if len(segments) > 1 else 1
+        for start in range(0, len(segments), rows):
+            own = sources[start : start + rows]
+            targets = [self._target(parts) for offer in offers[start : start + rows] for parts in offer]
+            count, length = len(offers[0]), _rounded(max(map(len, targets)), (width, 3 * width // 2))
+            arrays = (
+                self._padded(own, rows, width),
+                self._padded(targets, rows * count, length).reshape(rows, count, length),
+            )
+            scores = self._model.by_rows(sequence_scores, arrays, self._length_penalty, None, precision)
+            yield from scores[: len(own)].argmax(axis=1).tolist()
+
+    def _target(self, parts: Sequence[Part]) -> list[int]:
+        """As in training: a protected span is a stand-in, and a term is ordinary text."""
+        tokenizer, tokens = self._tokenizer, []
+        for protected, run in itertools.groupby(parts, _protected_kind):
+            if protected:
+                tokens += [tokenizer.stand_ins[protected] for _ in run]
+            elif (text := "".join(map(text_of, run))).strip():
+                tokens += tokenizer.encode_term(text.strip(), attached=bool(tokens) and not text[0].isspace())
+        return [tokenizer.symbols.begin, *tokens, tokenizer.symbols.end]
+
+    def _padded(self, sequences: Sequence[list[int]], rows: int, width: int) -> Int[np.ndarray, "rows width"]:
+        array = np.full((rows, width), self._tokenizer.symbols.pad, np.int32)
+        for row, tokens in enumerate(sequences):
+            array[row, : len(tokens)] = tokens
+        return array
+
+
+def sequence_scores(
+    model: AutoregressiveTransformer,
+    source: Int[Array, "batch source"],
+    targets: Int[Array, "batch offers target"],
+    length_penalty: ArrayLike,
+    sizes: None = None,
+) -> Float[Array, "batch offers"]:
+    """Log probability over length to that power, by which the model's own beam search compares."""
+    batch, offers, _ = targets.shape
+    memory = take_rows(model.read_source(source), jnp.arange(batch).repeat(offers))
+    tokens = targets.reshape(batch * offers, -1)
+    logits, labels = model.word_logits(model.read(memory, tokens[:, :-1])), tokens[:, 1:]
+    chosen = jnp.take_along_axis(logits, labels[..., None], axis=-1)[..., 0] - jax.nn.logsumexp(
+        logits, axis=-1
+    )
+    real = labels != model.symbols.pad
+    totals = jnp.where(real, chosen, 0).sum(axis=1) / jnp.maximum(real.sum(axis=1), 1) ** length_penalty
+    return totals.reshape(batch, offers)
+
+
+def _protected_kind(part: Part) -> str | None:
+    return part.lock.kind if isinstance(part, WrittenLock) and part.lock.kind != "term" else None
+
+
+def _rounded(length: int, usual: Sequence[int]) -> int:
+    """Up to one of few lengths, since each is compiled."""
+    return next((size for size in usual if size >= length), 1 << (length - 1).bit_length())

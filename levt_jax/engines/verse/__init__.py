@@ -1,1 +1,0 @@
-"""Writing verse with a model: the searches of `levt poem`, and what they ask of it."""

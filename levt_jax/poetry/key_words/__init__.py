@@ -1,0 +1,1 @@
+"""Which of a poem's words matter most, and how a dictionary translates them."""

@@ -1,0 +1,73 @@
+"""Poems in, verse out."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from levt_jax.errors import LevtError
+from levt_jax.importers.derived import open_model
+from levt_jax.poetry.key_words.dictionary import find_dictionary, how_to_get
+from levt_jax.poetry.key_words.weighting import Weighting
+from levt_jax.poetry.registers import logit_bias, read_register
+from levt_jax.poetry.sounds.genres import FormOptions
+from levt_jax.poetry.sounds.lexicon import lexicon
+from levt_jax.poetry.verse import Verse
+from levt_jax.poetry.versifier import Method, Versifier
+from levt_jax.storage.bundle import Bundle
+from levt_jax.storage.manifest import DEFAULT_MODEL
+from levt_jax.translator import Translator
+
+
+class Poet:
+    """A model with a dictionary and the sounds of its languages. Make one with `Poet.load`, for one thread.
+
+    Attributes:
+        warnings: What it lacks, and how to get that.
+    """
+
+    def __init__(self, bundle: Bundle, dictionary: str | Path | None = None) -> None:
+        if not isinstance(bundle, Bundle):
+            raise LevtError("To open a model, call Poet.load().")
+        source, self._target = (
+            lexicon(code).language for code in (bundle.manifest.source, bundle.manifest.target)
+        )
+        warnings: list[str] = []
+        found = find_dictionary(dictionary, source, self._target, warnings.append)
+        missing = f"there is no dictionary, so there are no key words. {how_to_get(source, self._target)}"
+        self.warnings: tuple[str, ...] = tuple(warnings) if found else (missing,)
+        self._bundle, self._method = bundle, Method(Weighting.load())
+        self._versifier = Versifier(bundle, found, Translator(bundle).translate)
+
+    @classmethod
+    def load(cls, model: str | Path = DEFAULT_MODEL, *, dictionary: str | Path | None = None) -> "Poet":
+        """From a built-in name or a model folder. The default dictionary is FreeDict's, if installed."""
+        return cls(open_model(model), dictionary)
+
+    def translate(
+        self,
+        poems: Iterable[str],
+        *,
+        genre: str | None = None,
+        rhyme: str | None = None,
+        syllables: int | None = None,
+        stress: str | None = None,
+        register: str | Path | None = None,
+    ) -> list[Verse]:
+        """One result for each poem, which is one string of lines. Blank lines in it are left out.
+
+        A poem that fails has an `error`; a bad option raises. The options are the flags of `levt poem`.
+        """
+        poems = poems if isinstance(poems, str) else list(poems)
+        if isinstance(poems, str) or not all(isinstance(poem, str) for poem in poems):
+            raise LevtError("Give a list of poems, each one string with a line break after each line.")
+        request = FormOptions(genre, rhyme, syllables, stress)
+        if not self._versifier.counts_syllables and (syllables or stress or register):
+            raise LevtError(
+                "A Levenshtein model can rhyme and keep key words. For 'syllables', 'stress' or 'register', "
+                "use an autoregressive one, such as an imported T5."
+            )
+        words = {} if register is None else read_register(register, self._target)
+        bias = logit_bias(words, self._bundle.tokenizer)
+        lines = ([line.strip() for line in poem.splitlines() if line.strip()] for poem in poems)
+        return [
+            self._versifier.translate(own, request, self._method, bias) if own else Verse() for own in lines
+        ]

@@ -1,0 +1,1 @@
+"""How verse sounds, and what a form demands of it: pronunciation, rhyme, metre and genres."""

@@ -1,0 +1,161 @@
+"""The decoding loop: one `lax.while_loop` over fixed shapes, from source tokens to final canvases.
+
+The batch is a pool of waiting sentences. Each step picks rows of about the same length, runs one decoder pass
+on a tile just wide enough for them, and advances each by one edit. Finished rows are never picked again.
+"""
+
+import functools
+from dataclasses import dataclass
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
+
+from levt_jax.edits.canvas import Canvas
+from levt_jax.errors import LevtError
+from levt_jax.search.edit.choices import likely_counts, likely_words
+from levt_jax.search.edit.policy import Policy
+from levt_jax.search.edit.rounds import DONE, FILL, Progress, Proposals, advance
+from levt_jax.search.edit.rules import Rules
+from levt_jax.search.edit.settings import Settings, Tiling
+from levt_jax.search.edit.start import Given, drafts, start
+from levt_jax.search.rows import put_rows, take_rows
+from levt_jax.search.terms import TermArrays
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, kw_only=True)
+class Decoded:
+    """The result of `decode`.
+
+    Attributes:
+        canvas: The final `tokens`, the `terms` that they belong to, and their `lengths`.
+        confidence: For each term, by its index, from 0 to 1. NaN for a row that started from bare terms.
+        rounds: Rounds of editing, the one that confirmed the result included.
+        passes: Decoder passes that the row took part in.
+        at_limit: The row has reached its length limit, so words may be missing.
+        overflow: The row outgrew the canvas and is unfinished. Decode it again with a larger `capacity`.
+    """
+
+    canvas: Canvas
+    confidence: Float[Array, "batch pieces"]
+    rounds: Int[Array, " batch"]
+    passes: Int[Array, " batch"]
+    at_limit: Bool[Array, " batch"]
+    overflow: Bool[Array, " batch"]
+
+
+def decode(
+    model: Policy, source: Int[ArrayLike, "batch source"], terms: TermArrays, settings: Settings | None = None
+) -> Decoded:
+    """Translates a batch of token arrays. Pure, so it can be called inside `jax.jit`.
+
+    Args:
+        model: A Levenshtein model, such as `Translator.model`.
+        source: Each sentence between its begin and end symbols, padded on the right. A row that is all
+            padding costs nothing.
+        terms: See `TermArrays`. `Translator.to_arrays` makes them and the source.
+        settings: See `Settings`. `Translator.settings` has the ones that were tuned for its model.
+    """
+    if not hasattr(model, "deletion_logits"):
+        raise LevtError("`decode` is for Levenshtein models. Others translate through `Translator`.")
+    source, settings = jnp.asarray(source), settings or Settings()
+    return refine(model, source, terms, settings, Tiling.for_backend(len(source), drafts(model, settings)))
+
+
+def refine(
+    policy: Policy, source: Int[Array, "batch source"], terms: TermArrays, settings: Settings, tiling: Tiling
+) -> Decoded:
+    """`decode` with a given tiling."""
+    rules = Rules.of(policy, settings)
+    given, progress = start(policy, source, terms, rules, tiling)
+    return result(given, until_done(policy, given, progress, rules, tiling, source.shape[1]))
+
+
+def until_done(
+    policy: Policy, given: Given, progress: Progress, rules: Rules, tiling: Tiling, source_width: int
+) -> Progress:
+    return jax.lax.while_loop(
+        lambda progress: (progress.phase != DONE).any(),
+        lambda progress: step(policy, given, progress, rules, tiling, source_width),
+        progress,
+    )
+
+
+def step(
+    policy: Policy, given: Given, progress: Progress, rules: Rules, tiling: Tiling, source_width: int
+) -> Progress:
+    """One decoder pass, and one edit for each row in it."""
+    batch, capacity = progress.canvas.tokens.shape
+    shapes = tiling.shapes(batch, source_width, capacity)
+    tile, rows = _next_tile(progress, shapes)
+    chosen = take_rows(progress, rows)
+    chosen = chosen._replace(phase=jnp.where(rows < batch, chosen.phase, DONE))
+    branches = [functools.partial(_consult, policy, shape, tiling.words) for shape in shapes]
+    wishes = jax.lax.switch(tile, branches, given, rows, chosen.canvas, chosen.phase, rules)
+    return put_rows(progress, rows, advance(chosen, wishes, rules))
+
+
+def result(given: Given, progress: Progress) -> Decoded:
+    return Decoded(
+        canvas=progress.canvas,
+        confidence=given.confidence,
+        rounds=progress.rounds,
+        passes=progress.passes,
+        at_limit=progress.canvas.lengths >= progress.limits,
+        overflow=progress.overflow,
+    )
+
+
+def _next_tile(
+    progress: Progress, shapes: list[tuple[int, int]]
+) -> tuple[Int[Array, ""], Int[Array, " rows"]]:
+    """The tile that waiting rows fill best, and its rows. Empty seats get an index beyond the batch."""
+    seats, widths = np.array(shapes).T
+    waiting = progress.phase != DONE
+    narrowest = (progress.canvas.lengths[:, None] > widths).sum(axis=1)
+    demand = (waiting[:, None] & (narrowest[:, None] == np.arange(len(shapes)))).sum(axis=0)
+    tile = jnp.argmax(jnp.minimum(demand / seats, 1))
+
+    # Rows that fit a narrower tile take any seats left. Rows to fill go together when there are enough of
+    # them, so that the vocabulary is read less often. Then come those that have run longest, since they are
+    # the likeliest to be still running when the others are done.
+    filling = progress.phase == FILL
+    suits = filling == ((filling & (narrowest == tile)).sum() >= jnp.asarray(seats)[tile])
+    priority = jnp.where(
+        waiting & (narrowest <= tile), (narrowest << 17) + (suits << 16) + progress.passes, -1
+    )
+    priority, rows = jax.lax.top_k(priority.astype(jnp.float32), int(seats.max()))
+    seated = (priority >= 0) & (jnp.arange(seats.max()) < jnp.asarray(seats)[tile])
+    return tile, jnp.where(seated, rows, len(waiting))
+
+
+def _consult(
+    policy: Policy,
+    shape: tuple[int, int],
+    word_chunk: int,
+    given: Given,
+    rows: Int[Array, " rows"],
+    canvas: Canvas,
+    phase: Int[Array, " rows"],
+    rules: Rules,
+) -> Proposals:
+    """Runs the model on the canvas's top left corner, and pads its wishes back to the canvas's shape."""
+    seats, width = shape
+    tokens, terms = canvas.tokens[:seats, :width], canvas.terms[:seats, :width]
+    memory, banned, _ = take_rows(given, rows[:seats])
+    deletion, insertion, word = policy.read(memory, tokens, canvas.lengths[:seats])
+    keep, drop = jnp.unstack(policy.deletion_logits(deletion), axis=-1)
+    to_fill = rules.placeholders(tokens) & (phase[:seats, None] == FILL)
+    wishes = Proposals(
+        delete=drop > keep,
+        counts=jax.lax.cond(
+            (phase[:seats] < FILL).any(),
+            lambda: likely_counts(policy.insertion_logits(insertion), rules),
+            lambda: jnp.zeros(shape, jnp.int32),
+        ),
+        words=likely_words(policy, word, to_fill, terms, banned, rules, word_chunk),
+    )
+    margins = [(0, full - part) for full, part in zip(canvas.tokens.shape, shape, strict=True)]
+    return jax.tree.map(lambda array: jnp.pad(array, margins), wishes)

@@ -1,0 +1,116 @@
+"""One sentence's way through its rounds, one decoder pass at a time.
+
+A round is delete, insert, fill, and each edit that changes the canvas calls for a new pass. An edit that
+changes nothing does not, so each row carries its own phase and takes the first edit that its pass supports.
+"""
+
+from typing import NamedTuple
+
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Int
+
+from levt_jax.edits.canvas import Canvas
+from levt_jax.edits.operations import delete, fill, insert
+from levt_jax.search.edit.choices import allowed_counts, allowed_deletions
+from levt_jax.search.edit.rules import Rules
+
+DELETE, INSERT, FILL, DONE = range(4)
+_LONGEST_CYCLE = 4
+
+
+class Progress(NamedTuple):
+    """Each row's state between passes.
+
+    Attributes:
+        phase: The next edit.
+        max_rounds: The row's own limit, which depends on how it started.
+        earlier: The canvas at the start of this round, then at the starts of the rounds before it.
+    """
+
+    canvas: Canvas
+    phase: Int[Array, " batch"]
+    limits: Int[Array, " batch"]
+    max_rounds: Int[Array, " batch"]
+    rounds: Int[Array, " batch"]
+    passes: Int[Array, " batch"]
+    overflow: Bool[Array, " batch"]
+    earlier: Int[Array, "batch history 2 target"]
+
+
+class Proposals(NamedTuple):
+    """What the three heads made of one pass, before the bans."""
+
+    delete: Bool[Array, "batch target"]
+    counts: Int[Array, "batch target"]
+    words: Int[Array, "batch target"]
+
+
+def begin(
+    canvas: Canvas,
+    limits: Int[Array, " batch"],
+    max_rounds: Int[Array, " batch"],
+    present: Bool[Array, " batch"],
+) -> Progress:
+    zeros = jnp.zeros_like(limits)
+    first = _snapshot(canvas)
+    earlier = jnp.concatenate([first, *[jnp.zeros_like(first) - 1] * (_LONGEST_CYCLE - 1)], axis=1)
+    return Progress(
+        canvas,
+        jnp.where(present, DELETE, DONE),
+        limits,
+        max_rounds,
+        zeros,
+        zeros,
+        zeros.astype(bool),
+        earlier,
+    )
+
+
+def advance(progress: Progress, wishes: Proposals, rules: Rules) -> Progress:
+    """Makes the one edit that a pass over `progress.canvas` allows each row."""
+    canvas = progress.canvas
+    doomed = allowed_deletions(canvas, wishes.delete, rules)
+    counts = allowed_counts(canvas, wishes.counts, progress.limits, rules)
+    placeholders = rules.placeholders(canvas.tokens)
+    would_grow = (counts > 0).any(axis=1) | placeholders.any(axis=1)
+    progress = progress._replace(passes=progress.passes + (progress.phase != DONE))
+
+    # With nothing to insert the round is over, and the next one starts from this same pass.
+    progress = _end_round(progress, (progress.phase == INSERT) & ~would_grow)
+    deleting = (progress.phase == DELETE) & doomed.any(axis=1)
+    inserting = (progress.phase <= INSERT) & ~deleting & would_grow
+    filling = progress.phase == FILL
+    settled = (progress.phase == DELETE) & ~deleting & ~inserting
+
+    canvas = delete(canvas, doomed & deleting[:, None])
+    canvas, overflow = insert(canvas, jnp.where(inserting[:, None], counts, 0))
+    canvas = fill(canvas, placeholders & filling[:, None], wishes.words)
+    phase = jnp.where(overflow, DONE, jnp.where(deleting, INSERT, jnp.where(inserting, FILL, progress.phase)))
+    progress = progress._replace(canvas=canvas, phase=phase, overflow=progress.overflow | overflow)
+    return _end_round(progress, filling | settled)
+
+
+def _end_round(progress: Progress, ending: Bool[Array, " batch"]) -> Progress:
+    now = _snapshot(progress.canvas)
+    same = (progress.earlier == now).all(axis=-1)
+    unchanged = same[:, 0, 0]
+
+    # A canvas seen `period` rounds ago will recur for ever, so whole cycles need not be run.
+    recurs = same.all(axis=-1) & ~unchanged[:, None]
+    period = recurs.argmax(axis=1) + 1
+    rounds = progress.rounds + 1
+    rounds += jnp.where(recurs.any(axis=1), (progress.max_rounds - rounds) // period * period, 0)
+
+    return progress._replace(
+        phase=jnp.where(
+            ending, jnp.where(unchanged | (rounds >= progress.max_rounds), DONE, DELETE), progress.phase
+        ),
+        rounds=jnp.where(ending, rounds, progress.rounds),
+        earlier=jnp.where(
+            ending[:, None, None, None], jnp.concatenate([now, progress.earlier[:, :-1]], 1), progress.earlier
+        ),
+    )
+
+
+def _snapshot(canvas: Canvas) -> Int[Array, "batch 1 2 target"]:
+    return jnp.stack([canvas.tokens, canvas.terms], axis=1)[:, None]
