@@ -12,7 +12,7 @@ thresholds  a few other thresholds for the set's genre
 plain       the time of `levt translate` on the same lines
 
 DATA holds the folders poetry_en_fr, poetry_zh_en, poetry_mono and lexicons. Outputs stay in --workdir, and
-a run that is started again with the same model, weighting, prices and genres goes on from them.
+a run that is started again with the same model, weighting, penalties and genres goes on from them.
 """
 
 import argparse
@@ -22,8 +22,8 @@ from pathlib import Path
 
 from benchmarks.poetry.poems import SETS, SPLITS, poems
 from levt_jax.machine import reuse_freed_memory
-from levt_jax.poetry.search.briefs import Prices
-from levt_jax.poetry.sounds.genres import genres
+from levt_jax.poetry.search.objective import Penalties
+from levt_jax.poetry.sounds.forms import genres
 from levt_jax.storage.manifest import find_folder, folder_digest
 
 PARTS = ("sounds", "classics", "weighting", "glosses", "results", "ablation", "thresholds", "plain")
@@ -50,12 +50,12 @@ def main() -> None:
 
     from benchmarks.poetry import weighting
     from benchmarks.poetry.systems import Bench
-    from levt_jax.poetry.key_words.weighting import Weighting
+    from levt_jax.poetry.key_words.priorities import Weighting
 
     dictionary = None if args.set == "sonnets" else args.data / "lexicons/cedict_ts.u8.gz"
     chosen = poems(args.data, args.set, args.split)[: args.poems]
     model = find_folder(args.model)
-    settings = repr((folder_digest(model), Weighting.load().text(), Prices(), genres()))
+    settings = repr((folder_digest(model), Weighting.load().text(), Penalties(), genres()))
     outputs = args.workdir / f"{args.set}-{args.split}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
     bench = Bench(model, dictionary, chosen, outputs)
     if args.part == "plain":

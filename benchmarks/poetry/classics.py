@@ -12,8 +12,8 @@ import scipy.sparse
 import scipy.sparse.linalg
 
 from levt_jax.poetry.key_words.dictionary import find_dictionary
-from levt_jax.poetry.key_words.features import FOLDER, Classics
-from levt_jax.poetry.key_words.reading import Reader
+from levt_jax.poetry.key_words.priorities import FOLDER, ClassicalTable
+from levt_jax.poetry.key_words.source_lines import SourceReader
 from levt_jax.poetry.sounds.lexicon import lexicon
 from levt_jax.poetry.sounds.pronunciation import speech
 
@@ -22,7 +22,7 @@ TANG_STRIDE = 4
 """Every so many Tang poems are read."""
 
 
-def table(lines: Iterable[list[str]], language: str) -> Classics:
+def table(lines: Iterable[list[str]], language: str) -> ClassicalTable:
     """The vectors factorise the positive mutual information of two lemmas sharing a line."""
     lines = list(lines)
     counts = collections.Counter(lemma for line in lines for lemma in line)
@@ -39,17 +39,17 @@ def table(lines: Iterable[list[str]], language: str) -> Classics:
     vectors, values, _ = scipy.sparse.linalg.svds(shared, DEPTH + 1, random_state=0)
     vectors = (vectors * np.sqrt(values))[:, np.argsort(values)[:-1]]  # The largest says only how common.
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
-    return Classics(rows, np.array([counts[lemma] for lemma in rows]) / counts.total(), vectors)
+    return ClassicalTable(rows, np.array([counts[lemma] for lemma in rows]) / counts.total(), vectors)
 
 
 def run(data: Path) -> None:
-    english = Reader("en", None)
+    english = SourceReader("en", None)
     with gzip.open(data / "poetry_mono/rhymed_en.jsonl.gz", "rt", encoding="utf-8") as stream:
         stanzas = [one for one in map(json.loads, stream) if "Shakespeare" not in one["author"]]
     lines = (speech("en").words(english.read(line).text) for stanza in stanzas for line in stanza["lines"])
     tables = {"en": table(([word.lemma for word in line if word.known] for line in lines), "en")}
 
-    chinese = Reader("zh", find_dictionary(data / "lexicons/cedict_ts.u8.gz", "zh", "en"))
+    chinese = SourceReader("zh", find_dictionary(data / "lexicons/cedict_ts.u8.gz", "zh", "en"))
     with gzip.open(data / "poetry_mono/quan_tang_shi.tsv.gz", "rt", encoding="utf-8") as stream:
         texts = [row.rpartition("\t")[2] for row in stream][::TANG_STRIDE]
     verses = (chinese.read(line).words for text in texts for line in re.findall(r"\w+", text))

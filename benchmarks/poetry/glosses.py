@@ -5,13 +5,13 @@ from pathlib import Path
 
 from benchmarks.poetry.poems import chinese
 from levt_jax.poetry.key_words.dictionary import find_dictionary
-from levt_jax.poetry.key_words.reading import GLOSSED, Reader
+from levt_jax.poetry.key_words.source_lines import GLOSSED, SourceReader
 from levt_jax.storage.bundle import load_bundle, save_bundle
 from levt_jax.text.hub_pieces import FILES, T5Pieces
 
 
 def run(data: Path, model: Path, workdir: Path) -> None:
-    reader = Reader(GLOSSED, find_dictionary(data / "lexicons/cedict_ts.u8.gz", "zh", "en"))
+    reader = SourceReader(GLOSSED, find_dictionary(data / "lexicons/cedict_ts.u8.gz", "zh", "en"))
     for split in ("train", "valid"):
         poems = [poem for own in chinese(data, split).values() for poem in own]
         aligned = [poem for poem in poems if len(poem.source) == len(poem.target)]

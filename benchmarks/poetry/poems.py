@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from levt_jax.poetry.sounds.genres import detect
+from levt_jax.poetry.sounds.forms import detect
 from levt_jax.poetry.sounds.pronunciation import speech
 
 SETS = ("sonnets", "regulated", "narrative", "modern")

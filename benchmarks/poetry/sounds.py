@@ -8,7 +8,7 @@ import json
 import re
 from pathlib import Path
 
-from levt_jax.poetry.sounds.genres import detect
+from levt_jax.poetry.sounds.forms import detect
 from levt_jax.poetry.sounds.pronunciation import is_slant_rhyme, is_strict_rhyme, speech, stress_of
 
 _LEXIQUE_RHYME = re.compile("[aeiouyEO29°§@51][^aeiouyEO29°§@51]*$")

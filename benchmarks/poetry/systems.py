@@ -13,12 +13,11 @@ from benchmarks.poetry.poems import Poem
 from benchmarks.poetry.weighting import FIXED
 from levt_jax.engines.protocol import engine_for
 from levt_jax.poetry.key_words.dictionary import find_dictionary
-from levt_jax.poetry.key_words.features import FEATURES
-from levt_jax.poetry.key_words.weighting import Weighting
+from levt_jax.poetry.key_words.priorities import FEATURES, Weighting
 from levt_jax.poetry.scores import score_poems, verse_markdown
-from levt_jax.poetry.sounds.genres import FormOptions, genres
+from levt_jax.poetry.sounds.forms import FormOptions, genres
 from levt_jax.poetry.sounds.lexicon import lexicon
-from levt_jax.poetry.versifier import Method, Versifier
+from levt_jax.poetry.versifier import VerseSettings, Versifier
 from levt_jax.storage.bundle import load_bundle
 from levt_jax.translator import Translator
 
@@ -28,38 +27,32 @@ FIXED_THRESHOLDS = (0.95, 1.0)
 
 
 class System(NamedTuple):
-    request: FormOptions
-    method: Method
+    options: FormOptions
+    settings: VerseSettings
 
 
 class Bench:
     def __init__(self, model: Path, dictionary: Path | None, poems: list[Poem], workdir: Path) -> None:
-        self._bundle, self._poems, self._workdir, self.genre = (
-            load_bundle(model),
-            poems,
-            workdir,
-            poems[0].genre,
-        )
+        self._bundle, self._poems, self._workdir = load_bundle(model), poems, workdir
+        self.genre = poems[0].genre
         self._languages = tuple(
             lexicon(code).language for code in (self._bundle.manifest.source, self._bundle.manifest.target)
         )
-        self._dictionary, self._translator = (
-            find_dictionary(dictionary, *self._languages),
-            Translator(self._bundle),
-        )
+        self._dictionary = find_dictionary(dictionary, *self._languages)
+        self._translator = Translator(self._bundle)
         self._versifier = Versifier(self._bundle, self._dictionary, self._translator.translate)
         self._bias = np.zeros(self._bundle.tokenizer.target_size, np.float32)
-        self.method = Method(Weighting.load())
+        self.settings = VerseSettings(Weighting.load())
         self.everything = FormOptions(self.genre, SCHEMES[self.genre], SYLLABLES[self._languages[1]])
         workdir.mkdir(parents=True, exist_ok=True)
 
     def results(self) -> dict[str, System]:
-        key_words = dataclasses.replace(self.method, thresholds=(genres()[self.genre].semantic, 0))
+        key_words = dataclasses.replace(self.settings, thresholds=(genres()[self.genre].semantic, 0))
         systems = {
-            "no constraints": System(FormOptions("none"), self.method),
+            "no constraints": System(FormOptions("none"), self.settings),
             "key words alone": System(FormOptions("none"), key_words),
-            "rhyme alone": System(FormOptions("none", self.everything.rhyme), self.method),
-            "all demanded": System(self.everything, self.method),
+            "rhyme alone": System(FormOptions("none", self.everything.rhyme), self.settings),
+            "all demanded": System(self.everything, self.settings),
         }
         counts = engine_for(self._bundle).capabilities.left_to_right
         return systems if counts else dict(list(systems.items())[:3])
@@ -71,7 +64,7 @@ class Bench:
             changes["learned without the penalty"] = {"weighting": Weighting.load(unpenalised)}
         changes |= {f"without {name}": {"hidden": (column,)} for column, name in enumerate(FEATURES)}
         changes["fixed thresholds"] = {"thresholds": FIXED_THRESHOLDS}
-        return {"no constraints": System(FormOptions("none"), self.method), **self._varied(changes)}
+        return {"no constraints": System(FormOptions("none"), self.settings), **self._varied(changes)}
 
     def thresholds(self) -> dict[str, System]:
         genre = genres()[self.genre]
@@ -102,7 +95,7 @@ class Bench:
 
     def _varied(self, changes: dict[str, dict]) -> dict[str, System]:
         return {
-            label: System(FormOptions(self.genre), dataclasses.replace(self.method, **own))
+            label: System(FormOptions(self.genre), dataclasses.replace(self.settings, **own))
             for label, own in changes.items()
         }
 

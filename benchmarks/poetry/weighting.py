@@ -11,11 +11,10 @@ from flax import nnx
 
 from benchmarks.poetry.poems import Poem, sonnets
 from levt_jax.poetry.key_words.dictionary import find_dictionary
-from levt_jax.poetry.key_words.features import FEATURES, features
-from levt_jax.poetry.key_words.reading import Reader
-from levt_jax.poetry.key_words.weighting import Weighting, contexts
+from levt_jax.poetry.key_words.priorities import FEATURES, Weighting, contexts, features
+from levt_jax.poetry.key_words.source_lines import SourceReader
 from levt_jax.poetry.loss import VersePair, fit_weighting, stacked, verse_loss, verse_pair
-from levt_jax.poetry.sounds.genres import genres
+from levt_jax.poetry.sounds.forms import genres
 from levt_jax.poetry.sounds.pronunciation import speech
 from levt_jax.storage.bundle import load_bundle
 
@@ -43,15 +42,15 @@ def aligned(poem: Poem) -> Iterator[tuple[str, str]]:
 def run(data: Path, model: Path, workdir: Path) -> None:
     """Writes the weighting, and one that was trained without the penalty."""
     bundle, french = load_bundle(model), speech("fr")
-    reader = Reader("en", find_dictionary(None, "en", "fr"))
+    reader = SourceReader("en", find_dictionary(None, "en", "fr"))
 
     def pairs(split: str) -> Iterator[VersePair]:
         for poem in sonnets(data, split):
             runs = [(reader.read(source), target) for source, target in aligned(poem)]
-            rows = features([reading for reading, _ in runs], reader.speech, french)
-            for (reading, target), own in zip(runs, contexts(rows, poem.genre) if runs else (), strict=True):
+            rows = features([line for line, _ in runs], reader.speech, french)
+            for (line, target), own in zip(runs, contexts(rows, poem.genre) if runs else (), strict=True):
                 penalty = genres()[poem.genre].penalty
-                if pair := verse_pair(reading, own, target, penalty, False, bundle.tokenizer, french, WIDTH):
+                if pair := verse_pair(line, own, target, penalty, False, bundle.tokenizer, french, WIDTH):
                     yield pair
 
     train, valid = list(pairs("train")), list(pairs("valid"))[: ROWS * VALIDATION_BATCHES]

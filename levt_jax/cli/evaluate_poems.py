@@ -1,4 +1,4 @@
-"""`levt evaluate --poems`."""
+"""`levt evaluate --poems`: reads the files of poems, checks that they match, and reports their scores."""
 
 import argparse
 from pathlib import Path
@@ -10,12 +10,12 @@ from levt_jax.glossary.pairs import Pair
 from levt_jax.poetry.key_words.dictionary import find_dictionary, how_to_get
 from levt_jax.poetry.poems import read_poems
 from levt_jax.poetry.scores import Poems, score_poems, verse_json, verse_markdown
-from levt_jax.poetry.sounds.genres import FormOptions
+from levt_jax.poetry.sounds.forms import FormOptions
 from levt_jax.poetry.sounds.lexicon import lexicon
 
 
 def report_on_poems(args: argparse.Namespace, systems: dict[str, System], languages: Pair) -> str:
-    request = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
+    options = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
     if args.term_list or args.reference_words or args.training_text or args.save_terms:
         raise LevtError(
             "Poems have key words in place of test terms. Of those flags, only --dictionary applies."
@@ -35,7 +35,7 @@ def report_on_poems(args: argparse.Namespace, systems: dict[str, System], langua
     if (dictionary := find_dictionary(args.dictionary, source, target)) is None:
         message = f"warning: without a dictionary, no key words are scored. {how_to_get(source, target)}"
         Display("", bar=False).say(message)
-    rows = score_poems(sources, references, outputs, (source, target), request, dictionary, args.seed)
+    rows = score_poems(sources, references, outputs, (source, target), options, dictionary, args.seed)
     return verse_json(rows) if args.format == "json" else verse_markdown(rows)
 
 

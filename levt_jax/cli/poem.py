@@ -13,7 +13,7 @@ from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
 from levt_jax.machine import reuse_freed_memory
 from levt_jax.poetry.poems import read_poems
-from levt_jax.poetry.sounds.genres import FormOptions, genres
+from levt_jax.poetry.sounds.forms import FormOptions, genres
 from levt_jax.poetry.verse import Verse
 from levt_jax.storage.manifest import DEFAULT_MODEL, find_folder
 
@@ -40,7 +40,7 @@ def add_form_arguments(group: argparse._ArgumentGroup) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    request = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
+    form = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
     folder, path = find_folder(args.model), None if args.input == "-" else Path(args.input)
     inputs = {Path(one).resolve() for one in (path, args.dictionary, args.register) if one}
     if args.output and args.output.resolve() in inputs:
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
         from levt_jax.poetry.poet import Poet
 
         poet = Poet.load(folder, dictionary=args.dictionary)
-        options = {**dataclasses.asdict(request), "register": args.register}
+        options = {**dataclasses.asdict(form), "register": args.register}
         poet.translate([], **options)  # Refuses options that this model lacks, even if there is no input.
         display.show(0, "starting")
         for warning in poet.warnings:
@@ -77,7 +77,8 @@ def _formatted(number: int, verse: Verse, lines: int, format: str) -> str:
     if format == "jsonl":
         record = {"poem": number, "text": verse.text, **dataclasses.asdict(verse)}
         return json.dumps(record, ensure_ascii=False) + "\n"
-    return "\n" * (number > 1) + (verse.text or "\n" * (lines - 1)) + "\n"
+    text = verse.text or "\n" * (lines - 1)
+    return f"\n{text}\n" if number > 1 else f"{text}\n"
 
 
 def _messages(number: int, verse: Verse) -> Iterator[str]:
@@ -85,7 +86,7 @@ def _messages(number: int, verse: Verse) -> Iterator[str]:
         yield f"poem {number}: error: {verse.error}"
     for one in verse.given_up:
         if one.demand != "key_word":
-            where = f"line{'s' * (len(one.lines) > 1)} {', '.join(map(str, one.lines))}"
+            where = f"{'lines' if len(one.lines) > 1 else 'line'} {', '.join(map(str, one.lines))}"
             yield f"poem {number}, {where}: {'error' if one.firm else 'warning'}: {one.reason}"
     for place, line in enumerate(verse.lines, 1):
         if line.forced:

@@ -1,11 +1,10 @@
-"""Holding a finished text against what was demanded of it."""
+"""Checking a translated poem's final text against its form and its key words."""
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from levt_jax.poetry.key_words.selection import Key
-from levt_jax.poetry.sounds.forms import Demand, rhyming
-from levt_jax.poetry.sounds.genres import VerseForm
+from levt_jax.poetry.key_words.selection import RankedWord
+from levt_jax.poetry.sounds.forms import Demand, VerseForm, rhyming
 from levt_jax.poetry.sounds.pronunciation import Speech, Word, stress_of
 from levt_jax.poetry.verse import Concession, KeyWord, Verse, VerseLine
 
@@ -14,13 +13,13 @@ def audit(
     sources: Sequence[str],
     texts: Sequence[str],
     form: VerseForm,
-    keys: Sequence[Key],
+    keys: Sequence[RankedWord],
     reasons: Mapping[Demand, str],
     forced: Collection[int],
     speech: Speech,
 ) -> Verse:
-    """From the search come only its `reasons` for giving demands up, and the lines that it `forced`."""
-    said = [speech.words(text) for text in texts]
+    """The report on the translated `texts`. Only `reasons` and the `forced` lines come from the search."""
+    pronounced = [speech.words(text) for text in texts]
     partners = {
         line: tuple(other + 1 for other in group if other != line) for group in form.groups for line in group
     }
@@ -35,7 +34,7 @@ def audit(
             forced=line in forced,
             guessed=tuple(word.text for word in words if not word.known),
         )
-        for line, (source, text, words) in enumerate(zip(sources, texts, said, strict=True))
+        for line, (source, text, words) in enumerate(zip(sources, texts, pronounced, strict=True))
     )
     key_words = tuple(
         KeyWord(
@@ -44,22 +43,22 @@ def audit(
             priority=round(key.priority, 3),
             translations=key.term.forms,
             demanded=key.demanded,
-            kept_as=word.text if (word := key.term.kept_by(said[key.line])) else None,
+            kept_as=word.text if (word := key.term.kept_by(pronounced[key.line])) else None,
         )
         for key in keys
     )
-    of_form = list(_of_form(said, form, reasons))
+    unmet = list(_unmet_form(pronounced, form, reasons))
     return Verse(
         genre=form.genre.name,
         lines=lines,
         key_words=key_words,
-        given_up=(*of_form, *_of_meaning(key_words)),
-        warnings=tuple(_shortfalls(form, of_form, key_words)),
+        given_up=(*unmet, *_lost_key_words(key_words)),
+        warnings=tuple(_shortfalls(form, unmet, key_words)),
     )
 
 
-def _of_form(
-    said: Sequence[Sequence[Word]], form: VerseForm, reasons: Mapping[Demand, str]
+def _unmet_form(
+    pronounced: Sequence[Sequence[Word]], form: VerseForm, reasons: Mapping[Demand, str]
 ) -> Iterator[Concession]:
     def concession(demand: Demand, fact: str) -> Concession:
         lines = tuple(line + 1 for line in demand.lines)
@@ -67,24 +66,22 @@ def _of_form(
         return Concession(demand=demand.kind, lines=lines, firm=demand.kind in form.firm, reason=reason)
 
     for group in form.groups:
-        if len(rhyming(group, said)) < len(group):
+        if len(rhyming(group, pronounced)) < len(group):
             yield concession(Demand("rhyme", group), "no strict rhyme")
     for line in form.counted:
-        stress = stress_of(said[line])
+        stress = stress_of(pronounced[line])
         if form.metre.syllables not in (None, len(stress)):
-            yield concession(
-                Demand("syllables", (line,)), f"{len(stress)} syllables, not {form.metre.syllables}"
-            )
+            fact = f"{len(stress)} syllables, not {form.metre.syllables}"
+            yield concession(Demand("syllables", (line,)), fact)
         if "stress" in form.firm and form.metre.clashes(stress):
             yield concession(Demand("stress", (line,)), f"its stress is {stress}")
 
 
-def _of_meaning(key_words: Sequence[KeyWord]) -> Iterator[Concession]:
+def _lost_key_words(key_words: Sequence[KeyWord]) -> Iterator[Concession]:
     for key in key_words:
         if key.demanded and key.kept_as is None:
-            reason = (
-                f"'{key.source}': the model found no bearable place for {' or '.join(key.translations[:3])}"
-            )
+            forms = " or ".join(key.translations[:3])
+            reason = f"'{key.source}': the model found no bearable place for {forms}"
             yield Concession(demand="key_word", lines=(key.line,), firm=False, reason=reason)
 
 
@@ -97,7 +94,7 @@ def _shortfalls(form: VerseForm, given_up: Sequence[Concession], keys: Sequence[
         yield f"it keeps {kept:.0%} of the key words' priority, under the genre's {genre.semantic:.0%}"
     demands = {
         "rhyme": sum(map(len, form.groups)),
-        "syllables": len(form.counted) * bool(form.metre.syllables),
+        "syllables": len(form.counted) if form.metre.syllables else 0,
     }
     total = sum(count for kind, count in demands.items() if kind not in form.firm)
     lost = sum(len(one.lines) for one in given_up if not one.firm)

@@ -1,4 +1,4 @@
-"""The poetry paper's loss, and fitting a weighting to it through a backbone that stays as it is."""
+"""Training the weighting of word priorities through a frozen translation model, by the paper's loss."""
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,21 +12,21 @@ from flax import nnx
 from jaxtyping import Array, ArrayLike, Float, Int
 
 from levt_jax.edits.canvas import FREE
+from levt_jax.engines.batches import padded
 from levt_jax.models.autoregressive import AutoregressiveTransformer
-from levt_jax.poetry.key_words.reading import Reading
+from levt_jax.poetry.key_words.priorities import CONTEXT, Weighting
 from levt_jax.poetry.key_words.selection import term_for
-from levt_jax.poetry.key_words.weighting import CONTEXT, Weighting
-from levt_jax.poetry.search.passages import source_tokens
+from levt_jax.poetry.key_words.source_lines import SourceLine, source_tokens
 from levt_jax.poetry.sounds.pronunciation import WORD, Speech
 from levt_jax.text.tokenizer import Tokenizer
 
 
 class VersePair(NamedTuple):
-    """A source and its reference, padded on the right.
+    """A training example: a source line and its reference as tokens, padded on the right.
 
     Attributes:
-        contexts: Of each source token's word. Zeros for a token of none.
-        target: With the begin and end symbols.
+        contexts: The weighting's input for each source token's word. Zeros for a token outside any word.
+        target: The reference, with the begin and end symbols.
         constraints: For each target token, the index of the constrained word that it spells, or -1.
         penalty: The genre's weight on violated constraints.
     """
@@ -38,8 +38,8 @@ class VersePair(NamedTuple):
     penalty: Float[ArrayLike, "*batch"]
 
 
-class VerseTally(NamedTuple):
-    """Means for a pair. A constraint is violated if the model prefers another piece anywhere in its word."""
+class VerseMetrics(NamedTuple):
+    """The loss's parts, as batch means. A constraint is violated if the model prefers another piece."""
 
     nll: Float[Array, ""]
     expected_violations: Float[Array, ""]
@@ -47,7 +47,7 @@ class VerseTally(NamedTuple):
 
 
 def verse_pair(
-    reading: Reading,
+    line: SourceLine,
     contexts: Float[np.ndarray, "words context"],
     reference: str,
     penalty: float,
@@ -56,12 +56,15 @@ def verse_pair(
     speech: Speech,
     width: int,
 ) -> VersePair | None:
-    """The constraints are the reference's translations of key words, and its last word if `rhymed`."""
-    source, owners = source_tokens(reading, tokenizer)
+    """An example whose constraints are the reference's key words, and its last word if `rhymed`.
+
+    None if either side has more than `width` tokens.
+    """
+    source, owners = source_tokens(line, tokenizer)
     target = [tokenizer.symbols.begin, *tokenizer.encode_term(reference), tokenizer.symbols.end]
     if max(len(source), len(target)) > width:
         return None
-    lemmas = {lemma for word in reading.words if (term := term_for(word, speech)) for lemma in term.lemmas}
+    lemmas = {lemma for word in line.words if (term := term_for(word, speech)) for lemma in term.lemmas}
     constraints, words = np.full(width, FREE), list(WORD.finditer(reference))
     for index, word in enumerate(words[:width]):
         if speech.word(word[0]).lemma in lemmas or (rhymed and word is words[-1]):
@@ -70,16 +73,14 @@ def verse_pair(
             constraints[start:stop] = index
     by_token = np.zeros((width, CONTEXT), np.float32)
     by_token[np.flatnonzero(owners >= 0)] = contexts[owners[owners >= 0]]
-    source_row, target_row = (
-        np.pad(row, (0, width - len(row)), constant_values=tokenizer.symbols.pad) for row in (source, target)
-    )
+    source_row, target_row = padded([source, target], (2, width), tokenizer.symbols.pad)
     return VersePair(source_row, by_token, target_row, constraints, np.float32(penalty))
 
 
 def verse_loss(
     weighting: Weighting, model: AutoregressiveTransformer, batch: VersePair
-) -> tuple[Float[Array, ""], VerseTally]:
-    """Negative log-likelihood plus the penalty for each violation. A count has no gradient; its mean has."""
+) -> tuple[Float[Array, ""], VerseMetrics]:
+    """Negative log-likelihood plus the genre's penalty times the expected number of violated constraints."""
     source, contexts, target, constraints, penalty = map(jnp.asarray, batch)
     memory = model.read_source(source, priorities=weighting.priorities(contexts))
     logits, labels = model.word_logits(model.read(memory, target[:, :-1])), target[:, 1:]
@@ -88,29 +89,30 @@ def verse_loss(
     expected = (1 - jnp.exp(-(spells * costs[:, None]).sum(axis=-1))).sum(axis=-1)
     counted = (spells & (logits.argmax(axis=-1) != labels)[:, None]).any(axis=-1).sum(axis=-1)
     nll = costs.sum(axis=-1)
-    return (nll + penalty * expected).mean(), VerseTally(nll.mean(), expected.mean(), counted.mean())
+    return (nll + penalty * expected).mean(), VerseMetrics(nll.mean(), expected.mean(), counted.mean())
 
 
 def fit_weighting(
     model: AutoregressiveTransformer, batches: Iterable[Sequence[VersePair]], schedule: optax.ScalarOrSchedule
-) -> Iterator[tuple[Weighting, VerseTally]]:
-    """After each batch, the new weighting and what the old one scored. The first is the identity."""
+) -> Iterator[tuple[Weighting, VerseMetrics]]:
+    """Trains from the identity. Yields each step's new weighting, and the metrics from before the step."""
     graph, backbone = nnx.split(model)
     weighting, optimizer = Weighting.constant(), optax.adam(schedule)
     state = optimizer.init(weighting)
     for pairs in batches:
-        gradient, tally = _gradient(graph, backbone, weighting, stacked(pairs))
+        gradient, metrics = _gradient(graph, backbone, weighting, stacked(pairs))
         changes, state = optimizer.update(gradient, state)
         weighting = jax.device_get(optax.apply_updates(weighting, changes))
-        yield weighting, tally
+        yield weighting, metrics
 
 
 def stacked(pairs: Sequence[VersePair]) -> VersePair:
+    """One batch of these examples."""
     return jax.tree.map(lambda *rows: np.stack(rows), *pairs)
 
 
 @functools.partial(jax.jit, static_argnums=0)
 def _gradient(
     graph: nnx.GraphDef, backbone: nnx.State, weighting: Weighting, batch: VersePair
-) -> tuple[Weighting, VerseTally]:
+) -> tuple[Weighting, VerseMetrics]:
     return jax.grad(verse_loss, has_aux=True)(weighting, nnx.merge(graph, backbone), batch)

@@ -1,4 +1,4 @@
-"""Poems in, verse out."""
+"""`Poet`, the public way to translate poems."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,40 +6,39 @@ from pathlib import Path
 from levt_jax.errors import LevtError
 from levt_jax.importers.derived import open_model
 from levt_jax.poetry.key_words.dictionary import find_dictionary, how_to_get
-from levt_jax.poetry.key_words.weighting import Weighting
+from levt_jax.poetry.key_words.priorities import Weighting
 from levt_jax.poetry.registers import logit_bias, read_register
-from levt_jax.poetry.sounds.genres import FormOptions
+from levt_jax.poetry.sounds.forms import FormOptions
 from levt_jax.poetry.sounds.lexicon import lexicon
 from levt_jax.poetry.verse import Verse
-from levt_jax.poetry.versifier import Method, Versifier
+from levt_jax.poetry.versifier import VerseSettings, Versifier
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import DEFAULT_MODEL
 from levt_jax.translator import Translator
 
 
 class Poet:
-    """A model with a dictionary and the sounds of its languages. Make one with `Poet.load`, for one thread.
+    """Translates poems, keeping key words, rhyme and metre. Make one with `Poet.load`, for one thread.
 
     Attributes:
-        warnings: What it lacks, and how to get that.
+        warnings: What is not installed, such as a dictionary, and how to get it.
     """
 
     def __init__(self, bundle: Bundle, dictionary: str | Path | None = None) -> None:
         if not isinstance(bundle, Bundle):
             raise LevtError("To open a model, call Poet.load().")
-        source, self._target = (
-            lexicon(code).language for code in (bundle.manifest.source, bundle.manifest.target)
-        )
+        source = lexicon(bundle.manifest.source).language
+        self._target = lexicon(bundle.manifest.target).language
         warnings: list[str] = []
         found = find_dictionary(dictionary, source, self._target, warnings.append)
         missing = f"there is no dictionary, so there are no key words. {how_to_get(source, self._target)}"
         self.warnings: tuple[str, ...] = tuple(warnings) if found else (missing,)
-        self._bundle, self._method = bundle, Method(Weighting.load())
+        self._bundle, self._settings = bundle, VerseSettings(Weighting.load())
         self._versifier = Versifier(bundle, found, Translator(bundle).translate)
 
     @classmethod
     def load(cls, model: str | Path = DEFAULT_MODEL, *, dictionary: str | Path | None = None) -> "Poet":
-        """From a built-in name or a model folder. The default dictionary is FreeDict's, if installed."""
+        """Opens a built-in model or a model folder. The default dictionary is FreeDict's, if installed."""
         return cls(open_model(model), dictionary)
 
     def translate(
@@ -59,7 +58,7 @@ class Poet:
         poems = poems if isinstance(poems, str) else list(poems)
         if isinstance(poems, str) or not all(isinstance(poem, str) for poem in poems):
             raise LevtError("Give a list of poems, each one string with a line break after each line.")
-        request = FormOptions(genre, rhyme, syllables, stress)
+        options = FormOptions(genre, rhyme, syllables, stress)
         if not self._versifier.counts_syllables and (syllables or stress or register):
             raise LevtError(
                 "A Levenshtein model can rhyme and keep key words. For 'syllables', 'stress' or 'register', "
@@ -69,5 +68,5 @@ class Poet:
         bias = logit_bias(words, self._bundle.tokenizer)
         lines = ([line.strip() for line in poem.splitlines() if line.strip()] for poem in poems)
         return [
-            self._versifier.translate(own, request, self._method, bias) if own else Verse() for own in lines
+            self._versifier.translate(own, options, self._settings, bias) if own else Verse() for own in lines
         ]

@@ -9,10 +9,9 @@ from levt_jax.evaluation.quality import Quality, Scorer
 from levt_jax.evaluation.report import aligned_table, score_text, share_text, versioned_json
 from levt_jax.evaluation.term_usage import Share
 from levt_jax.poetry.key_words.dictionary import Dictionary
-from levt_jax.poetry.key_words.reading import Reader, Reading
 from levt_jax.poetry.key_words.selection import term_for
-from levt_jax.poetry.sounds.forms import rhyming
-from levt_jax.poetry.sounds.genres import FormOptions, VerseForm, form_for
+from levt_jax.poetry.key_words.source_lines import SourceLine, SourceReader
+from levt_jax.poetry.sounds.forms import FormOptions, VerseForm, form_for, rhyming
 from levt_jax.poetry.sounds.pronunciation import Speech, Word, is_slant_rhyme, speech, stress_of
 
 Poems = Sequence[Sequence[str]]
@@ -34,6 +33,8 @@ TITLES = {
 
 @dataclass(frozen=True)
 class VerseRow:
+    """One system's scores: BLEU and chrF, and each share that `TITLES` names."""
+
     label: str
     quality: Quality
     shares: dict[str, Share]
@@ -44,22 +45,23 @@ def score_poems(
     references: Poems,
     outputs: Mapping[str, Poems],
     languages: tuple[str, str],
-    request: FormOptions,
+    options: FormOptions,
     dictionary: Dictionary | None,
     seed: int = 0,
 ) -> list[VerseRow]:
-    """An output has as many lines as its source. A reference may have any number."""
-    reader, target = Reader(languages[0], dictionary), speech(languages[1])
+    """Scores each system's poems. An output has as many lines as its source; a reference has any number."""
+    reader, target = SourceReader(languages[0], dictionary), speech(languages[1])
     poems = [[reader.read(line) for line in poem] for poem in sources]
     codes = reader.speech.language, target.language
-    forms = [form_for([line.said for line in poem], *codes, request) for poem in poems]
+    forms = [form_for([line.pronounced for line in poem], *codes, options) for poem in poems]
     wanted = [target.words(" ".join(reference)) for reference in references]
 
     def shares(output: Poems) -> dict[str, Share]:
         outcomes = collections.defaultdict(list)
         for poem, form, reference, texts in zip(poems, forms, wanted, output, strict=True):
             lines = [target.words(text) for text in texts]
-            for name, outcome in (*_of_form(lines, form), *_of_words(lines, poem, reference, target)):
+            words = _word_outcomes(lines, poem, reference, target)
+            for name, outcome in (*_form_outcomes(lines, form), *words):
                 outcomes[name].append(outcome)
         return {name: Share.of(outcomes[name]) for name in TITLES}
 
@@ -71,13 +73,14 @@ def score_poems(
 
 
 def verse_json(rows: Sequence[VerseRow]) -> str:
+    """The scores as JSON, with one object for each system."""
     plain = map(dataclasses.asdict, rows)
     systems = [{"label": row["label"], **row["quality"], **row["shares"]} for row in plain]
     return versioned_json({"systems": systems})
 
 
 def verse_markdown(rows: Sequence[VerseRow]) -> str:
-    """Columns with nothing to count are left out."""
+    """The scores as a Markdown table, without the columns that have nothing to count."""
     columns = [
         ["System", *(row.label.replace("|", r"\|") for row in rows)],
         ["BLEU", *(score_text(row.quality.bleu) for row in rows)],
@@ -87,15 +90,13 @@ def verse_markdown(rows: Sequence[VerseRow]) -> str:
     return "\n".join([*aligned_table([column for column in columns if any(column[1:])]), ""])
 
 
-def _of_form(lines: Lines, form: VerseForm) -> Iterator[tuple[str, bool]]:
+def _form_outcomes(lines: Lines, form: VerseForm) -> Iterator[tuple[str, bool]]:
     for group in form.groups:
         strict, ends = rhyming(group, lines), [lines[line][-1] for line in group if lines[line]]
         for line in group:
             yield "strict_rhyme", line in strict
-            yield (
-                "slant_rhyme",
-                bool(lines[line]) and any(is_slant_rhyme(lines[line][-1], end) for end in ends),
-            )
+            slant = bool(lines[line]) and any(is_slant_rhyme(lines[line][-1], end) for end in ends)
+            yield "slant_rhyme", slant
     for stress in (stress_of(lines[line]) for line in form.counted):
         if form.metre.syllables:
             yield "syllables", len(stress) == form.metre.syllables
@@ -103,15 +104,15 @@ def _of_form(lines: Lines, form: VerseForm) -> Iterator[tuple[str, bool]]:
             yield "stress", bool(stress) and not form.metre.clashes(stress)
 
 
-def _of_words(
-    lines: Lines, poem: Sequence[Reading], reference: Sequence[Word], target: Speech
+def _word_outcomes(
+    lines: Lines, poem: Sequence[SourceLine], reference: Sequence[Word], target: Speech
 ) -> Iterator[tuple[str, bool]]:
     written = {word.lemma for words in lines for word in words}
     wanted = {word.lemma for word in reference if word.content}
     yield from (("reference_words", lemma in written) for lemma in wanted)
     yield from (("unknown_words", not word.known) for words in lines for word in words)
-    for reading, words in zip(poem, lines, strict=True):
-        for word in reading.words:
+    for source_line, words in zip(poem, lines, strict=True):
+        for word in source_line.words:
             if word.entry and (term := term_for(word, target)):
                 yield "key_words", term.kept_by(words) is not None
                 if attested := term.lemmas & wanted:

@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True, kw_only=True)
 class VerseLine:
-    """One line.
+    """One translated line, with its source and how it sounds.
 
     Attributes:
         stress: For each syllable: 1 stressed, 0 unstressed, x either.

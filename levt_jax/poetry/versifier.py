@@ -1,4 +1,4 @@
-"""From a poem to its audited translation: reading, weighting, key words, and passages for an engine."""
+"""The steps of translating one poem: read it, choose its form and key words, search, and audit."""
 
 import dataclasses
 import functools
@@ -10,17 +10,15 @@ from levt_jax.engines.protocol import engine_for
 from levt_jax.errors import LevtError, LineError
 from levt_jax.poetry.audit import audit
 from levt_jax.poetry.key_words.dictionary import Dictionary
-from levt_jax.poetry.key_words.features import features
-from levt_jax.poetry.key_words.reading import Reader, Reading
-from levt_jax.poetry.key_words.selection import Key, key_words
-from levt_jax.poetry.key_words.weighting import Weighting, contexts
-from levt_jax.poetry.search.briefs import Prices
-from levt_jax.poetry.search.passages import MAX_SOURCE_PIECES, Line, Passage, source_tokens
-from levt_jax.poetry.search.pinned_engine import PinnedEngine
-from levt_jax.poetry.search.rhyme_book import RhymeBook
-from levt_jax.poetry.search.verse_engine import VerseEngine, VerseSearch
-from levt_jax.poetry.sounds.forms import Demand
-from levt_jax.poetry.sounds.genres import FormOptions, VerseForm, form_for
+from levt_jax.poetry.key_words.priorities import Weighting, contexts, features
+from levt_jax.poetry.key_words.selection import RankedWord, key_words
+from levt_jax.poetry.key_words.source_lines import SourceLine, SourceReader, source_tokens
+from levt_jax.poetry.search.autoregressive import AutoregressiveVerse, VerseSearch
+from levt_jax.poetry.search.levenshtein import LevenshteinVerse
+from levt_jax.poetry.search.objective import Penalties
+from levt_jax.poetry.search.passages import MAX_SOURCE_PIECES, Passage, PassageLine
+from levt_jax.poetry.search.rhyme_dictionary import RhymeDictionary
+from levt_jax.poetry.sounds.forms import Demand, FormOptions, VerseForm, form_for
 from levt_jax.poetry.sounds.pronunciation import speech
 from levt_jax.poetry.verse import Verse
 from levt_jax.requests import Translation
@@ -29,7 +27,7 @@ from levt_jax.storage.bundle import Bundle
 MAX_LINES, MAX_LINE_CHARACTERS = 400, 400
 
 _PASSAGE_LINES = 16
-"""So many lines are searched together, or more if rhymes bind them. It bounds the memory."""
+"""How many lines are searched together, to bound the memory. A passage is longer if rhymes bind it."""
 
 _TIE_BREAK = 0.001
 """Words that the weighting does not tell apart rank by the plain sum of their features."""
@@ -39,64 +37,60 @@ _NOTHING = "…"
 
 
 @dataclasses.dataclass(frozen=True)
-class Method:
-    """What an ablation varies.
+class VerseSettings:
+    """The settings of verse translation that no flag offers. The benchmarks vary them.
 
     Attributes:
-        hidden: The columns of the features that are set to zero.
-        thresholds: The semantic and the formal one, in place of every genre's own.
+        hidden: The indices of word features that are set to zero.
+        thresholds: A semantic and a formal threshold, in place of every genre's own.
     """
 
     weighting: Weighting
     hidden: tuple[int, ...] = ()
     thresholds: tuple[float, float] | None = None
-    prices: Prices = dataclasses.field(default_factory=Prices)
+    penalties: Penalties = dataclasses.field(default_factory=Penalties)
 
 
 class Versifier:
+    """Translates one poem at a time, with the verse search that suits the model's family."""
+
     def __init__(
         self, bundle: Bundle, dictionary: Dictionary | None, translate: Callable[..., list[Translation]]
     ) -> None:
-        manifest, self._tokenizer, capabilities = (
-            bundle.manifest,
-            bundle.tokenizer,
-            engine_for(bundle).capabilities,
-        )
-        self._reader, self.speech = Reader(manifest.source, dictionary), speech(manifest.target)
+        manifest, self._tokenizer = bundle.manifest, bundle.tokenizer
+        capabilities = engine_for(bundle).capabilities
+        self._reader, self.speech = SourceReader(manifest.source, dictionary), speech(manifest.target)
         if self.speech.language == "zh":
             raise LevtError("Verse can be written in English, French and German. Chinese can only be read.")
-        book = functools.cache(
-            lambda: RhymeBook(self.speech.lexicon.common_words(), self.speech, self._tokenizer)
+        rhymes = functools.cache(
+            lambda: RhymeDictionary(self.speech.lexicon.common_words(), self.speech, self._tokenizer)
         )
-        self._engine: VerseEngine | PinnedEngine
+        self._engine: AutoregressiveVerse | LevenshteinVerse
         self.counts_syllables = capabilities.left_to_right
         if capabilities.left_to_right:
-            self._engine = VerseEngine(
-                bundle, VerseSearch(self._tokenizer, manifest.search, self.speech, book)
-            )
+            search = VerseSearch(self._tokenizer, manifest.search, self.speech, rhymes)
+            self._engine = AutoregressiveVerse(bundle, search)
         elif capabilities.edits:
-            self._engine = PinnedEngine(bundle, translate, self.speech, book)
+            self._engine = LevenshteinVerse(bundle, translate, self.speech, rhymes)
         else:
             raise LevtError(
                 f"Verse needs an autoregressive or a Levenshtein model, and {capabilities.description}."
             )
 
     def translate(
-        self, sources: Sequence[str], request: FormOptions, method: Method, bias: np.ndarray
+        self, sources: Sequence[str], options: FormOptions, settings: VerseSettings, bias: np.ndarray
     ) -> Verse:
-        """A line without words, such as a row of stars, is copied, and the form passes over it."""
+        """Translates a poem's lines, with `bias` added to the logits. A line without words is copied."""
         try:
             _check(sources)
             poem = [self._reader.read(source) for source in sources]
-            form = form_for(
-                [line.said for line in poem], self._reader.speech.language, self.speech.language, request
-            )
-            if method.thresholds:
-                semantic, formal = method.thresholds
-                form = dataclasses.replace(
-                    form, genre=dataclasses.replace(form.genre, semantic=semantic, formal=formal)
-                )
-            priorities = self._priorities(poem, form, method)
+            source, target = self._reader.speech.language, self.speech.language
+            form = form_for([line.pronounced for line in poem], source, target, options)
+            if settings.thresholds:
+                semantic, formal = settings.thresholds
+                genre = dataclasses.replace(form.genre, semantic=semantic, formal=formal)
+                form = dataclasses.replace(form, genre=genre)
+            priorities = self._priorities(poem, form, settings)
             keys = key_words(poem, priorities, self.speech, form.genre.semantic)
             lines = {
                 number: self._line(number, poem[number], priorities[number], keys) for number in form.counted
@@ -104,13 +98,13 @@ class Versifier:
         except LineError as error:
             return Verse(error=str(error))
 
-        prices = (
-            dataclasses.replace(method.prices, clash=_FIRM_CLASH) if "stress" in form.firm else method.prices
-        )
+        penalties = settings.penalties
+        if "stress" in form.firm:
+            penalties = dataclasses.replace(penalties, clash=_FIRM_CLASH)
         texts, reasons, forced = list(sources), {}, set[int]()
         for numbers in _passages(form):
             passage = Passage([lines[number] for number in numbers], form.within(numbers))
-            written = self._engine.write(passage, prices, bias)
+            written = self._engine.write(passage, penalties, bias)
             for number, text in zip(numbers, written.texts, strict=True):
                 texts[number] = " ".join(text.split()) or _NOTHING
             forced.update(numbers[line] for line in written.forced)
@@ -119,18 +113,22 @@ class Versifier:
         verse = audit(sources, texts, form, keys, reasons, forced, self.speech)
         return dataclasses.replace(verse, warnings=(*_losses(poem, texts), *verse.warnings))
 
-    def _priorities(self, poem: Sequence[Reading], form: VerseForm, method: Method) -> list[np.ndarray]:
-        """A genre that demands no key words leaves the model as it is."""
+    def _priorities(
+        self, poem: Sequence[SourceLine], form: VerseForm, settings: VerseSettings
+    ) -> list[np.ndarray]:
+        """A priority for each word of each line. All are 1 if the genre demands no key words."""
         if not form.genre.semantic:
             return [np.ones(len(line.words)) for line in poem]
         rows = features(poem, self._reader.speech, self.speech)
         for line in rows:
-            line[:, list(method.hidden)] = 0
-        weighted = map(method.weighting.priorities, contexts(rows, form.genre.name))
+            line[:, list(settings.hidden)] = 0
+        weighted = map(settings.weighting.priorities, contexts(rows, form.genre.name))
         return [own + _TIE_BREAK * line.sum(axis=1) for own, line in zip(weighted, rows, strict=True)]
 
-    def _line(self, number: int, reading: Reading, priorities: np.ndarray, keys: Sequence[Key]) -> Line:
-        tokens, owners = source_tokens(reading, self._tokenizer)
+    def _line(
+        self, number: int, line: SourceLine, priorities: np.ndarray, keys: Sequence[RankedWord]
+    ) -> PassageLine:
+        tokens, owners = source_tokens(line, self._tokenizer)
         if len(tokens) > MAX_SOURCE_PIECES:
             raise LineError(
                 f"line {number + 1} has {len(tokens)} pieces, and the limit is {MAX_SOURCE_PIECES}"
@@ -138,7 +136,7 @@ class Versifier:
         own = [key for key in keys if key.line == number]
         terms = list(dict.fromkeys(key.term for key in own if key.demanded))
         related = [key.term for key in own]
-        return Line(reading.text, tokens, np.append(priorities, 1)[owners].tolist(), terms, related)
+        return PassageLine(line.text, tokens, np.append(priorities, 1)[owners].tolist(), terms, related)
 
 
 def _check(sources: Sequence[str]) -> None:
@@ -155,7 +153,7 @@ def _check(sources: Sequence[str]) -> None:
             raise LineError(f"line {number} holds a lone surrogate, which is not text")
 
 
-def _losses(poem: Sequence[Reading], texts: Sequence[str]) -> Iterator[str]:
+def _losses(poem: Sequence[SourceLine], texts: Sequence[str]) -> Iterator[str]:
     for number, (line, text) in enumerate(zip(poem, texts, strict=True), 1):
         if unread := [word.text for word in line.words if word.content and word.span[0] == word.span[1]]:
             yield f"line {number} is translated without {', '.join(unread)}, which the dictionary lacks"
@@ -164,7 +162,7 @@ def _losses(poem: Sequence[Reading], texts: Sequence[str]) -> Iterator[str]:
 
 
 def _passages(form: VerseForm) -> Iterator[list[int]]:
-    """Runs of lines, cut only where no rhyme is under way."""
+    """The poem's line numbers in runs that are searched apart. No rhyme spans two runs."""
     passage: list[int] = []
     bound: list[int] = []
     for line in form.counted:

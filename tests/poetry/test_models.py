@@ -13,11 +13,11 @@ from levt_jax.edits.canvas import FREE, seeded
 from levt_jax.models.families import make_model
 from levt_jax.poetry.key_words import dictionary
 from levt_jax.poetry.key_words.dictionary import DictionaryEntry
-from levt_jax.poetry.key_words.reading import Reader
-from levt_jax.poetry.key_words.weighting import CONTEXT
+from levt_jax.poetry.key_words.priorities import CONTEXT
+from levt_jax.poetry.key_words.source_lines import SourceReader
 from levt_jax.poetry.loss import fit_weighting, verse_pair
-from levt_jax.poetry.search.pinning import refine_pinned
-from levt_jax.poetry.search.predictions import Predictions
+from levt_jax.poetry.search.levenshtein import refine_pinned
+from levt_jax.poetry.search.predictions import PrefixPredictor
 from levt_jax.poetry.sounds import lexicon
 from levt_jax.poetry.sounds.pronunciation import speech
 from levt_jax.search.edit.settings import Settings
@@ -39,7 +39,7 @@ def bundle(family):
 
 @pytest.fixture
 def poem(tmp_path, monkeypatch, capsys):
-    """Runs `levt poem` with a small rhyme book and no installed dictionary."""
+    """Runs `levt poem` with a small rhyme dictionary and no installed dictionary."""
     monkeypatch.setattr(
         lexicon.Lexicon, "common_words", lambda self: [w for w in WORDS if w not in self.function_words]
     )
@@ -62,13 +62,13 @@ def plain_costs(graph, state, source, priorities, target):
     )
 
 
-def test_a_forest_of_prefixes_is_read_as_each_would_be_alone():
+def test_packed_prefixes_are_read_as_each_would_be_alone():
     model, random = bundle("autoregressive").model, np.random.default_rng(0)
     sources, priorities = random.integers(270, 380, (24, 20)), random.uniform(0.5, 2, (24, 20))
     targets = random.integers(270, 273, (96, 9))  # So few pieces that prefixes branch.
     targets[:, 0], lines = model.symbols.begin, np.arange(96) % 24
     expected = np.asarray(plain_costs(*nnx.split(model), sources[lines], priorities[lines], targets))
-    predictions = Predictions(bundle("autoregressive"))
+    predictions = PrefixPredictor(bundle("autoregressive"))
     predictions.read(sources.tolist(), priorities.tolist(), np.zeros(tokenizer().target_size, np.float32))
     for length in (3, 8, 0, 5):  # More than a pass holds, with ancestors that are new, and then known.
         found = predictions(
@@ -124,18 +124,18 @@ def test_nothing_is_inserted_after_a_pinned_word():
 
 def test_the_loss_is_that_of_a_plain_reckoning_and_training_lowers_it():
     model, pieces = bundle("autoregressive").model, tokenizer()
-    reading = Reader("en", lambda word: DictionaryEntry(word, ("silver",)) if word == "moon" else None).read(
-        "the moon"
-    )
+    source_line = SourceReader(
+        "en", lambda word: DictionaryEntry(word, ("silver",)) if word == "moon" else None
+    ).read("the moon")
     contexts = np.linspace(0, 1, 2 * CONTEXT).reshape(2, CONTEXT)
-    pair = verse_pair(reading, contexts, "a silver of night.", 2.0, True, pieces, speech("en"), 12)
+    pair = verse_pair(source_line, contexts, "a silver of night.", 2.0, True, pieces, speech("en"), 12)
     spelt = [pair.target[pair.constraints == word].tolist() for word in (1, 3)]
     assert spelt == [pieces.encode_term("silver"), pieces.encode_term("night")]
     assert (pair.constraints != FREE).sum() == sum(map(len, spelt))
 
-    tallies = [tally for _, tally in fit_weighting(model, [[pair]] * 4, 0.01)]
+    history = [metrics for _, metrics in fit_weighting(model, [[pair]] * 4, 0.01)]
     table = np.asarray(plain_costs(*nnx.split(model), pair.source[None], None, pair.target[None]))[0]
     costs = table[np.arange(11), pair.target[1:]] * (pair.target[1:] != model.symbols.pad)
     expected = sum(1 - np.exp(-costs[pair.constraints[1:] == word].sum()) for word in (1, 3))
-    np.testing.assert_allclose(tallies[0], [costs.sum(), expected, 2], rtol=1e-4)
-    assert tallies[-1].nll < tallies[0].nll
+    np.testing.assert_allclose(history[0], [costs.sum(), expected, 2], rtol=1e-4)
+    assert history[-1].nll < history[0].nll

@@ -1,14 +1,13 @@
 import pytest
 
 from levt_jax.errors import LevtError
-from levt_jax.poetry.search.inversions import inversions
-from levt_jax.poetry.sounds.forms import Metre, groups_of, rhyming
-from levt_jax.poetry.sounds.genres import FormOptions, detect, form_for, genres
+from levt_jax.poetry.search.templates import inversions
+from levt_jax.poetry.sounds.forms import FormOptions, Metre, detect, form_for, genres, groups_of, rhyming
 from levt_jax.poetry.sounds.pronunciation import is_slant_rhyme, is_strict_rhyme, speech, stress_of
 from tests.poetry.scripted import sounds  # noqa: F401
 
 
-def said(language, *lines):
+def pronounced(language, *lines):
     return [speech(language).words(line) for line in lines]
 
 
@@ -33,7 +32,7 @@ def said(language, *lines):
     ],
 )
 def test_syllables(language, line, count):
-    assert len(stress_of(*said(language, line))) == count
+    assert len(stress_of(*pronounced(language, line))) == count
 
 
 @pytest.mark.parametrize(
@@ -59,17 +58,17 @@ def test_syllables(language, line, count):
     ],
 )
 def test_rhymes(language, pair, strict, slant):
-    (words,) = said(language, pair)
+    (words,) = pronounced(language, pair)
     assert (is_strict_rhyme(*words), is_slant_rhyme(*words)) == (strict, slant)
 
 
 def test_only_a_long_word_can_clash_with_iambs():
-    lines = said("en", "the day is gone", "away above eternity", "silver river")
+    lines = pronounced("en", "the day is gone", "away above eternity", "silver river")
     assert [Metre(stress="01").clashes(stress_of(words)) for words in lines] == [0, 0, 4]
 
 
 def test_text_is_never_markup_and_an_unknown_word_is_marked():
-    (words,) = said("en", "[[h@l'oU]] <speak> zorblax moon " + "x" * 5000)
+    (words,) = pronounced("en", "[[h@l'oU]] <speak> zorblax moon " + "x" * 5000)
     assert [word.text for word in words if word.known][-2:] == ["speak", "moon"]
     with pytest.raises(LevtError, match="not for 'ro'"):
         speech("ro")
@@ -79,7 +78,7 @@ def test_a_scheme_is_repeated_with_new_sounds_and_cut():
     assert groups_of("ABAB", 7) == [(0, 2), (1, 3), (4, 6)]
     assert groups_of("abcb dd", 5) == [(1, 3)]
     assert groups_of("AAA", 1) == []
-    assert rhyming((0, 1, 2, 3), said("en", "night", "the night", "day", "light")) == {0, 3}
+    assert rhyming((0, 1, 2, 3), pronounced("en", "night", "the night", "day", "light")) == {0, 3}
 
 
 @pytest.mark.parametrize(
@@ -103,15 +102,15 @@ def test_a_bad_demand_is_named(options):
 
 def test_a_genre_is_told_from_the_shape():
     line = "The river runs beneath the silver moon"
-    assert detect(said("zh", *["小河过山村"] * 4), "zh") == "regulated"
-    assert detect(said("zh", *["小河过山村"] * 12), "zh") == "narrative"
-    assert detect(said("en", *[line] * 14), "en") == "sonnet"
-    assert detect(said("en", *[line, "Rain"] * 7), "en") == "free"
+    assert detect(pronounced("zh", *["小河过山村"] * 4), "zh") == "regulated"
+    assert detect(pronounced("zh", *["小河过山村"] * 12), "zh") == "narrative"
+    assert detect(pronounced("en", *[line] * 14), "en") == "sonnet"
+    assert detect(pronounced("en", *[line, "Rain"] * 7), "en") == "free"
     assert (genres()["regulated"].semantic, genres()["free"].formal) == (0.95, 0.75)
 
 
 def test_a_form_follows_the_source_and_refuses_no_shape():
-    lines = said("en", "night", "* * *", "day", "way", "light")
+    lines = pronounced("en", "night", "* * *", "day", "way", "light")
     assert form_for(lines, "en", "fr", FormOptions("free")).groups == [(0, 4), (2, 3)]
     form = form_for(lines, "en", "fr", FormOptions("sonnet", syllables=8))
     assert (form.groups, form.metre, form.firm) == ([(0, 4), (2, 3)], Metre(8), {"syllables"})
@@ -123,5 +122,5 @@ def test_an_inversion_keeps_every_word():
     assert found["Et de sa jeunesse, il rappelle le bel avril"] == 5
     assert "Et il rappelle de sa jeunesse le bel avril" in found
     assert "The light and the moon" in dict(inversions("The moon and the light.", speech("en")))
-    assert len({tuple(sorted(word.bare for word in words)) for words in said("fr", line, *found)}) == 1
+    assert len({tuple(sorted(word.bare for word in words)) for words in pronounced("fr", line, *found)}) == 1
     assert not list(inversions("Il dit (tout bas) le mot de passe", speech("fr")))

@@ -11,32 +11,34 @@ import pytest
 
 from levt_jax.config import SearchConfig
 from levt_jax.poetry.audit import audit
-from levt_jax.poetry.search.briefs import Brief, Prices, Term
-from levt_jax.poetry.search.endings import Endings, estimated_costs, rhymed
-from levt_jax.poetry.search.passages import Line, Passage
+from levt_jax.poetry.key_words.selection import KeyTerm
+from levt_jax.poetry.search.autoregressive import VerseSearch
+from levt_jax.poetry.search.endings import EndingTable, estimated_costs, rhymed
+from levt_jax.poetry.search.objective import LineObjective, Penalties
+from levt_jax.poetry.search.passages import Passage, PassageLine
 from levt_jax.poetry.search.prefixes import Prediction, run
-from levt_jax.poetry.search.rhyme_book import RhymeBook
-from levt_jax.poetry.search.stems import Stem
-from levt_jax.poetry.search.verse_engine import VerseSearch
-from levt_jax.poetry.sounds.forms import Metre, groups_of
-from levt_jax.poetry.sounds.genres import VerseForm, genres
+from levt_jax.poetry.search.rhyme_dictionary import RhymeDictionary
+from levt_jax.poetry.search.templates import LineTemplate
+from levt_jax.poetry.sounds.forms import Metre, VerseForm, genres, groups_of
 from levt_jax.poetry.sounds.pronunciation import speech
 from tests.poetry.scripted import WORDS, scripted, sounds, tokenizer  # noqa: F401
 
 
 @functools.cache
-def book():
-    return RhymeBook([word for word in WORDS if speech("en").word(word).content], speech("en"), tokenizer())
+def rhymes():
+    return RhymeDictionary(
+        [word for word in WORDS if speech("en").word(word).content], speech("en"), tokenizer()
+    )
 
 
-def write(lines, scheme="A", metre=None, terms=(), formal=None, prices=None, firm=()):
+def write(lines, scheme="A", metre=None, terms=(), formal=None, penalties=None, firm=()):
     """Without a `formal` threshold every demand is firm."""
     genre = dataclasses.replace(genres()["none"], formal=formal or 0)
     firm = frozenset(firm if formal else ("rhyme", "syllables", "stress"))
     form = VerseForm(genre, list(range(len(lines))), groups_of(scheme, len(lines)), metre or Metre(), firm)
-    passage = Passage([Line("", [0] * 8, [], list(terms), list(terms)) for _ in lines], form)
-    search = VerseSearch(tokenizer(), SearchConfig(), speech("en"), book)
-    texts, reasons, forced = run(search.write(passage, prices or Prices()), scripted(lines))
+    passage = Passage([PassageLine("", [0] * 8, [], list(terms), list(terms)) for _ in lines], form)
+    search = VerseSearch(tokenizer(), SearchConfig(), speech("en"), rhymes)
+    texts, reasons, forced = run(search.write(passage, penalties or Penalties()), scripted(lines))
     return audit(texts, texts, form, [], reasons, forced, speech("en"))
 
 
@@ -63,7 +65,7 @@ def test_phrases_change_places_before_a_meaningless_word_is_used():
     assert texts(verse)[1] == "in the moon, the plain." and not verse.lines[1].forced
 
 
-def test_a_word_for_the_rhyme_alone_is_flagged_and_never_tacked_on():
+def test_a_word_for_the_rhyme_alone_is_flagged_and_never_appended():
     verse = write([{"the moon.": 1}, {"the stone.": 1}], "AA")
     assert texts(verse) == ["the alone.", "the stone."]
     assert [line.forced for line in verse.lines] == [True, False]
@@ -74,7 +76,9 @@ def test_no_word_is_added_where_the_model_would_stop():
         {"we see the cold moon": 0.55, "we see the sky.": 0.4, "we see the sky grey stone.": 0.05},
         {"the day.": 1},
     ]
-    assert texts(write(lines, "AA", prices=Prices(tacked_on=0)))[0].startswith("we see the sky grey")
+    assert texts(write(lines, "AA", penalties=Penalties(appended_word=0)))[0].startswith(
+        "we see the sky grey"
+    )
     assert "sky" not in texts(write(lines, "AA"))[0]
 
 
@@ -103,12 +107,12 @@ def test_syllables_are_counted_on_whole_words(count, expected):
 
 def test_stress_follows_its_pattern():
     line = {"winter falls again.": 0.95, "the winter falls again.": 0.05}
-    verse = write([line], metre=Metre(stress="01"), prices=Prices(clash=40))
+    verse = write([line], metre=Metre(stress="01"), penalties=Penalties(clash=40))
     assert texts(verse) == ["the winter falls again."] and not verse.given_up
 
 
 def test_a_term_takes_the_form_that_the_model_prefers():
-    term = Term(("garden", "plain"), frozenset({"garden", "plain"}))
+    term = KeyTerm(("garden", "plain"), frozenset({"garden", "plain"}))
     assert texts(write([{"the sky sleeps.": 0.999, "the plain sleeps.": 0.001}], terms=[term])) == [
         "the plain sleeps."
     ]
@@ -116,7 +120,7 @@ def test_a_term_takes_the_form_that_the_model_prefers():
 
 def test_the_costliest_demand_goes_first_and_only_within_the_threshold():
     lines = [{"the moon.": 1}, {"the river.": 1}, {"the sea.": 1}, {"the sky.": 1 - 1e-3, "the tree.": 1e-3}]
-    verse = write(lines, "AABB", formal=0.5, prices=Prices(bearable=0))
+    verse = write(lines, "AABB", formal=0.5, penalties=Penalties(tolerance=0))
     assert texts(verse) == ["the moon.", "the river.", "the sea.", "the tree."]
     (concession,) = verse.given_up
     assert (concession.lines, concession.firm) == ((1, 2), False) and "nats" in concession.reason
@@ -131,7 +135,7 @@ def test_the_genres_count_gives_way_to_a_rhyme_that_was_demanded():
 
 
 def test_what_cannot_be_met_is_reported():
-    verse = write([{"the moon.": 1}] * 6, "AAAAAA")  # No class of the book has six words.
+    verse = write([{"the moon.": 1}] * 6, "AAAAAA")  # No class of the dictionary has six words.
     assert [(one.demand, one.firm) for one in verse.given_up] == [("rhyme", True)]
     assert texts(verse) == ["the moon."] * 6
     (concession,) = write([{"the moon.": 1}], metre=Metre(30)).given_up
@@ -139,8 +143,8 @@ def test_what_cannot_be_met_is_reported():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_prices_of_a_rhyme_are_those_of_a_plain_reckoning(seed):
-    english, pieces, prices = speech("en"), tokenizer(), Prices(familiar=1, stranger=1)
+def test_the_scores_of_a_rhyme_are_those_of_a_plain_reckoning(seed):
+    english, pieces, penalties = speech("en"), tokenizer(), Penalties(related_weight=1, unrelated_weight=1)
 
     @functools.cache
     def predict(prefix):
@@ -148,35 +152,47 @@ def test_the_prices_of_a_rhyme_are_those_of_a_plain_reckoning(seed):
         costs = random.uniform(0, 12, pieces.target_size)
         return Prediction(costs, [])
 
-    brief = Brief(english.words("the cold moon"), Metre(4), [], [], prices)
-    stems = [
-        Stem(text, "", tuple(pieces.encode_term(text)), (pieces.symbols.end,), 1.0, 0.0)
+    objective = LineObjective(english.words("the cold moon"), Metre(4), [], [], penalties)
+    templates = [
+        LineTemplate(text, "", tuple(pieces.encode_term(text)), (pieces.symbols.end,), 1.0, 0.0)
         for text in ("the cold", "in the old")
     ]
 
-    def cost(line, stem, word):
-        whole = (*stem.before, *pieces.encode_term(word.text), *stem.after)
-        return sum(predict((line, whole[:at])).costs[whole[at]] for at in range(len(stem.before), len(whole)))
+    def cost(line, template, word):
+        whole = (*template.before, *pieces.encode_term(word.text), *template.after)
+        return sum(
+            predict((line, whole[:at])).costs[whole[at]] for at in range(len(template.before), len(whole))
+        )
 
-    def price(line, stem, word):
-        if word.text in stem.text.split():
+    def score(line, template, word):
+        if word.text in template.text.split():
             return math.inf
-        return stem.cost + cost(line, stem, word) + brief.price(english.words(stem.line(word.text)))
+        return (
+            template.cost
+            + cost(line, template, word)
+            + objective.penalty(english.words(template.line(word.text)))
+        )
 
     def table(line, exact):
-        firsts = estimated_costs(book(), [predict((line, stem.before)) for stem in stems])
-        costs = np.array([[cost(line, stem, word) for word in book().words] for stem in stems])
-        return Endings(line, [], stems, costs if exact else firsts, brief, book(), english, exact=exact)
+        firsts = estimated_costs(rhymes(), [predict((line, template.before)) for template in templates])
+        costs = np.array([[cost(line, template, word) for word in rhymes().words] for template in templates])
+        return EndingTable(
+            line, [], templates, costs if exact else firsts, objective, rhymes(), english, exact=exact
+        )
 
     pairs = [
-        pair for pair in itertools.permutations(book().words, 2) if pair[0].sound.rhyme == pair[1].sound.rhyme
+        pair
+        for pair in itertools.permutations(rhymes().words, 2)
+        if pair[0].sound.rhyme == pair[1].sound.rhyme
     ]
     best = min(
-        sum(min(price(line, stem, word) for stem in stems) for line, word in enumerate(pair))
+        sum(min(score(line, template, word) for template in templates) for line, word in enumerate(pair))
         for pair in pairs
     )
     for exact in (True, False):
         found = run(rhymed([table(0, exact), table(1, exact)]), lambda prefixes: list(map(predict, prefixes)))
         for line, ending in enumerate(found):
-            assert ending.price == pytest.approx(price(line, stems[ending.cell[0]], ending.last), abs=1e-3)
-        assert not exact or sum(ending.price for ending in found) == pytest.approx(best, abs=1e-3)
+            assert ending.score == pytest.approx(
+                score(line, templates[ending.cell[0]], ending.last), abs=1e-3
+            )
+        assert not exact or sum(ending.score for ending in found) == pytest.approx(best, abs=1e-3)

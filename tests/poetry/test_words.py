@@ -1,4 +1,4 @@
-"""Dictionaries, readings, features, key words and registers."""
+"""Dictionaries, source lines, features, key words and registers."""
 
 import gzip
 
@@ -7,10 +7,9 @@ import pytest
 
 from levt_jax.errors import LevtError
 from levt_jax.poetry.key_words.dictionary import DictionaryEntry, find_dictionary
-from levt_jax.poetry.key_words.features import FEATURES, features
-from levt_jax.poetry.key_words.reading import GLOSSED, Reader
+from levt_jax.poetry.key_words.priorities import FEATURES, Weighting, contexts, features
 from levt_jax.poetry.key_words.selection import key_words
-from levt_jax.poetry.key_words.weighting import Weighting, contexts
+from levt_jax.poetry.key_words.source_lines import GLOSSED, SourceReader
 from levt_jax.poetry.poems import read_poems
 from levt_jax.poetry.registers import logit_bias, read_register
 from levt_jax.poetry.sounds.pronunciation import speech
@@ -53,12 +52,12 @@ def test_a_dictionary_of_other_languages_is_refused(cedict, tmp_path):
 
 
 def test_a_glossed_line_takes_the_longest_words(cedict):
-    text, words, said = Reader(GLOSSED, cedict).read("馬上望牛泰山。")
+    text, words, pronounced = SourceReader(GLOSSED, cedict).read("馬上望牛泰山。")
     assert text == "on horseback at once, gaze hope, Mount Tai"
     assert [text[slice(*word.span)] for word in words][1:] == ["gaze hope", "", "Mount Tai"]
-    assert len(said) == 6
+    assert len(pronounced) == 6
     with pytest.raises(LevtError, match="CC-CEDICT"):
-        Reader(GLOSSED, None)
+        SourceReader(GLOSSED, None)
 
 
 def test_freedict_and_glossaries(tmp_path):
@@ -76,19 +75,22 @@ def test_freedict_and_glossaries(tmp_path):
 
 
 def test_old_english_is_read_as_modern():
-    reading = Reader("en", None).read(
+    line = SourceReader("en", None).read(
         "’Tis thine eye: thou art lov'd, thou walkest, and art fadeth in the forest"
     )
-    assert reading.text == "It is your eye: you are loved, you walk, and art fades in the forest"
-    assert Reader("en", None).read("Thou wilt shut mine eyes").text == "You will shut my eyes"
+    assert line.text == "It is your eye: you are loved, you walk, and art fades in the forest"
+    assert SourceReader("en", None).read("Thou wilt shut mine eyes").text == "You will shut my eyes"
     modern = "That heart of mine has gone with Gareth where flowers wilt"
-    assert Reader("en", None).read(modern).text == modern
-    assert [word.text for word in Reader("en", None).read(modern).words if word.allusive] == ["Gareth"]
-    assert Reader("en", None).read("It is thine alone").text == "It is yours alone"
+    assert SourceReader("en", None).read(modern).text == modern
+    assert [word.text for word in SourceReader("en", None).read(modern).words if word.allusive] == ["Gareth"]
+    assert SourceReader("en", None).read("It is thine alone").text == "It is yours alone"
 
 
 def test_each_feature_tells_words_apart():
-    poem = [Reader("en", look_up).read(line) for line in ("The table of grief in the light", "Moon of night")]
+    poem = [
+        SourceReader("en", look_up).read(line)
+        for line in ("The table of grief in the light", "Moon of night")
+    ]
     rows = features(poem, speech("en"), speech("fr"))
     of = {
         word.text: dict(zip(FEATURES, row, strict=True))
@@ -115,7 +117,7 @@ def test_each_feature_tells_words_apart():
     [(0, []), (0.5, ["grief"]), (0.6, ["moons", "grief"]), (0.95, ["moons", "grief", "table"])],
 )
 def test_the_highest_priorities_become_terms_until_the_threshold(threshold, demanded):
-    poem = [Reader("en", look_up).read("the moons grief table potato")]
+    poem = [SourceReader("en", look_up).read("the moons grief table potato")]
     keys = key_words(poem, [[9, 3, 5, 2, 9]], speech("fr"), threshold)
     assert [key.word.text for key in keys if key.demanded] == demanded
     assert keys[1].term.forms == ("chagrin", "peine")

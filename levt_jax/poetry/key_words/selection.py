@@ -3,25 +3,35 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from levt_jax.poetry.key_words.reading import Reading, SourceWord
-from levt_jax.poetry.search.briefs import Term
-from levt_jax.poetry.sounds.pronunciation import Speech
+from levt_jax.poetry.key_words.source_lines import SourceLine, SourceWord
+from levt_jax.poetry.sounds.pronunciation import Speech, Word
 
 _MAX_FORMS = 12
 
 
-class Key(NamedTuple):
-    """A key word. If `demanded`, its term goes into the search."""
+class KeyTerm(NamedTuple):
+    """A key word's translations and their lemmas. A line keeps the key word if it has any of the lemmas."""
+
+    forms: tuple[str, ...]
+    lemmas: frozenset[str]
+
+    def kept_by(self, words: Sequence[Word]) -> Word | None:
+        """The first of these words that is a form of one of the translations."""
+        return next((word for word in words if word.lemma in self.lemmas), None)
+
+
+class RankedWord(NamedTuple):
+    """A key word of the source, with its line and priority. If `demanded`, the search must keep its term."""
 
     line: int
     word: SourceWord
     priority: float
-    term: Term
+    term: KeyTerm
     demanded: bool = False
 
 
-def term_for(word: SourceWord, target: Speech) -> Term | None:
-    """Its translations that have one content word, or failing those the last content word of the others.
+def term_for(word: SourceWord, target: Speech) -> KeyTerm | None:
+    """A word's translations with one content word, or failing those the last content word of the others.
 
     In French that is not the head, as `pomme de terre` shows, so such a word has no term.
     """
@@ -32,19 +42,18 @@ def term_for(word: SourceWord, target: Speech) -> Term | None:
     if not heads and target.language != "fr":
         heads = [words[-1] for words in phrases if words]
     heads = list({head.lemma: head for head in reversed(heads[:_MAX_FORMS])}.values())[::-1]
-    return (
-        Term(tuple(head.text for head in heads), frozenset(head.lemma for head in heads)) if heads else None
-    )
+    forms, lemmas = tuple(head.text for head in heads), frozenset(head.lemma for head in heads)
+    return KeyTerm(forms, lemmas) if heads else None
 
 
 def key_words(
-    poem: Sequence[Reading], priorities: Sequence[Iterable[float]], target: Speech, threshold: float
-) -> list[Key]:
-    """In the poem's order. The highest priorities are demanded until they reach `threshold` of the total."""
+    poem: Sequence[SourceLine], priorities: Sequence[Iterable[float]], target: Speech, threshold: float
+) -> list[RankedWord]:
+    """A poem's key words, in order. The highest priorities are demanded, up to `threshold` of their sum."""
     keys = [
-        Key(line, word, float(priority), term)
-        for line, reading in enumerate(poem)
-        for word, priority in zip(reading.words, priorities[line], strict=True)
+        RankedWord(number, word, float(priority), term)
+        for number, line in enumerate(poem)
+        for word, priority in zip(line.words, priorities[number], strict=True)
         if (term := term_for(word, target))
     ]
     lacking = threshold * sum(key.priority for key in keys)

@@ -6,24 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from levt_jax.poetry.search.briefs import Brief
-from levt_jax.poetry.search.prefixes import Pieces, Prediction, Search
+from levt_jax.poetry.search.objective import LineObjective
+from levt_jax.poetry.search.prefixes import Pieces, Prediction, PrefixSearch
 from levt_jax.poetry.sounds.pronunciation import Speech
 from levt_jax.text.tokenizer import Tokenizer
 
-_CROWDING = 3.0
-"""What a candidate loses for each better one that owes as many terms, as in `beam_allocation`."""
+_RANK_PENALTY = 3.0
+"""Added for each better hypothesis that lacks as many terms, so that the beam holds some of each count."""
 
-_DEBT = 0.6
-"""The share of a lost term's price that an unfinished line is expected to pay for it."""
+_MISSING_TERM_SHARE = 0.6
+"""The share of the penalty for a lost term that an unfinished line pays for each one that it lacks."""
 
 
-class PartialLine(NamedTuple):
-    """A line, or the start of one.
+class LineHypothesis(NamedTuple):
+    """A translation of a line, or the start of one.
 
     Attributes:
-        costs: The model's for each piece, and for the end symbol once the line is finished.
-        pending: The rest of a term that has been begun.
+        costs: The model's cost of each piece, and of the end symbol once the line is finished.
+        pending: The remaining pieces of a term that has been begun.
     """
 
     pieces: Pieces = ()
@@ -36,16 +36,16 @@ class PartialLine(NamedTuple):
         return sum(self.costs)
 
 
-class Drafts(NamedTuple):
-    """What a search leaves: the finished lines, best first, and every hypothesis that was on its beam."""
+class BeamDrafts(NamedTuple):
+    """A beam search's finished lines, best first, and every hypothesis that was ever on its beam."""
 
-    finished: list[PartialLine]
-    trail: list[PartialLine]
+    finished: list[LineHypothesis]
+    visited: list[LineHypothesis]
 
 
 @dataclass(frozen=True)
 class LineBeam:
-    """The searches for line number `line`, whose translation may have `limit` pieces."""
+    """Beam searches of this `width` for line number `line`, whose translation may have `limit` pieces."""
 
     line: int
     limit: int
@@ -53,15 +53,15 @@ class LineBeam:
     tokenizer: Tokenizer
     speech: Speech
 
-    def free(self, length_penalty: float) -> Search[Drafts]:
-        """Decides as `beam_search` does without terms. At least one line is finished."""
+    def free(self, length_penalty: float) -> PrefixSearch[BeamDrafts]:
+        """Plain beam search, without constraints. At least one line is finished."""
 
-        def rank(one: PartialLine) -> float:
+        def rank(one: LineHypothesis) -> float:
             return one.cost / len(one.costs) ** length_penalty
 
-        beam, finished, trail = [PartialLine()], list[PartialLine](), []
+        beam, finished, visited = [LineHypothesis()], list[LineHypothesis](), []
         while beam:
-            trail += beam
+            visited += beam
             predictions = yield [(self.line, parent.pieces) for parent in beam]
             steps = sorted(
                 (parent.cost + float(prediction.costs[piece]), index, piece)
@@ -72,47 +72,48 @@ class LineBeam:
             finished += filter(_has_ended, children)
             best = min(map(rank, finished), default=math.inf)
             beam = [child for child in children if not _has_ended(child) and rank(child) < best]
-        return Drafts(sorted(finished, key=rank), trail)
+        return BeamDrafts(sorted(finished, key=rank), visited)
 
-    def constrained(self, brief: Brief) -> Search[Drafts]:
-        """Masks what breaks the syllable count, and offers the terms that the draft lacks. None may finish.
+    def constrained(self, objective: LineObjective) -> PrefixSearch[BeamDrafts]:
+        """Beam search that keeps the syllable count and offers the missing terms. It may finish no line.
 
-        Probabilities are not renormalised over what is left: that would make padding a line free of charge.
+        Probabilities are not renormalised after masking: that would make padding a line free of charge.
         """
-        owed = [
+        missing = [
             (term, [tuple(self.tokenizer.encode_term(form)) for form in term.forms])
-            for term in brief.missing(brief.draft)
+            for term in objective.missing(objective.draft)
         ]
-        debt = _DEBT * brief.prices.lost_term
-        beam, finished, trail = [PartialLine()], list[tuple[float, PartialLine]](), []
+        term_penalty = _MISSING_TERM_SHARE * objective.penalties.lost_term
+        beam, finished, visited = [LineHypothesis()], list[tuple[float, LineHypothesis]](), []
         while beam:
-            trail += beam
+            visited += beam
             predictions = yield [(self.line, parent.pieces) for parent in beam]
             banks = collections.defaultdict(list)
             for parent, prediction in zip(beam, predictions, strict=True):
-                said = self.speech.words(parent.text)
-                may_start = not parent.text or (parent.text[-1] not in " '’-" and said and said[-1].known)
-                offers = [forms for term, forms in owed if may_start and not term.kept_by(said)]
+                text, so_far = parent.text, self.speech.words(parent.text)
+                may_start = not text or (text[-1] not in " '’-" and so_far and so_far[-1].known)
+                offers = [forms for term, forms in missing if may_start and not term.kept_by(so_far)]
                 for child in self._children(parent, prediction, offers):
                     words = self.speech.words(self._text(child.pieces + child.pending))
                     if _has_ended(child):
-                        finished.append((child.cost + brief.price(words), child))
+                        finished.append((child.cost + objective.penalty(words), child))
                     else:
-                        unmet = sum(not term.kept_by(words) for term, _ in owed)
-                        banks[unmet].append((child.cost + brief.outlook(words) + debt * unmet, child))
-            best = min((price for price, _ in finished), default=math.inf)
-            bids = sorted(
-                (worth + _CROWDING * rank, child)
+                        unmet = sum(not term.kept_by(words) for term, _ in missing)
+                        score = child.cost + objective.metre_estimate(words) + term_penalty * unmet
+                        banks[unmet].append((score, child))
+            best = min((score for score, _ in finished), default=math.inf)
+            ranked = sorted(
+                (score + _RANK_PENALTY * rank, child)
                 for bank in banks.values()
-                for rank, (worth, child) in enumerate(sorted(bank))
-                if worth < best
+                for rank, (score, child) in enumerate(sorted(bank))
+                if score < best
             )
-            beam = [child for _, child in bids[: self.width]]
-        return Drafts([line for price, line in sorted(finished) if price < math.inf], trail)
+            beam = [child for _, child in ranked[: self.width]]
+        return BeamDrafts([line for score, line in sorted(finished) if score < math.inf], visited)
 
     def _children(
-        self, parent: PartialLine, prediction: Prediction, terms: Sequence[Sequence[Pieces]]
-    ) -> Iterator[PartialLine]:
+        self, parent: LineHypothesis, prediction: Prediction, terms: Sequence[Sequence[Pieces]]
+    ) -> Iterator[LineHypothesis]:
         if parent.pending:
             yield self._child(parent, prediction, parent.pending[0], parent.pending[1:])
             return
@@ -127,21 +128,20 @@ class LineBeam:
         for piece, *pending in dict.fromkeys(steps):
             yield self._child(parent, prediction, piece, tuple(pending))
 
-    def _next_pieces(self, parent: PartialLine, prediction: Prediction, count: int) -> list[int]:
-        end, room = self.tokenizer.symbols.end, len(parent.pieces) < self.limit
-        return [*[end] * bool(parent.pieces), *prediction.likeliest[: count * room]]
+    def _next_pieces(self, parent: LineHypothesis, prediction: Prediction, count: int) -> list[int]:
+        pieces = prediction.likeliest[:count] if len(parent.pieces) < self.limit else []
+        return [self.tokenizer.symbols.end, *pieces] if parent.pieces else pieces
 
     def _child(
-        self, parent: PartialLine, prediction: Prediction, piece: int, pending: Pieces = ()
-    ) -> PartialLine:
+        self, parent: LineHypothesis, prediction: Prediction, piece: int, pending: Pieces = ()
+    ) -> LineHypothesis:
         pieces = parent.pieces if piece == self.tokenizer.symbols.end else (*parent.pieces, piece)
-        return PartialLine(
-            pieces, (*parent.costs, float(prediction.costs[piece])), self._text(pieces), pending
-        )
+        costs = (*parent.costs, float(prediction.costs[piece]))
+        return LineHypothesis(pieces, costs, self._text(pieces), pending)
 
     def _text(self, pieces: Pieces) -> str:
         return self.tokenizer.decode(pieces)[0]
 
 
-def _has_ended(hypothesis: PartialLine) -> bool:
+def _has_ended(hypothesis: LineHypothesis) -> bool:
     return len(hypothesis.costs) > len(hypothesis.pieces)

@@ -1,4 +1,4 @@
-"""Answering a verse search's questions. A prefix goes through the model once, however often it comes up."""
+"""An autoregressive model's next-piece predictions for prefixes, each of which is computed only once."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -9,6 +9,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
+from levt_jax.engines.batches import padded
 from levt_jax.engines.jit import JitModel
 from levt_jax.models.autoregressive import AutoregressiveTransformer, Cache
 from levt_jax.models.layers import Context
@@ -20,42 +21,42 @@ from levt_jax.storage.bundle import Bundle
 
 _ENCODED_TOKENS = 192
 _SHAPES = ((16, 256), (36, 352), (60, 448))
-"""The new tokens of a pass, and its entries in all. Each shape holds the longest prefix."""
+"""The compiled sizes of a pass: its new tokens, and those with their past. Each fits the longest prefix."""
 
 _SOURCE_ENTRIES = 384
 _LIKELIEST = 16
 
 
 Entries = Float[ArrayLike, "layers 2 heads entries depth"]
-"""The keys and values of some tokens."""
+"""The attention keys and values of some tokens, one entry for each."""
 
 
-class Forest(NamedTuple):
-    """Any tokens of any lines, for one dense pass in which they all share a row.
+class PackedPrefixes(NamedTuple):
+    """The last tokens of many prefixes, of any lines, packed into one row for one pass of the decoder.
 
     Attributes:
-        past: The new tokens take its first places, so they may be each other's past.
-        sees, reads: The entries of `past` and of `sources` that are each new token's own.
+        past: The decoder's cache. The new tokens take its first places, so they may be each other's past.
+        past_mask, source_mask: The entries of `past` and of `sources` that each new token attends to.
     """
 
     tokens: Int[ArrayLike, " new"]
     positions: Int[ArrayLike, " entries"]
     past: Entries
-    sees: Bool[ArrayLike, "new entries"]
+    past_mask: Bool[ArrayLike, "new entries"]
     sources: Entries
-    reads: Bool[ArrayLike, "new source"]
+    source_mask: Bool[ArrayLike, "new source"]
 
 
-class Predictions:
-    """An autoregressive model's, for the lines that it was last told to `read`.
+class PrefixPredictor:
+    """Predicts the next piece for prefixes of translations of the lines last given to `read`.
 
-    What is remembered lies on the host, so its size is no part of a compiled shape.
+    Its cache lies on the host, so the cache's size is no part of a compiled shape.
     """
 
     def __init__(self, bundle: Bundle) -> None:
         self._model, self._symbols, config = JitModel(bundle), bundle.tokenizer.symbols, bundle.manifest.model
         depth = config.head_width or config.width // config.heads
-        self._room = functools.cache(
+        self._buffer = functools.cache(
             lambda entries: np.zeros((config.decoder_layers, 2, config.heads, entries, depth), np.float32)
         )
         self.read([], [], np.zeros(0))
@@ -66,7 +67,7 @@ class Predictions:
         priorities: Sequence[Sequence[float]],
         bias: Float[np.ndarray, " vocab"],
     ) -> None:
-        """Forgets all else. Each piece's embedding is multiplied by its priority, and logits get the bias."""
+        """Encodes new lines and clears the cache. Priorities scale embeddings; `bias` is added to logits."""
         self._known: dict[Prefix, tuple[Prediction, np.ndarray]] = {}
         self._sources: list[np.ndarray] = []
         self._places: dict[int, slice] = {}
@@ -74,9 +75,10 @@ class Predictions:
         width = source_width(sources)
         rows = _ENCODED_TOKENS // width
         for start in range(0, len(sources), rows):
-            tokens, factors = np.full((rows, width), self._symbols.pad), np.ones((rows, width), np.float32)
-            for row, source in enumerate(sources[start : start + rows]):
-                tokens[row, : len(source)], factors[row, : len(source)] = source, priorities[start + row]
+            tokens = padded(sources[start : start + rows], (rows, width), self._symbols.pad)
+            factors = np.ones((rows, width), np.float32)
+            for row, own in enumerate(priorities[start : start + rows]):
+                factors[row, : len(own)] = own
             entries = np.asarray(self._model.apply(_source_entries, tokens, factors, precision="float32"))
             self._sources += [
                 own[..., : len(one), :] for own, one in zip(entries, sources[start:], strict=False)
@@ -108,18 +110,22 @@ class Predictions:
         places = {prefix: place for place, prefix in [*enumerate(batch), *enumerate(past, new)]}
         self._load({line for line, _ in batch})
 
-        tokens, positions, room = np.zeros(new, np.int32), np.zeros(entries, np.int32), self._room(entries)
-        sees, reads = np.zeros((new, entries), bool), np.zeros((new, _SOURCE_ENTRIES), bool)
+        tokens, positions, buffer = (
+            np.zeros(new, np.int32),
+            np.zeros(entries, np.int32),
+            self._buffer(entries),
+        )
+        past_mask, source_mask = np.zeros((new, entries), bool), np.zeros((new, _SOURCE_ENTRIES), bool)
         positions[list(places.values())] = [len(pieces) for _, pieces in places]
         for prefix in past:
-            room[..., places[prefix], :] = self._known[prefix][1]
+            buffer[..., places[prefix], :] = self._known[prefix][1]
         for row, ((line, pieces), path) in enumerate(zip(batch, paths, strict=True)):
             tokens[row] = pieces[-1] if pieces else self._symbols.begin
-            sees[row, [places[step] for step in path]] = reads[row, self._places[line]] = True
+            past_mask[row, [places[step] for step in path]] = source_mask[row, self._places[line]] = True
 
-        forest = Forest(tokens, positions, room, sees, self._loaded, reads)
+        packed = PackedPrefixes(tokens, positions, buffer, past_mask, self._loaded, source_mask)
         costs, likeliest, own = jax.device_get(
-            self._model.apply(_predict, forest, self._bias, precision="float32")
+            self._model.apply(_predict, packed, self._bias, precision="float32")
         )
         for row, prefix in enumerate(batch):
             self._known[prefix] = Prediction(costs[row], likeliest[row].tolist()), own[row]
@@ -128,12 +134,12 @@ class Predictions:
         """Puts these lines' sources on the device, and as many of the others as fit."""
         if lines <= self._places.keys():
             return
-        room, self._places, start = self._room(_SOURCE_ENTRIES).copy(), {}, 0
+        buffer, self._places, start = self._buffer(_SOURCE_ENTRIES).copy(), {}, 0
         for line in sorted(range(len(self._sources)), key=lambda line: line not in lines):
             if (stop := start + self._source_size({line})) <= _SOURCE_ENTRIES:
-                room[..., start:stop, :] = self._sources[line]
+                buffer[..., start:stop, :] = self._sources[line]
                 self._places[line], start = slice(start, stop), stop
-        self._loaded = jax.device_put(room)
+        self._loaded = jax.device_put(buffer)
 
     def _source_size(self, lines: set[int]) -> int:
         return sum(self._sources[line].shape[-2] for line in lines)
@@ -162,14 +168,14 @@ def _contexts(entries: Array) -> tuple[Context, ...]:
 
 
 def _predict(
-    model: AutoregressiveTransformer, forest: Forest, bias: Float[Array, " vocab"]
+    model: AutoregressiveTransformer, packed: PackedPrefixes, bias: Float[Array, " vocab"]
 ) -> tuple[Array, Array, Entries]:
     """For each new token: the cost of every piece after it, the likeliest of those, and its own entry."""
-    tokens, positions, past, sees, sources, reads = map(jnp.asarray, forest)
+    tokens, positions, past, past_mask, sources, source_mask = map(jnp.asarray, packed)
     new = len(tokens)
-    memory = Memory(_contexts(sources), reads[None], None)
+    memory = Memory(_contexts(sources), source_mask[None], None)
     cache = Cache(_contexts(past), positions[None], jnp.zeros(1, int))
-    states, cache = model.decode(memory, cache, tokens[None], positions[None, :new], sees[None])
+    states, cache = model.decode(memory, cache, tokens[None], positions[None, :new], past_mask[None])
     entries = _entries(jax.tree.map(lambda array: array[:, :, :new], cache.contexts))[0]
     logits = jnp.nan_to_num(model.word_logits(states[0])) + bias
     barred = model.traits["barred"][...].at[model.symbols.end].set(True)

@@ -18,10 +18,10 @@ Prefix = tuple[int, Pieces]
 
 
 class Prediction(NamedTuple):
-    """For the piece after a prefix.
+    """What the model predicts for the piece after a prefix.
 
     Attributes:
-        costs: Negative log probabilities.
+        costs: Each piece's negative log probability.
         likeliest: A few pieces that may be written, the cheapest first.
     """
 
@@ -29,11 +29,11 @@ class Prediction(NamedTuple):
     likeliest: list[int]
 
 
-Search = Generator[list[Prefix], Sequence[Prediction], T]
+PrefixSearch = Generator[list[Prefix], Sequence[Prediction], T]
 
 
-def together(searches: Iterable[Search[T]]) -> Search[list[T]]:
-    """One search that asks all their questions at once, and returns all their results."""
+def together(searches: Iterable[PrefixSearch[T]]) -> PrefixSearch[list[T]]:
+    """Runs searches in step, as one that yields all their prefixes at once and returns all their results."""
     running = dict(enumerate(searches))
     answers: dict[int, Sequence[Prediction]] = {}
     results: dict[int, T] = {}
@@ -51,7 +51,8 @@ def together(searches: Iterable[Search[T]]) -> Search[list[T]]:
         answers = {index: [next(predictions) for _ in own] for index, own in questions.items()}
 
 
-def run(search: Search[T], predict: Callable[[list[Prefix]], Sequence[Prediction]]) -> T:
+def run(search: PrefixSearch[T], predict: Callable[[list[Prefix]], Sequence[Prediction]]) -> T:
+    """Drives a search to its result, answering each list of prefixes that it yields with `predict`."""
     try:
         prefixes = next(search)
         while True:

@@ -15,7 +15,7 @@ _MISSING = (
 
 
 class _Library:
-    """It has one voice at a time, for the whole process."""
+    """eSpeak NG through ctypes. It has one voice at a time for the whole process, hence the lock."""
 
     def __init__(self) -> None:
         if not (name := ctypes.util.find_library("espeak-ng")):
@@ -38,7 +38,7 @@ _library = functools.cache(_Library)
 
 
 def phonemes(word: str, voice: str) -> list[str]:
-    """In IPA, each with its stress mark. A pause is empty, and a change of language reads like `(en)`.
+    """A word's phonemes in IPA, with stress marks. A pause is empty, and a change of language is `(en)`.
 
     Only letters, digits and apostrophes reach the library, so no text can be taken for its markup.
     """

@@ -48,7 +48,7 @@ _COMMON_WORDS = 30_000
 
 
 def extra(name: str) -> ModuleType:
-    """A package of the extra `poetry`."""
+    """Imports a package of the extra `poetry`, or says how to install it."""
     try:
         return importlib.import_module(name)
     except ImportError as error:
@@ -56,11 +56,11 @@ def extra(name: str) -> ModuleType:
 
 
 class Lexicon:
-    """Get one from `lexicon`.
+    """One language's words, with their lemmas and frequencies. `lexicon` returns a shared one.
 
     Attributes:
         coordinators: Words like `and`, which stay at the front of a line whatever else moves there.
-        links: Those, and the others that tie a phrase to what comes before it.
+        links: The coordinators, and the other words that tie a phrase to what comes before it.
     """
 
     def __init__(self, language: str) -> None:
@@ -77,11 +77,11 @@ class Lexicon:
         return bool(word) and self._lemmas.is_known(word, self.language)
 
     def frequency(self, word: str) -> float:
-        """Its share of today's running text, or 0."""
+        """A word's share of today's running text, or 0 if it is rare."""
         return self._frequencies.get(word.casefold(), 0.0)
 
     def common_words(self) -> list[str]:
-        """Those that carry meaning, commonest first."""
+        """The language's common content words, commonest first."""
         listed = extra("wordfreq").top_n_list(self.language, _COMMON_WORDS)
         words = (word for word in listed if word.isalpha() and word not in self.function_words)
         return [form for word in words if len(word) > 1 for form in self._spellings(word) if self.knows(form)]
@@ -111,6 +111,7 @@ _lexicon = functools.cache(Lexicon)
 
 
 def lexicon(language: str) -> Lexicon:
+    """The process's one `Lexicon` for a language tag. Refuses a language that verse does not support."""
     if languages.primary(language) not in LANGUAGES:
         raise LevtError(f"Verse is for English, French, German and Chinese, not for '{language}'.")
     return _lexicon(languages.primary(language))

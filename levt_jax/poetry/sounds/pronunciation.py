@@ -10,7 +10,7 @@ import regex
 from levt_jax.poetry.sounds.espeak import phonemes
 from levt_jax.poetry.sounds.lexicon import Lexicon, extra, lexicon
 
-STRESSED, UNSTRESSED, EITHER = "1", "0", "x"
+STRESSED, UNSTRESSED, EITHER = MARKS = "1", "0", "x"
 
 WORD = regex.compile(r"(?V1)\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+(?:['’][\p{Latin}\p{M}]*)*")
 
@@ -31,23 +31,23 @@ _GERMAN = {"??": "ʊ ɾ", "r": "ɾ", "ɑ": "a", "ts": "t s"}
 
 
 class Sound(NamedTuple):
-    """A word's.
+    """How one word is pronounced: its syllables, stress and rhyme.
 
     Attributes:
         stress: A mark for each syllable.
         rhyme: The phonemes from the last stressed vowel on. Empty if they are not known.
-        opens: It begins with a vowel, which silences a mute e before it.
+        vowel_onset: It begins with a vowel, which silences a mute e before it.
         mute: In French, `e` if it ends in a mute e, and `es` if a silent consonant shields that.
     """
 
     stress: str
     rhyme: tuple[str, ...]
-    opens: bool = False
+    vowel_onset: bool = False
     mute: str = ""
 
 
 class Word(NamedTuple):
-    """A word as a line has it.
+    """A word as it is written in a line, with its lemma and its sound.
 
     Attributes:
         bare: In lower case, without an elided word before it: `amour` for `L'amour`.
@@ -64,7 +64,7 @@ class Word(NamedTuple):
 
 
 class Speech:
-    """One language's. Get it from `speech`."""
+    """Splits one language's text into words and pronounces them. `speech` returns a shared one."""
 
     def __init__(self, words: Lexicon) -> None:
         self.lexicon, self.language = words, words.language
@@ -90,26 +90,27 @@ _speech = functools.cache(Speech)
 
 
 def speech(language: str) -> Speech:
+    """The process's one `Speech` for a language tag."""
     return _speech(lexicon(language))
 
 
 def stress_of(words: Sequence[Word]) -> str:
-    """A mark for each syllable of a line. As in French verse, a mute e counts before a consonant."""
+    """A stress mark for each syllable of a line. As in French verse, a mute e counts before a consonant."""
     marks = []
     for word, following in zip(words, [*words[1:], None], strict=False):
         mute = word.sound.mute
-        sounded = mute and following and (mute == "es" or not following.sound.opens)
+        sounded = mute and following and (mute == "es" or not following.sound.vowel_onset)
         marks.append(word.sound.stress + UNSTRESSED if sounded else word.sound.stress)
     return "".join(marks)
 
 
 def is_strict_rhyme(one: Word, other: Word) -> bool:
-    """The same sounds from the last stressed vowel on, in different words."""
+    """Whether two different words have the same sounds from the last stressed vowel on."""
     return one.bare != other.bare and bool(one.sound.rhyme) and one.sound.rhyme == other.sound.rhyme
 
 
 def is_slant_rhyme(one: Word, other: Word) -> bool:
-    """That vowel is the same, or the sounds after it are. A strict rhyme is a slant one too."""
+    """Whether two different words share their last stressed vowel, or the sounds after it."""
     these, those = one.sound.rhyme, other.sound.rhyme
     if one.bare == other.bare or not these or not those:
         return False
@@ -120,8 +121,8 @@ def _by_stress_marks(voice: str, merged: dict[str, str], word: str, content: boo
     """English and German. Verse may stress any monosyllable, and any syllable with no stress beside it."""
     sounds: list[str] = []
     marks: list[tuple[int, str]] = []
-    heard = phonemes(word, voice)
-    for phoneme in heard:
+    transcription = phonemes(word, voice)
+    for phoneme in transcription:
         plain = phoneme.lstrip("ˈˌ")
         mark = phoneme[: len(phoneme) - len(plain)]
         for sound in merged.get(plain, plain).split():
@@ -132,22 +133,18 @@ def _by_stress_marks(voice: str, merged: dict[str, str], word: str, content: boo
     if not marks:
         return Sound("", ())
     stressed = [index for index, (_, mark) in enumerate(marks) if mark] or [0]
-    stress = "".join(
-        STRESSED
-        if mark == "ˈ"
-        else UNSTRESSED
-        if not mark and {index - 1, index + 1} & {*stressed}
-        else EITHER
-        for index, (_, mark) in enumerate(marks)
-    )
-    rhyme = () if _is_foreign(heard) else tuple(sounds[marks[stressed[-1]][0] :])
+    stress = ""
+    for index, (_, mark) in enumerate(marks):
+        is_weak = not mark and (index - 1 in stressed or index + 1 in stressed)
+        stress += STRESSED if mark == "ˈ" else UNSTRESSED if is_weak else EITHER
+    rhyme = () if _is_foreign(transcription) else tuple(sounds[marks[stressed[-1]][0] :])
     return Sound(stress if len(marks) > 1 else EITHER, rhyme)
 
 
 def _french(word: str, content: bool) -> Sound:
     """The stress is on the last sounded vowel. Verse sounds every mute e inside a word, unlike speech."""
-    heard = ["i"] if word == "y" else phonemes(word, "fr")
-    sounds = [phoneme.strip("ˈˌː-") for phoneme in heard if phoneme and not phoneme.startswith("(")]
+    transcription = ["i"] if word == "y" else phonemes(word, "fr")
+    sounds = [phoneme.strip("ˈˌː-") for phoneme in transcription if phoneme and not phoneme.startswith("(")]
     vowels = [
         index
         for index, sound in enumerate(sounds)
@@ -166,8 +163,8 @@ def _french(word: str, content: bool) -> Sound:
     vowel = "ɛ" if word.endswith("ai") else vowel
     return Sound(
         UNSTRESSED * (count - 1) + (STRESSED if content else UNSTRESSED if vowel == "ə" else EITHER),
-        () if _is_foreign(heard) else (vowel, *coda),
-        opens=bool(heard[0]) and (vowels[0] == 0 or word.startswith(("hui", "oi", "yeu"))),
+        () if _is_foreign(transcription) else (vowel, *coda),
+        vowel_onset=bool(transcription[0]) and (vowels[0] == 0 or word.startswith(("hui", "oi", "yeu"))),
         mute="" if not ending else "es" if ending[1] else "e",
     )
 
@@ -184,8 +181,8 @@ def _chinese(word: str, content: bool) -> Sound:
     return Sound(EITHER, tuple(regex.findall("ng|n|[^n]+", final)))
 
 
-def _is_foreign(heard: list[str]) -> bool:
-    return any(phoneme.startswith("(") for phoneme in heard)
+def _is_foreign(transcription: list[str]) -> bool:
+    return any(phoneme.startswith("(") for phoneme in transcription)
 
 
 _SOUNDS: dict[str, Callable[[str, bool], Sound]] = {

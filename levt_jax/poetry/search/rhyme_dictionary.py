@@ -1,8 +1,8 @@
-"""A rhyming dictionary in a model's own pieces, as arrays, so that all its words are priced at once."""
+"""A rhyming dictionary in a model's own pieces, as arrays, so that all its words are scored at once."""
 
 import collections
 import itertools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,18 +15,18 @@ from levt_jax.text.tokenizer import Tokenizer
 _MAX_PIECES = 5
 _RAREST = 5e-7
 _GUESSED_SHARE = 0.5
-"""Of a piece's cost by word frequency alone, what it is guessed to cost until the model has been asked."""
+"""Until the model has been asked, a piece costs this share of what word frequencies alone would give."""
 
 
-class Branch(NamedTuple):
-    """The words that go on after the same pieces, each one's next piece, and that piece's guessed cost."""
+class NextPieces(NamedTuple):
+    """The dictionary's words that begin with the same pieces, each one's next piece, and its guessed cost."""
 
     words: Int[np.ndarray, " words"]
     pieces: Int[np.ndarray, " words"]
     guesses: Float[np.ndarray, " words"]
 
 
-class RhymeBook:
+class RhymeDictionary:
     """The content words that may end a line, sorted by rhyme class.
 
     Attributes:
@@ -38,7 +38,7 @@ class RhymeBook:
     def __init__(self, spellings: Iterable[str], speech: Speech, tokenizer: Tokenizer) -> None:
         words = [word for word in map(speech.word, dict.fromkeys(spellings)) if word.sound.rhyme]
         if speech.language == "fr":
-            opening = [word for word in words if word.sound.opens]
+            opening = [word for word in words if word.sound.vowel_onset]
             words += [_elided(article, word) for word in opening for article in ("l'", "d'")]
         barred = tokenizer.traits().barred.tolist()
         spelt = ((word, tuple(tokenizer.encode_term(word.text))) for word in words)
@@ -55,7 +55,7 @@ class RhymeBook:
         self.classes = {rhyme: number for number, rhyme in enumerate(sizes)}
         self.bounds = np.array([0, *itertools.accumulate(sizes.values())])
         shapes: dict[tuple[str, bool], int] = {}
-        own_shapes = ((word.sound.stress, word.sound.opens) for word in self.words)
+        own_shapes = ((word.sound.stress, word.sound.vowel_onset) for word in self.words)
         self.shape = np.array([shapes.setdefault(shape, len(shapes)) for shape in own_shapes], int)
         self.shapes = list(shapes)
 
@@ -68,24 +68,35 @@ class RhymeBook:
                 self._by_prefix[pieces[:length]].append(index)
                 self._mass[pieces[: length + 1]] += frequencies[index]
         self._mass[()] = sum(frequencies)
-        self._branches: dict[Pieces, Branch] = {}
+        self._next_pieces: dict[Pieces, NextPieces] = {}
         self.guesses = self._guess([self._mass[pieces] / self._mass[()] for pieces in self.pieces])
 
+    def class_of(self, word: Word | None) -> int | None:
+        """The number of a word's rhyme class. None if the word is unknown or nothing here rhymes with it."""
+        return self.classes.get(word.sound.rhyme) if word and word.known else None
+
     def with_lemmas(self, lemmas: Iterable[str]) -> list[int]:
+        """The indices of the words that have one of these lemmas."""
         return [index for lemma in set(lemmas) for index in self._by_lemma.get(lemma, ())]
 
-    def branch(self, prefix: Pieces) -> Branch:
-        if prefix not in self._branches:
+    def next_pieces(self, prefix: Pieces) -> NextPieces:
+        """The words that begin with `prefix` and go on after it, with the next piece of each."""
+        if prefix not in self._next_pieces:
             words = self._by_prefix.get(prefix, [])
             pieces = [self.pieces[word][len(prefix)] for word in words]
             shares = [self._mass[*prefix, piece] / self._mass[prefix] for piece in pieces]
-            self._branches[prefix] = Branch(np.array(words, int), np.array(pieces, int), self._guess(shares))
-        return self._branches[prefix]
+            arrays = np.array(words, int), np.array(pieces, int), self._guess(shares)
+            self._next_pieces[prefix] = NextPieces(*arrays)
+        return self._next_pieces[prefix]
 
     @staticmethod
     def _guess(shares: list[float]) -> Float[np.ndarray, " words"]:
         return -_GUESSED_SHARE * np.log(np.array(shares, np.float32))
 
 
+LazyRhymes = Callable[[], RhymeDictionary]
+"""Builds the dictionary on first use, which takes seconds, and then returns the same one."""
+
+
 def _elided(article: str, word: Word) -> Word:
-    return word._replace(text=article + word.text, sound=word.sound._replace(opens=False))
+    return word._replace(text=article + word.text, sound=word.sound._replace(vowel_onset=False))

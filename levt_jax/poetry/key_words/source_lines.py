@@ -1,10 +1,11 @@
-"""A source line's words with their translations, and the text that a model gets in its place."""
+"""Preparing a source line: looking up its words, modernising old English, and glossing Chinese."""
 
 import functools
 import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import regex
 
 from levt_jax.errors import LevtError
@@ -12,6 +13,7 @@ from levt_jax.poetry.key_words.dictionary import Dictionary, DictionaryEntry, ho
 from levt_jax.poetry.sounds.pronunciation import WORD, Word, speech
 from levt_jax.text import languages
 from levt_jax.text.spans import Span
+from levt_jax.text.tokenizer import Tokenizer
 
 GLOSSED = "zh-x-gloss"
 """The source language of a model that reads Chinese as the English glosses of its words."""
@@ -36,47 +38,49 @@ class SourceWord(NamedTuple):
     """A word of a source line.
 
     Attributes:
-        span: Its place in the model's text.
-        said: How it sounds: one word, or in Chinese one for each character.
-        entry: If it carries meaning and the dictionary has it.
+        span: Its place in the text that the model reads.
+        pronounced: One word with its sounds, or in Chinese one for each character.
+        entry: Its translations, if it is a content word and the dictionary has it.
         allusive: It is an idiom or a name.
     """
 
     text: str
     lemma: str
     span: Span
-    said: list[Word]
+    pronounced: list[Word]
     entry: DictionaryEntry | None
     allusive: bool
 
     @property
     def content(self) -> bool:
-        return any(word.content for word in self.said)
+        return any(word.content for word in self.pronounced)
 
 
-class Reading(NamedTuple):
-    """`text` is what the model reads, and `said` how the line itself sounds."""
+class SourceLine(NamedTuple):
+    """A prepared source line: the `text` that the model reads, its words, and how the original sounds."""
 
     text: str
     words: list[SourceWord]
-    said: list[Word]
+    pronounced: list[Word]
 
 
-class Reader:
+class SourceReader:
+    """Makes a `SourceLine` of each line of one language, with a dictionary's translations if given one."""
+
     def __init__(self, language: str, dictionary: Dictionary | None) -> None:
         self.speech, self._glossed = speech(language), languages.tag(language) == GLOSSED
         if self._glossed and dictionary is None:
             raise LevtError(f"This model reads Chinese through a dictionary. {how_to_get('zh', 'en')}")
         self._dictionary: Dictionary = functools.lru_cache(1 << 17)(dictionary or (lambda word: None))
 
-    def read(self, line: str) -> Reading:
+    def read(self, line: str) -> SourceLine:
         line = " ".join(unicodedata.normalize("NFC", line).split())
-        said = self.speech.words(line)
+        pronounced = self.speech.words(line)
         if self.speech.language == "zh":
             words = list(self._chinese_words(line))
-            return Reading(*(_glossed(words) if self._glossed else (line, words)), said)
+            return SourceLine(*(_glossed(words) if self._glossed else (line, words)), pronounced)
         text = self._modernised(line) if self.speech.language == "en" else line
-        return Reading(text, [self._spaced_word(match) for match in WORD.finditer(text)], said)
+        return SourceLine(text, [self._spaced_word(match) for match in WORD.finditer(text)], pronounced)
 
     def _spaced_word(self, match: regex.Match) -> SourceWord:
         word = self.speech.word(match[0])
@@ -117,6 +121,20 @@ class Reader:
         return text if new is None else new.capitalize() if text[0].isupper() else new
 
 
+def source_tokens(line: SourceLine, tokenizer: Tokenizer) -> tuple[list[int], np.ndarray]:
+    """The model's input tokens for a line, and for each token the index of its word or -1."""
+    tokens = [*tokenizer.source_prefix, *tokenizer.encode_source(line.text), tokenizer.symbols.end]
+    owners = np.full(len(tokens), -1)
+
+    def count(text: str) -> int:
+        return len(tokenizer.source_prefix) + (len(tokenizer.encode_source(text)) if text.strip() else 0)
+
+    for index, word in enumerate(line.words):
+        start, stop = (count(line.text[:edge].rstrip()) for edge in word.span)
+        owners[start : min(stop, len(tokens) - 1)] = index
+    return tokens, owners
+
+
 def _capitalised_within(word: regex.Match) -> bool:
     return word[0][0].isupper() and not word[0].isupper() and word.start() > 1
 
@@ -125,12 +143,14 @@ def _glossed(words: list[SourceWord]) -> tuple[str, list[SourceWord]]:
     """Each word's first glosses, with a comma between words. A word that the dictionary lacks is left out."""
     text, placed = "", []
     for word in words:
-        glosses = word.entry.translations if word.entry else [word.text] * word.text.isascii()
+        untranslated = (word.text,) if word.text.isascii() else ()
+        glosses = word.entry.translations if word.entry else untranslated
         short = [gloss for gloss in glosses if len(gloss.split()) <= _GLOSS_WORDS]
         gloss = " ".join(
             short[:_GLOSSES] or [part for gloss in glosses[:1] for part in gloss.split()[:_GLOSS_WORDS]]
         )
-        text += ", " * bool(text and gloss)
+        if text and gloss:
+            text += ", "
         placed.append(word._replace(span=(len(text), len(text) + len(gloss))))
         text += gloss
     return text, placed

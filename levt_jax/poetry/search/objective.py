@@ -1,0 +1,125 @@
+"""What the search for a line minimises. Its score is the model's cost plus these penalties, all in nats."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from levt_jax.poetry.key_words.selection import KeyTerm
+from levt_jax.poetry.sounds.forms import Metre
+from levt_jax.poetry.sounds.pronunciation import Word, stress_of
+
+_FUNCTION_SHARE = 0.3
+
+_LOOKAHEAD = 4
+"""In aligning a line with its draft, how many of the draft's next words a content word may match."""
+
+
+@dataclass(frozen=True)
+class Penalties:
+    """The size of each penalty in a line's score, chosen on validation poems.
+
+    Attributes:
+        lost_word, added_word: For each content word fewer, or more, than the unconstrained draft has. A lost
+            function word costs a share of that.
+        lost_term: For each term that the line lacks. The model gives up a term that would cost it more.
+        clash: For each syllable against the stress pattern, unless the caller demanded that pattern.
+        syllable_gap: For each syllable by which an unfinished line looks set to miss its count.
+        related_weight, unrelated_weight: Multiply the model's cost of a new last word. It is related if a
+            draft has it or it translates a key word, so synonyms are cheap and random words are not.
+        inversion: For changing the order of the line's phrases.
+        reordering_weight: Multiplies the model's extra cost of that order, as it favours the source's.
+        unknown_word: For each word that no lexicon has, such as one that is copied from the source.
+        function_word_end: For ending on a function word, unless it is the one that ends the draft.
+        appended_word: For a last word that comes after the model would have stopped.
+        tolerance: A demand that adds no more than this to a line's score is never given up.
+    """
+
+    lost_word: float = 7.0
+    added_word: float = 8.0
+    lost_term: float = 30.0
+    clash: float = 1.5
+    syllable_gap: float = 3.5
+    related_weight: float = 1.6
+    unrelated_weight: float = 3.0
+    inversion: float = 1.0
+    reordering_weight: float = 0.3
+    unknown_word: float = 3.0
+    function_word_end: float = 12.0
+    appended_word: float = 25.0
+    tolerance: float = 8.0
+
+
+@dataclass(frozen=True)
+class LineObjective:
+    """The penalties on candidate translations of one line, for their metre, length and terms.
+
+    Attributes:
+        draft: The line's translation without constraints, which shows how much there is to say.
+        related: The translations of all its key words. `terms` are those that it must keep.
+    """
+
+    draft: Sequence[Word]
+    metre: Metre
+    terms: Sequence[KeyTerm]
+    related: Sequence[KeyTerm]
+    penalties: Penalties
+
+    @property
+    def draft_falls_short(self) -> bool:
+        """Whether the draft breaks the metre or lacks a term."""
+        return bool(self.metre_penalty(stress_of(self.draft)) or self.missing(self.draft))
+
+    def penalty(self, words: Sequence[Word]) -> float:
+        """The sum of all penalties on a finished line. Infinite if its syllable count is wrong."""
+        loose = words and self.draft and not words[-1].content and words[-1].bare != self.draft[-1].bare
+        form = self.metre_penalty(stress_of(words)) + (self.penalties.function_word_end if loose else 0)
+        return form + self.length_penalty(words) + self.word_penalty(words)
+
+    def word_penalty(self, words: Sequence[Word]) -> float:
+        """The penalty for missing terms and unknown words."""
+        unknown = sum(not word.known for word in words)
+        return self.penalties.lost_term * len(self.missing(words)) + self.penalties.unknown_word * unknown
+
+    def metre_penalty(self, stress: str) -> float:
+        if self.metre.syllables not in (None, len(stress)):
+            return math.inf
+        return self.penalties.clash * self.metre.clashes(stress)
+
+    def length_penalty(self, words: Sequence[Word], to_come: int = 0) -> float:
+        """The penalty for saying less or more than the draft, once `to_come` content words are added."""
+        room = sum(word.content for word in self.draft) - sum(word.content for word in words) - to_come
+        lost = room + _FUNCTION_SHARE * (len(self.draft) - len(words) - to_come - room)
+        return self.penalties.lost_word * max(0, lost) + self.penalties.added_word * max(0, -room)
+
+    def is_complete(self, words: Sequence[Word]) -> bool:
+        """Whether the words say as much as the draft and end as it does, so that no other should follow."""
+        ours, drafts = ([word.lemma for word in line if word.content] for line in (words, self.draft))
+        return bool(drafts) and len(ours) >= len(drafts) and ours[-1] == drafts[-1]
+
+    def missing(self, words: Sequence[Word]) -> list[KeyTerm]:
+        """The terms that these words do not keep."""
+        lemmas = {word.lemma for word in words}
+        return [term for term in self.terms if term.lemmas.isdisjoint(lemmas)]
+
+    def metre_estimate(self, words: Sequence[Word]) -> float:
+        """The likely metre penalty of an unfinished line, whose last word may yet grow."""
+        whole = words if words and words[-1].known else words[:-1]
+        stress = stress_of(whole)
+        clashes = self.penalties.clash * self.metre.clashes(stress)
+        if self.metre.syllables is None:
+            return clashes
+        if len(stress_of(words[:-1])) > self.metre.syllables:
+            return math.inf
+        expected = len(stress_of([*whole, *self._rest_of_draft(whole)]))
+        return clashes + self.penalties.syllable_gap * abs(expected - self.metre.syllables)
+
+    def _rest_of_draft(self, words: Sequence[Word]) -> Sequence[Word]:
+        """A word that the draft lacks is taken to replace its next one, if that is of the same kind."""
+        lemmas, place = [word.lemma for word in self.draft], 0
+        for word in words:
+            ahead = lemmas[place : place + (_LOOKAHEAD if word.content else 2)]
+            if word.lemma in ahead:
+                place += ahead.index(word.lemma) + 1
+            elif ahead and self.draft[place].content == word.content:
+                place += 1
+        return self.draft[place:]
