@@ -1,23 +1,50 @@
-"""Bounded reads, locks, and writes of which a reader sees the old content or the new, never a part."""
+"""Reading with a size limit, locking, and writing so that a reader never sees half a file."""
 
 import contextlib
 import fcntl
+import gzip
+import io
 import os
 import shutil
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from levt_jax.errors import LevtError
 
+GZIP_MAGIC = b"\x1f\x8b"
 
-def read_at_most(path: Path, limit: int, too_large: str) -> bytes:
-    """The file's content. Beyond `limit` bytes, reading stops with the error `too_large`."""
+
+@contextlib.contextmanager
+def reading(source: Path | BinaryIO, *, gunzip: bool = False, name: str = "") -> Iterator[BinaryIO]:
+    """A file or an open stream, whose failures become errors that name it. A given stream is left open.
+
+    Args:
+        gunzip: Unpack the content if it is gzipped, whatever the file is called.
+        name: What messages call a stream.
+    """
     try:
-        with path.open("rb") as stream:
-            content = stream.read(limit + 1)
+        with contextlib.ExitStack() as stack:
+            stream: Any = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
+            if gunzip:
+                stream = io.BufferedReader(stream)
+                stack.callback(stream.detach)
+                if stream.peek().startswith(GZIP_MAGIC):
+                    stream = stack.enter_context(gzip.open(stream))
+            yield stream
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise LevtError(f"{name or source} is a damaged or incomplete gzip file. Copy it again.") from None
     except OSError as error:
-        raise LevtError(f"Cannot read {path}: {error.strerror}.") from None
+        raise LevtError(f"Cannot read {name or source}: {error.strerror}.") from None
+
+
+def read_at_most(
+    source: Path | BinaryIO, limit: int, too_large: str, *, gunzip: bool = False, name: str = ""
+) -> bytes:
+    """All that `reading` gives. Beyond `limit` bytes, counted after unpacking, it raises `too_large`."""
+    with reading(source, gunzip=gunzip, name=name) as stream:
+        content = stream.read(limit + 1)
     if len(content) > limit:
         raise LevtError(too_large)
     return content

@@ -1,13 +1,12 @@
 """Two text files aligned by line."""
 
-import gzip
 import itertools
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from levt_jax.errors import LevtError
+from levt_jax.files import reading
 
 MAX_LINE_BYTES = 1 << 20
 
@@ -49,7 +48,7 @@ def find_file(prefix: str, language: str) -> Path:
 def _lines(path: Path) -> Iterator[str]:
     number = 0
     try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
+        with reading(path, gunzip=True) as stream:
             while line := stream.readline(MAX_LINE_BYTES + 1):
                 number += 1
                 if len(line) > MAX_LINE_BYTES:
@@ -59,5 +58,3 @@ def _lines(path: Path) -> Iterator[str]:
                 yield line.decode().removeprefix("\ufeff").strip()
     except UnicodeError:
         raise LevtError(f"{path}, line {number}: not UTF-8 text. Convert the file.") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise LevtError(f"Cannot read {path}: {error}.") from None

@@ -1,13 +1,12 @@
 """Files of one sentence a line, gzipped or not."""
 
-import gzip
 import itertools
-import zlib
 from collections.abc import Iterator, Sized
 from pathlib import Path
 
 from levt_jax.documents.lines import InputFormat, read_lines
 from levt_jax.errors import LevtError
+from levt_jax.files import reading
 from levt_jax.requests import Request
 
 MAX_LINES = 100_000
@@ -21,17 +20,12 @@ def extension(path: Path) -> str:
 
 def stream_requests(path: Path, format: InputFormat = "text") -> Iterator[Request]:
     """One request for each line, broken lines included."""
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
-            requests = read_lines(stream, format)  # type: ignore[arg-type]
-            head = list(itertools.islice(requests, 2))
-            if len(head) == 1 and "\r" in head[0].text.strip():
-                raise LevtError(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
-            yield from itertools.chain(head, requests)
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise LevtError(f"{path} is a damaged or incomplete gzip file. Copy it again.") from None
-    except OSError as error:
-        raise LevtError(f"Cannot read {path}: {error.strerror}.") from None
+    with reading(path, gunzip=True) as stream:
+        requests = read_lines(stream, format)
+        head = list(itertools.islice(requests, 2))
+        if len(head) == 1 and "\r" in head[0].text.strip():
+            raise LevtError(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
+        yield from itertools.chain(head, requests)
 
 
 def read_requests(path: Path, format: InputFormat = "text") -> list[Request]:

@@ -1,13 +1,11 @@
 """From a file to its contents. The format is told from the bytes, since extensions are often wrong."""
 
-import gzip
 import io
 import re
-import zlib
 from pathlib import Path
 
 from levt_jax.errors import LevtError
-from levt_jax.files import read_at_most
+from levt_jax.files import GZIP_MAGIC, read_at_most
 from levt_jax.glossary import limits
 from levt_jax.glossary.contents import Contents
 from levt_jax.glossary.delimited import read_delimited
@@ -17,7 +15,6 @@ from levt_jax.glossary.termbase import read_termbase
 from levt_jax.text.encoding import decode_or_guess, evident_encoding, signs_of_garbling
 from levt_jax.text.safe_xml import decode_xml
 
-_GZIP = b"\x1f\x8b"
 _ZIP = b"PK\x03\x04"
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _XML = re.compile(r"[\s\ufeff]*<(\?xml|!--|!DOCTYPE|(\w+:)?(martif|tbx|tmx|html)\b)", re.IGNORECASE)
@@ -33,8 +30,10 @@ def read_file(path: Path, encoding: str | None = None) -> Contents:
 
 def read_bytes(data: bytes, name: str, encoding: str | None = None) -> Contents:
     """The contents of the file `name`, given its bytes."""
-    if data.startswith(_GZIP):
-        data = _gunzip(data, name)
+    if data.startswith(GZIP_MAGIC):
+        allowance = limits.unpacking_allowance(len(data))
+        too_large = limits.refusal(allowance, "bytes once unpacked", name)
+        data = read_at_most(io.BytesIO(data), allowance, too_large, gunzip=True, name=name)
     if data.startswith(_OLD_OFFICE):
         raise LevtError(f"{name} is an XLS workbook, or has a password. Save it as XLSX or CSV, without one.")
     if data.startswith(_ZIP):
@@ -50,17 +49,6 @@ def read_bytes(data: bytes, name: str, encoding: str | None = None) -> Contents:
         contents = read_table(read_delimited(text, name), name)
     contents.warnings = warnings
     return contents
-
-
-def _gunzip(data: bytes, name: str) -> bytes:
-    allowance = limits.unpacking_allowance(len(data))
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
-            unpacked = stream.read(allowance + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise LevtError(f"{name} is a damaged or incomplete gzip file. Copy it again.") from error
-    limits.check(len(unpacked), allowance, "bytes once unpacked", name)
-    return unpacked
 
 
 def _is_xml(data: bytes, name: str) -> bool:

@@ -4,7 +4,6 @@ import itertools
 import sys
 from pathlib import Path
 
-from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
 from levt_jax.text.encoding import decode
 
@@ -15,8 +14,6 @@ def read_poems(path: Path | None) -> list[list[str]]:
     """From a file, or from standard input."""
     name = str(path or "standard input")
     too_large = f"{name} is over the limit of {MAX_BYTES >> 20} MB for poems. Split it."
-    content = read_at_most(path, MAX_BYTES, too_large) if path else sys.stdin.buffer.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise LevtError(too_large)
+    content = read_at_most(path or sys.stdin.buffer, MAX_BYTES, too_large, name=name)
     lines = (line.strip() for line in decode(content, name).splitlines())
     return [list(poem) for is_text, poem in itertools.groupby(lines, key=bool) if is_text]

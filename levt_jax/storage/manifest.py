@@ -9,6 +9,7 @@ from typing import Literal
 
 from levt_jax.config import ModelConfig, SearchConfig, Sections
 from levt_jax.errors import LevtError
+from levt_jax.files import read_at_most
 from levt_jax.schema import bounded, build
 
 FORMAT_VERSION = 1
@@ -68,11 +69,9 @@ def inherited_keys(model: str) -> Sections:
 
 def read_manifest(folder: Path) -> Manifest:
     path = folder / FILE
+    too_large = f"{path} is over {_MAX_BYTES} bytes, so levt-jax did not write it. See `levt import`."
     try:
-        with path.open("rb") as stream:
-            values = json.loads(stream.read(_MAX_BYTES))
-    except OSError as error:
-        raise LevtError(f"Cannot read {path}: {error.strerror}.") from None
+        values = json.loads(read_at_most(path, _MAX_BYTES, too_large))
     except (ValueError, RecursionError) as error:
         raise LevtError(f"{path} is truncated or not JSON: {error}.") from None
     version = values.get("format_version") if isinstance(values, dict) else None

@@ -1,10 +1,7 @@
 """Bilingual dictionaries: FreeDict's in the format of dictd, CC-CEDICT, or any glossary."""
 
 import collections
-import gzip
-import io
 import string
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -166,12 +163,4 @@ def _freedict_name(source: str, target: str) -> str:
 
 def _unpacked(path: Path) -> bytes:
     too_large = f"{path} is over the limit of {MAX_BYTES >> 20} MB for a dictionary."
-    content = read_at_most(path, MAX_BYTES, too_large)
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error):
-            raise LevtError(f"{path} is a damaged or incomplete gzip file. Copy it again.") from None
-    if len(content) > MAX_BYTES:
-        raise LevtError(too_large)
-    return content
+    return read_at_most(path, MAX_BYTES, too_large, gunzip=True)
