@@ -11,6 +11,7 @@ from typing import Any, BinaryIO, Literal
 
 from levt_jax.errors import LineError, suggestion
 from levt_jax.requests import Constraint, Request, Translation
+from levt_jax.text.encoding import marked_encoding
 
 InputFormat = Literal["text", "tsv", "jsonl"]
 OutputFormat = Literal["text", "jsonl"]
@@ -18,10 +19,6 @@ OutputFormat = Literal["text", "jsonl"]
 MAX_LINE_BYTES = 1_000_000
 
 _CHUNK_BYTES = 65_536
-_WIDE_ENCODINGS = {  # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
-    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
-}
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 _QUOTED = re.compile(r'"(?:[^"]|"")++"')
@@ -83,10 +80,8 @@ def _utf8_chunks(stream: BinaryIO) -> Iterator[bytes]:
     """The stream as UTF-8, in pieces of bounded size that have an LF only at their end."""
     chunks = iter(functools.partial(stream.readline, _CHUNK_BYTES), b"")
     first = next(chunks, b"")
-    for encoding, marks in _WIDE_ENCODINGS.items():
-        if first.startswith(marks):
-            return _transcoded(itertools.chain([first], chunks), encoding)
-    return itertools.chain([first], chunks)
+    encoding, whole = marked_encoding(first), itertools.chain([first], chunks)
+    return _transcoded(whole, encoding) if encoding and encoding != "UTF-8" else whole
 
 
 def _transcoded(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:

@@ -1,19 +1,15 @@
-"""From bytes to text, without garbling any silently."""
+"""Decoding a file's bytes with Python's codecs, strictly: what is not valid is an error that names the line.
+
+charset-normalizer is not used, because it reads some short UTF-8 files, and all damaged ones, as a code page.
+"""
 
 import codecs
 import re
-from typing import NamedTuple
 
 from levt_jax.errors import LevtError
 
 # UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32-LE",
-    codecs.BOM_UTF32_BE: "UTF-32-BE",
-    codecs.BOM_UTF16_LE: "UTF-16-LE",
-    codecs.BOM_UTF16_BE: "UTF-16-BE",
-    codecs.BOM_UTF8: "UTF-8",
-}
+_UNICODE = ("UTF-32-LE", "UTF-32-BE", "UTF-16-LE", "UTF-16-BE", "UTF-8")
 # A file can declare its own encoding, and decoding Punycode takes quadratic time.
 _NOT_FOR_FILES = {"punycode", "idna", "unicode-escape", "raw-unicode-escape"}
 _UTF8_SEQUENCE = re.compile(
@@ -22,23 +18,20 @@ _UTF8_SEQUENCE = re.compile(
 _DECODED_TWICE = re.compile("Ã[\x80-\xbfŸœ„–]|â€[™œžš“”˜]")
 
 
-class Decoded(NamedTuple):
-    """A file's text, and what its user should know about how it was read."""
-
-    text: str
-    warnings: tuple[str, ...] = ()
-
-
 def line_at(text: str, offset: int) -> int:
     """The number of the line that holds this offset. Lines end at LF, CRLF or CR."""
     return 1 + text.count("\n", 0, offset) + text.count("\r", 0, offset) - text.count("\r\n", 0, offset)
 
 
+def marked_encoding(data: bytes) -> str | None:
+    """The encoding whose byte-order mark the bytes start with."""
+    return next((encoding for encoding in _UNICODE if data.startswith("\ufeff".encode(encoding))), None)
+
+
 def evident_encoding(data: bytes) -> str | None:
     """The encoding that a byte-order mark states, or that the zero bytes of UTF-16 give away."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
+    if marked := marked_encoding(data):
+        return marked
     even, odd = data[0:4096:2], data[1:4096:2]
     for high, low, encoding in ((odd, even, "UTF-16-LE"), (even, odd, "UTF-16-BE")):
         if high.count(0) > max(len(high) // 5, 4 * low.count(0), 1):
@@ -68,21 +61,25 @@ def decode(data: bytes, name: str, encoding: str | None = None) -> str:
     return text.lstrip("\ufeff")
 
 
-def decode_or_guess(data: bytes, name: str, encoding: str | None = None) -> Decoded:
-    """As `decode`, but with a warning it falls back on Windows-1252, in which Excel saves Western text."""
-    if encoding is None and _is_legacy(data):
-        try:
-            text = decode(data, name, "Windows-1252")
-        except LevtError as error:
-            raise LevtError(
-                f"{name} is neither UTF-8 nor Windows-1252 text. Save it as UTF-8, or name its encoding."
-            ) from error
-        return Decoded(
-            text,
-            (f"{name} is not UTF-8, so it was read as Windows-1252. If that is wrong, name its encoding.",),
-        )
-    text = decode(data, name, encoding)
-    return Decoded(text, signs_of_garbling(text, name))
+def decode_or_guess(data: bytes, name: str, encoding: str | None = None) -> tuple[str, tuple[str, ...]]:
+    """The text and any warnings. Unlike `decode`, it accepts Windows-1252, in which Excel saves Western text.
+
+    Damaged UTF-8 stays an error, since reading it as a code page would garble its good lines.
+    """
+    try:
+        text = decode(data, name, encoding)
+        return text, signs_of_garbling(text, name)
+    except LevtError as error:
+        is_invalid = isinstance(error.__cause__, UnicodeDecodeError)
+        if encoding or not is_invalid or evident_encoding(data) or _UTF8_SEQUENCE.search(data):
+            raise
+    warning = f"{name} is not UTF-8, so it was read as Windows-1252. If that is wrong, name its encoding."
+    try:
+        return decode(data, name, "Windows-1252"), (warning,)
+    except LevtError as error:
+        raise LevtError(
+            f"{name} is neither UTF-8 nor Windows-1252 text. Save it as UTF-8, or name its encoding."
+        ) from error
 
 
 def signs_of_garbling(text: str, name: str) -> tuple[str, ...]:
@@ -92,14 +89,3 @@ def signs_of_garbling(text: str, name: str) -> tuple[str, ...]:
         return ()
     line = line_at(text, garbled.start())
     return (f"{name}, line {line}: {garbled[0]!r} looks like UTF-8 that was read as Windows-1252.",)
-
-
-def _is_legacy(data: bytes) -> bool:
-    """Whether the bytes are in a code page. Damaged UTF-8 is not: a guess would garble its good lines."""
-    if evident_encoding(data):
-        return False
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return not _UTF8_SEQUENCE.search(data)
-    return False

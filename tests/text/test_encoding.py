@@ -15,6 +15,10 @@ def test_unicode_is_recognised(encoding):
     assert decode_or_guess(TEXT.encode(encoding), "f") == (TEXT, ())
 
 
+def test_a_tiny_utf8_file_is_not_taken_for_a_code_page():
+    assert decode_or_guess("a,€\n".encode(), "f") == ("a,€\n", ())
+
+
 def test_a_byte_order_mark_comes_before_a_named_encoding():
     assert decode(TEXT.encode("utf-8-sig"), "f", "cp1252") == TEXT
 
@@ -27,7 +31,7 @@ def test_only_guessing_falls_back_on_windows_1252():
 
 
 def test_utf8_read_as_a_code_page_warns():
-    assert "looks like UTF-8" in decode_or_guess(TEXT.encode(), "f", "cp1252").warnings[0]
+    assert "looks like UTF-8" in decode_or_guess(TEXT.encode(), "f", "cp1252")[1][0]
 
 
 @pytest.mark.parametrize(
@@ -48,4 +52,4 @@ def test_what_cannot_be_read_is_refused_with_the_cause(data, encoding, cause):
 @given(st.binary())
 def test_any_bytes_give_text_or_an_error(data):
     with contextlib.suppress(LevtError):
-        assert "\0" not in decode_or_guess(data, "f").text
+        assert "\0" not in decode_or_guess(data, "f")[0]
