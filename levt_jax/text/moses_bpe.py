@@ -13,12 +13,13 @@ from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
 from levt_jax.text.bpe import JOINER, Merges
 from levt_jax.text.encoding import decode
-from levt_jax.text.moses import Moses, abbreviations
+from levt_jax.text.languages import primary
 from levt_jax.text.sentencepieces import STAND_INS
 from levt_jax.text.tokenizer import PieceTraits, Symbols
 
 SYMBOLS = Symbols(begin=0, pad=1, end=2, unknown=3)
 FILES = ("source.dict", "target.dict", "bpe.codes", "source.abbreviations", "target.abbreviations")
+"""Only older folders have the last two. They are unused, but count towards the digest in the weights."""
 
 MAX_FILE_BYTES = 32 << 20
 MAX_WORD_CHARACTERS = 256
@@ -44,22 +45,31 @@ class TextFile(NamedTuple):
 
 
 class Side:
-    """One language's way from text to ids.
+    """The tokenizer's half for one language: its Moses rules, BPE merges and dictionary.
 
     Attributes:
         pieces: By id: the four special symbols, then the dictionary's lines.
         real: For each id, whether it stands for text, unlike those symbols and the rows that round the size.
     """
 
-    def __init__(self, moses: Moses, merges: Merges, dictionary: TextFile) -> None:
-        self.moses, self._merges = moses, merges
+    def __init__(self, language: str, merges: Merges, dictionary: TextFile) -> None:
+        try:
+            import sacremoses
+        except ImportError:
+            raise LevtError("Models from fairseq need sacremoses: pip install 'levt-jax[fairseq]'.") from None
+        self._normalizer = sacremoses.MosesPunctNormalizer(primary(language))
+        self._tokenizer = sacremoses.MosesTokenizer(primary(language))
+        self.detokenize = sacremoses.MosesDetokenizer(primary(language)).detokenize
+        self._merges = merges
         self.pieces = [*_SPECIALS, *_entries(dictionary)]
         self.real = [piece not in _SPECIALS and not _FILLER.fullmatch(piece) for piece in self.pieces]
         self._ids = {piece: token for token, piece in enumerate(self.pieces) if self.real[token]}
         self._word_ids = functools.lru_cache(_CACHED_WORDS)(self._look_up)
 
     def words(self, text: str) -> list[str]:
-        return self.moses.tokenize(unicodedata.normalize("NFC", text))
+        """Normalises punctuation, then splits: `A dog's T-shirt.` gives `A dog &apos;s T @-@ shirt .`"""
+        normal = self._normalizer.normalize(unicodedata.normalize("NFC", text))
+        return self._tokenizer.tokenize(normal, aggressive_dash_splits=True, escape=True)
 
     def ids(self, words: Sequence[str]) -> list[int]:
         tokens: list[int] = []
@@ -78,17 +88,17 @@ class Side:
 
 
 class MosesBpe:
-    """See `Tokenizer`."""
+    """A `Tokenizer` with one dictionary for each language and BPE merges that both share."""
 
     kind: ClassVar[str] = "moses-bpe"
 
     def __init__(self, source: str, target: str, files: Sequence[TextFile]) -> None:
         """Takes the language codes, and the `FILES` in that order."""
         self._files = files
-        source_dictionary, target_dictionary, codes, source_words, target_words = files
+        source_dictionary, target_dictionary, codes = files[:3]
         merges = Merges(*codes)
-        self.source = Side(Moses(source, source_words.text.split("\n")), merges, source_dictionary)
-        self.target = Side(Moses(target, target_words.text.split("\n")), merges, target_dictionary)
+        self.source = Side(source, merges, source_dictionary)
+        self.target = Side(target, merges, target_dictionary)
         self.symbols = SYMBOLS
         self.source_prefix: Sequence[int] = [SYMBOLS.begin]
         self.source_size, self.target_size = len(self.source.pieces), len(self.target.pieces)
@@ -100,14 +110,13 @@ class MosesBpe:
 
     @classmethod
     def load(cls, folder: Path, source: str, target: str) -> "MosesBpe":
-        return cls(source, target, [TextFile.read(folder / name) for name in FILES])
+        names = FILES if (folder / FILES[-1]).exists() else FILES[:3]
+        return cls(source, target, [TextFile.read(folder / name) for name in names])
 
     @classmethod
     def from_fairseq(cls, source: str, target: str, dictionaries: Sequence[Path], codes: Path) -> "MosesBpe":
         """From the source and target dictionaries and the codes that a model was trained with."""
-        files = [TextFile.read(path) for path in (*dictionaries, codes)]
-        lists = [TextFile("\n".join(abbreviations(language)), language) for language in (source, target)]
-        return cls(source, target, files + lists)
+        return cls(source, target, [TextFile.read(path) for path in (*dictionaries, codes)])
 
     def encode_source(self, text: str, *, attached: bool = False) -> list[int]:
         if attached and text.startswith(("'", "’", "-")):  # These are split differently after a word.
@@ -125,7 +134,7 @@ class MosesBpe:
         text = "".join(
             [_disguised(part) if isinstance(part, str) else self._spellings[part] for part in parts]
         )
-        return _LOCK.split(self.target.moses.detokenize(text.split()))
+        return _LOCK.split(self.target.detokenize(text.split()))
 
     def piece(self, token: int) -> str:
         return self.target.pieces[token]
@@ -140,7 +149,7 @@ class MosesBpe:
         )
 
     def files(self) -> dict[str, bytes]:
-        return {name: file.text.encode() for name, file in zip(FILES, self._files, strict=True)}
+        return {name: file.text.encode() for name, file in zip(FILES, self._files, strict=False)}
 
 
 def _entries(dictionary: TextFile) -> list[str]:

@@ -4,10 +4,9 @@ import pytest
 
 from levt_jax.cli import main
 from levt_jax.storage.manifest import read_manifest
-from levt_jax.text.moses import Moses, abbreviations
 from levt_jax.text.moses_bpe import MosesBpe
 
-sacremoses = pytest.importorskip("sacremoses")
+pytest.importorskip("sacremoses")
 
 
 def test_both_containers_give_the_same_folder(shared, reference_model, tmp_path):
@@ -30,14 +29,3 @@ def test_raw_input_gives_the_recorded_pieces_and_is_never_split(reference_model,
         pieces = [" ".join(map(tokenizer.piece, tokens)) for tokens in encoded]
         assert pieces == [column.split("|||")[-1] for column in line.split("\t")]
         assert len(encoded[0]) <= longest
-
-
-@pytest.mark.parametrize("language", ["en", "de"])
-def test_the_short_cut_is_sacremoses_on_multi30k(shared, language):
-    moses = Moses(language, abbreviations(language))
-    normalizer = sacremoses.MosesPunctNormalizer(language)
-    tokenizer, detokenizer = sacremoses.MosesTokenizer(language), sacremoses.MosesDetokenizer(language)
-    for line in (shared / f"data/multi30k/val.{language}").read_text("utf-8").splitlines():
-        words = tokenizer.tokenize(normalizer.normalize(line), aggressive_dash_splits=True)
-        assert moses.tokenize(line) == words
-        assert moses.detokenize(words) == detokenizer.detokenize(words)

@@ -1,23 +1,19 @@
 import contextlib
-import functools
 import io
 import re
-import subprocess
 import sys
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from levt_jax.errors import LevtError
 from levt_jax.text.bpe import Merges
-from levt_jax.text.moses import Moses, abbreviations
 from levt_jax.text.moses_bpe import FILES, MAX_WORD_CHARACTERS, MosesBpe, TextFile
 
-sacremoses = pytest.importorskip("sacremoses")
+pytest.importorskip("sacremoses")
 apply_bpe = pytest.importorskip("subword_nmt.apply_bpe")
 
-LANGUAGES = ["en", "de", "fr", "it", "cs", "fi", "ru", "zh"]
 CODES = "Hun d\n" + "".join(
     f"{word[:end]} {word[end]}{'</w>' * (end == len(word) - 1)}\n"
     for word in ("Hund", "@-@", "&quot;", "&amp;")
@@ -36,48 +32,6 @@ def tokenizer(language="de", dictionary=DICTIONARY, codes=CODES):
 def ids(text):
     """Pieces become ids, and `[words]` a lock."""
     return [IDS.get(word, word[1:-1]) for word in text.split()]
-
-
-@functools.cache
-def both(language):
-    normalizer, splitter = sacremoses.MosesPunctNormalizer(language), sacremoses.MosesTokenizer(language)
-    return (
-        Moses(language, abbreviations(language)),
-        lambda text: splitter.tokenize(normalizer.normalize(text), aggressive_dash_splits=True),
-        sacremoses.MosesDetokenizer(language).detokenize,
-    )
-
-
-WORDS = st.sampled_from(["a", "s", "dog", "Über", "я", "Mr", "No", "I", "bzw", "7", "100", "DOTMULTI"])
-GLUE = st.sampled_from(
-    [" "] * 6 + [", ", "-", "'"] * 3 + ["", ",", ". ", " - ", "  ", '"', "\xa0", "’", "\n"]
-)
-ENDS = st.sampled_from(["", ".", ".", ".", "?", "!", "..", " .", ",", ". ", "'", "-"])
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-@settings(max_examples=150)
-@given(WORDS, st.lists(st.tuples(GLUE, WORDS).map("".join), max_size=4), ENDS)
-def test_tokenising_is_sacremoses(language, first, others, end):
-    moses, tokenize, _ = both(language)
-    text = "".join([first, *others, end])
-    assert moses.tokenize(text) == tokenize(text)
-
-
-@pytest.mark.parametrize("language", LANGUAGES)
-@settings(max_examples=150)
-@given(st.lists(WORDS | st.sampled_from([*",.?!-(", "@-@", "@-@", "...", "St.", ".5", "&quot;"]), max_size=7))
-def test_detokenising_is_sacremoses(language, words):
-    moses, _, detokenize = both(language)
-    assert moses.detokenize(words) == detokenize(words)
-
-
-def test_the_short_cut_agrees_on_every_latin_and_cyrillic_character():
-    moses, tokenize, detokenize = both("en")
-    for character in map(chr, [*range(0x260), *range(0x400, 0x460)]):
-        words = tokenize(text := f"{character}'{character}-{character}, a{character}.")
-        assert moses.tokenize(text) == words
-        assert moses.detokenize(words) == detokenize(words)
 
 
 @pytest.mark.parametrize("version", ["0.1", "0.2"])
@@ -167,17 +121,13 @@ def test_any_files_give_a_tokenizer_or_a_message(dictionary, codes):
         loaded.decode(loaded.encode_term("ab ba a"))
 
 
-def test_plain_text_never_imports_sacremoses(tmp_path):
-    for name, content in tokenizer().files().items():
+@pytest.mark.parametrize("count", [3, 5], ids=["without abbreviations", "with abbreviations"])
+def test_a_folder_gives_back_the_files_that_its_digest_covers(tmp_path, count):
+    contents = [text.encode() for text in (DICTIONARY, DICTIONARY, CODES, "Dr\nMr", "bzw")]
+    files = dict(zip(FILES[:count], contents, strict=False))
+    for name, content in files.items():
         (tmp_path / name).write_bytes(content)
-    program = """
-import pathlib, sys
-from levt_jax.text.moses_bpe import MosesBpe
-tokenizer = MosesBpe.load(pathlib.Path(sys.argv[1]), "de", "de")
-assert tokenizer.decode(["A", *tokenizer.encode_source("Hunde, Hund-Hund.")]) == ["", " Hunde, Hund-Hund."]
-assert "sacremoses" not in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", program, tmp_path], check=True)
+    assert MosesBpe.load(tmp_path, "en", "de").files() == files
 
 
 def test_the_missing_extra_is_named(monkeypatch):
