@@ -1,8 +1,15 @@
-"""Where a long line may be cut. A missed cut costs less than a wrong one, so doubtful stops are skipped."""
+"""Cutting a long line into sentences, and a long sentence into clauses.
+
+sentencex tells a sentence's full stop from an abbreviation's. Its other cuts are not used: it also cuts
+inside `System.IO`, before `</b>` and at the `▸` of a menu path.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
 
+import sentencex
+
+from levt_jax.text.languages import primary
 from levt_jax.text.spans import Span
 
 _CLOSING_TAG = r"</[\w:.-]++>"
@@ -10,42 +17,24 @@ _CLOSERS = rf"(?:[\"'”’“‘»«›‹)\]]|{_CLOSING_TAG})*+"
 _UNSPACED_CLOSERS = rf"(?:[”’」』）】》)\]]|{_CLOSING_TAG})*+"
 
 _SENTENCE_END = re.compile(
-    rf"(?:(?P<stop>[.!?…؟।](?<![.!?…؟।].)[.!?…؟।]*+){_CLOSERS}(?=\s)|[。！？｡]++{_UNSPACED_CLOSERS})(?P<gap>\s*+)"
+    rf"(?:(?P<stop>[.!?…؟।۔։።]){_CLOSERS}(?=\s)|[。！？｡]++{_UNSPACED_CLOSERS})(?P<gap>\s*+)"
 )
 _CLAUSE_END = re.compile(
     rf"(?:(?:[,;:،؛]|(?<=\s)(?:--?|–)){_CLOSERS}(?=\s)|[，、；：—]++{_UNSPACED_CLOSERS})(?P<gap>\s*+)"
 )
 
-_ABBREVIATIONS = """
-    mr mrs ms messrs dr prof sr jr st mt ft gen col capt cmdr maj lt sgt gov sen rep rev hon pres
-    vs cf viz approx ca dept incl excl esp resp inc ltd corp co bros ave blvd
-    bzw evtl ggf inkl sog vgl zzgl bspw hr fr frl mio mrd mme mlle sra
-"""
-_BEFORE_NUMBERS = """
-    no nos nr fig figs vol ch sec art eq pp tel ext est max min al abb abs kap
-    jan feb mar apr jun jul aug sep sept oct nov dec
-"""
-
-
-def _any_of(words: str) -> str:
-    return f"(?i:{'|'.join(words.split())})"
-
-
-# Each of these is searched in the few characters that end at a full stop.
-_LOOK_BACK = 12
-_ABBREVIATION = re.compile(
-    rf"""(?x)
-    (?: (?<![\w'’%°])(?:{_any_of(_ABBREVIATIONS)}|(?!I)[^\W\d_]|Ph\.D)    # Dr., J. Smith, U.S., e.g.
-      | \b{_any_of("am im vom zum zur beim der die das den dem des")}\ \d{{1,3}}    # am 3. Oktober
-      | (?:\A|[.:!?]\s|\n)\s*\d{{1,2}}    # 1. Open the lid.
-    )\Z"""
+# Hidden from sentencex, which never cuts inside quotation marks or brackets, takes `me.` for Maine, and
+# needs quadratic time for a long stretch without spaces.
+_HIDDEN = re.compile(r"""["`”“„‘‚»«›‹>()\[\]]|\B['’]|['’]\B|(?<=\bm)e(?=\.)|\S(?=\S{40})""")
+# Full stops that sentencex takes for an end: `Ms. Lee`, `1. Open the lid`, `am 3. Oktober`.
+_NO_END = re.compile(
+    r"\bMs\.|(?:(?:\A|[.:!?]\s)\s*+\d\d?|\b(?i:[ai]m|vom|zu[mr]|beim|de[mnrs]|die|das) \d{1,3})\."
 )
-_NUMBER_ABBREVIATION = re.compile(rf"\b{_any_of(_BEFORE_NUMBERS)}\Z")
 
 
-def sentence_spans(text: str, keep: Iterable[Span] = ()) -> list[Span]:
+def sentence_spans(text: str, language: str, keep: Iterable[Span] = ()) -> list[Span]:
     """The sentences of a line, without the white space around them. No span of `keep` is cut."""
-    return _between(text, _sentence_gaps(text), keep)
+    return _between(text, _sentence_gaps(text, primary(language)), keep)
 
 
 def clause_spans(text: str, keep: Iterable[Span] = ()) -> list[Span]:
@@ -53,22 +42,18 @@ def clause_spans(text: str, keep: Iterable[Span] = ()) -> list[Span]:
     return _between(text, (match.span("gap") for match in _CLAUSE_END.finditer(text)), keep)
 
 
-def _sentence_gaps(text: str) -> Iterator[Span]:
+def _sentence_gaps(text: str, language: str) -> Iterator[Span]:
+    # A space before a full stop would make an initial of the `s` in `file(s).`
+    plain = _HIDDEN.sub(lambda hidden: "_" if text.startswith(".", hidden.end()) else " ", text)
+    sentences = sentencex.get_sentence_boundaries(language, plain)
+    ends = {sentence["start_index"] + len(sentence["text"].rstrip()) for sentence in sentences}
+    ends -= {match.end() for match in _NO_END.finditer(text)}
     has_capitals = not text.islower()
     for match in _SENTENCE_END.finditer(text):
-        following = text[match.end() : match.end() + 1]
-        if match["stop"] and has_capitals and following.islower():
+        if match["stop"] and has_capitals and text[match.end() : match.end() + 1].islower():
             continue
-        if match["stop"] == "." and _is_abbreviation(text, match.start(), following):
-            continue
-        yield match.span("gap")
-
-
-def _is_abbreviation(text: str, stop: int, following: str) -> bool:
-    window = (text, max(0, stop - _LOOK_BACK), stop)
-    return bool(
-        _ABBREVIATION.search(*window) or (following.isdigit() and _NUMBER_ABBREVIATION.search(*window))
-    )
+        if match["stop"] != "." or match.end("stop") in ends:
+            yield match.span("gap")
 
 
 def _between(text: str, gaps: Iterable[Span], keep: Iterable[Span]) -> list[Span]:
