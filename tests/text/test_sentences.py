@@ -24,7 +24,7 @@ def pieces(split, text, keep=()):
         ["See No. 5 and Fig. 2 here.", "He said no.", "It costs 3.50 at example.org.", "Part 2.", "Part 3."],
         ["“Why?” he asked.", "“Because.”", "(She left.)", "„Gut.“", "<b>Stop.</b>", "<i>Go.</i>"],
         ["Ask Ms. Lee or me.", '"Stop.', "Save the file(s).", 'Now."', "Open File ▸ Send in System.IO."],
-        ["Keep a < b.", "Then c > d."],
+        ["Keep width < height.", "Then width > depth."],
         ["1. Open the lid.", "2. Pour %s.", "Done."],
         ["all in lower case.", "still two sentences."],
     ],
