@@ -4,7 +4,12 @@
     python benchmarks/corpus_memory.py input configs/wmt14_en_de.yaml data.train=PREFIX
 
 `train` is a whole `levt train`. `input` is its part without JAX: reading, learning the vocabulary, aligning,
-tokenising and an epoch of batches.
+tokenising and an epoch of batches. Mapped pages are not counted.
+
+Memory grows with the number of distinct words, up to the 400,000 that are counted, and not with the number of
+pairs. Tokenising holds 4,096 pairs at a time. Aligning holds a chunk of 50,000 short pairs, or about 10,000
+of news, and aligns each chunk alone. Pairs are sorted by length on disk, and each epoch's permutation is
+computed batch by batch, from tables as long as the square root of the corpus.
 """
 
 import itertools

@@ -3,6 +3,12 @@
 python benchmarks/t5.py t5-small data/iate.414 data/wikt.727
 
 Each data set is `PREFIX.en`, `PREFIX.de` and `PREFIX.terminology.tsv`, as Dinu et al. (2019) published them.
+The term lists are in the GitHub repository mtresearcher/terminology_dataset. A list's second column names a
+line of newstest2017, so this makes the English side, and `--echo ref` the German:
+
+    sacrebleu -t wmt17 -l en-de --echo src > newstest2017.en
+    awk -F '\\t' 'NR == FNR { line[FNR] = $0; next } { print line[$2] }' \\
+        newstest2017.en iate.414.terminology.tsv > iate.414.en
 """
 
 import argparse

@@ -1,4 +1,4 @@
-# Trains a model further on text of your own. docs/training.md explains the keys.
+# Trains a model further on text of your own. docs/reference.md explains the keys.
 #
 #   levt train configs/fine_tune.yaml --workdir runs/mine train.start_from=MODEL data.train=my/train data.valid=my/valid
 data:

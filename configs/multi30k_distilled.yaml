@@ -1,5 +1,5 @@
 # The best recipe for Multi30k: a draft head, trained on a teacher's translations.
-# About ten minutes on one CPU core with native bfloat16. docs/results.md has its scores.
+# About ten minutes on one CPU core with native bfloat16. docs/research/levenshtein.md has its scores.
 #
 #   levt distill multi30k/train distilled/train --model runs/teacher/model
 #   levt train configs/multi30k_distilled.yaml --workdir runs/student data.train=distilled/train data.valid=multi30k/val

@@ -1,5 +1,5 @@
 # PNAT on Multi30k, English to German. It learns from people's translations, and better from a teacher's.
-# docs/pnat.md has its scores and its cost.
+# It takes 5 to 12 minutes of one CPU core. docs/research/pnat.md has its scores.
 #
 #   levt train configs/multi30k_pnat.yaml --workdir runs/pnat data.train=multi30k/train data.valid=multi30k/val
 data:

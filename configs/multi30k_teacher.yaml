@@ -1,5 +1,5 @@
 # An autoregressive Transformer on Multi30k, English to German: a baseline, and a teacher for `levt distill`.
-# About ten minutes on one CPU core. docs/results.md has its scores.
+# About ten minutes on one CPU core. docs/research/levenshtein.md has its scores.
 #
 #   levt train configs/multi30k_teacher.yaml --workdir runs/teacher data.train=multi30k/train data.valid=multi30k/val
 data:

@@ -1,5 +1,5 @@
 # PNAT on Quora's duplicate questions, as paraphrases. The files are PREFIX.src and PREFIX.tgt.
-# docs/pnat.md has its scores and its cost.
+# docs/research/pnat.md has its scores.
 #
 #   levt train configs/quora_pnat.yaml --workdir runs/quora data.train=quora/train data.valid=quora/valid
 data:

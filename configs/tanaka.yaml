@@ -1,5 +1,5 @@
 # English to Japanese without spaces, on the Tanaka corpus: about ten minutes on one CPU core.
-# benchmarks/word_order.py prepares the text and runs it, and docs/results.md has its scores.
+# benchmarks/word_order.py prepares the text and runs it, and docs/benchmarks.md has its scores.
 data:
   target: ja
   vocab_size: 4000

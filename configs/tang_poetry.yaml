@@ -1,5 +1,13 @@
 # Chinese verse to English: t5-small learns to turn each line's dictionary glosses into a line of English.
-# It is sized for minutes on one CPU core. docs/poetry.md has the commands that make the data.
+# `levt poem` gives CC-CEDICT glosses to any model whose source language is zh-x-gloss. The decoder trains for three to
+# five CPU minutes, on two thirds of 4,841 lines: enough to test the constraints, and far too little for good English.
+# DATA holds the poems and lexicons that benchmarks/poetry reads. Some of those translations are probably in
+# copyright, so no such model ships.
+#
+#   python -m benchmarks.poetry glosses DATA --model t5-fr --workdir runs/zh
+#   levt train configs/tang_poetry.yaml --workdir runs/zh/run train.start_from=runs/zh/t5 \
+#       data.train=runs/zh/train data.valid=runs/zh/valid
+#   levt poem poem.txt --model runs/zh/run --dictionary cedict_ts.u8.gz
 data:
   source: zh-x-gloss
   target: en

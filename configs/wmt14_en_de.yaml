@@ -1,7 +1,9 @@
 # The Levenshtein Transformer of Susanto et al. (2020), on WMT14 English to German rewritten by a teacher.
-# It needs accelerators, and has not been trained to the end. docs/paper.md has every step.
+# It needs accelerators, and has not been trained to the end. docs/research/levenshtein.md has every step.
 #
 #   levt train configs/wmt14_en_de.yaml --workdir runs/en-de data.train=distilled/train data.valid=wmt14/validation
+#
+# To check it on a CPU, add train.steps=3 train.batch_tokens=256 train.shapes=1 data.max_length=32.
 data:
   vocab_size: 39843
   max_length: 256

@@ -1,6 +1,12 @@
 # wmt14_en_de.yaml for WMT16 Romanian to English.
-# It needs accelerators, and has not been trained to the end. docs/paper.md has every step.
+# It needs accelerators, and has not been trained to the end. docs/research/levenshtein.md has every step.
 #
+# Put Europarl v8 and SETimes2 from http://www.statmt.org/wmt16/translation-task.html in wmt16/train, newsdev2016 in
+# wmt16/validation and newstest2016 in wmt16/test. In tensorflow-datasets it is wmt16_translate/ro-en.
+#
+#   levt train configs/wmt14_en_de_teacher.yaml --workdir runs/ro-teacher data.source=ro data.target=en \
+#       data.train=wmt16/train data.valid=wmt16/validation
+#   levt distill wmt16/train distilled-ro/train --model runs/ro-teacher/model --beam 4
 #   levt train configs/wmt16_ro_en.yaml --workdir runs/ro-en data.train=distilled-ro/train data.valid=wmt16/validation
 data:
   source: ro

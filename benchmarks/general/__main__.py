@@ -1,4 +1,4 @@
-"""Makes `en-de-general`, and the figures of docs/converting.md.
+"""Makes `en-de-general`, and the figures of docs/benchmarks.md.
 
     python -m benchmarks.general PART DATA WORKDIR
 
@@ -8,8 +8,14 @@ pack     writes the model of WORKDIR/run into the package, as changes to t5-smal
 scores   `levt evaluate` on newstest2014, iate.414 and wikt.727, beside CTranslate2
 speed    every system on iate.414 in one run, and docs/speed.svg. Give it one idle core with taskset
 
-DATA holds the folders wmt_ende, tatoeba_ende and terms_dinu2019. It needs the extra `benchmarks`. The
-teacher's and the peer's translations stay in WORKDIR, so a part that is started again goes on from them.
+It needs the extra `benchmarks`. The teacher's and CTranslate2's translations stay in WORKDIR, so a part
+that is started again goes on from them. DATA holds three folders:
+
+wmt_ende        from Helsinki-NLP/OPUS-MT-testsets on GitHub: newstest2014.{en,de}; the pairs of 2008-12,
+                2015-16 and 2018-20 as news_other_years.{en,de}.gz; and the English news that the model's
+                card lists, as english_news.en.gz
+terms_dinu2019  iate.414 and wikt.727, as benchmarks/t5.py describes them
+tatoeba_ende    train.en.gz, as for en-de-small
 """
 
 import functools

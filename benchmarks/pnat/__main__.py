@@ -5,6 +5,10 @@
 The tables are translation, positions, latency, curves, terms and paraphrases; by default, all. Whatever model
 a table needs is trained unless RUNS_FOLDER has it, so the command goes on after a stop. The teacher and its
 corpus are those of comparison.sh.
+
+MULTI30K_FOLDER holds train, val and test_2016_flickr. QUORA_FOLDER holds train and valid of Du and Ji's split
+(wyu-du/Reinforce-Paraphrase-Generation on GitHub), and test_unseen: its test pairs with neither question in
+the training set. Each is a .src and a .tgt file.
 """
 
 import functools
