@@ -1,4 +1,4 @@
-"""Files of poems: a line a line, with blank lines between poems."""
+"""Reading a file of poems, in which blank lines separate the poems."""
 
 import itertools
 import sys
@@ -11,7 +11,7 @@ MAX_BYTES = 16 << 20
 
 
 def read_poems(path: Path | None) -> list[list[str]]:
-    """From a file, or from standard input."""
+    """The lines of each poem in a file, or in standard input if `path` is None."""
     name = str(path or "standard input")
     too_large = f"{name} is over the limit of {MAX_BYTES >> 20} MB for poems. Split it."
     content = read_at_most(path or sys.stdin.buffer, MAX_BYTES, too_large, name=name)

@@ -29,26 +29,24 @@ _PAIRS = {
         Frühling:Lenz schön:hold Wald:Hain Insel:Eiland immer:stets nie:nimmer früher:einst Kleid:Gewand
         Schmerz:Pein,Leid Freude:Wonne Zimmer:Gemach bekommen:empfangen aber:doch jetzt:nun Wut:Zorn""",
 }
-NAMES = ("archaic", "plain")
+_NAMES = ("archaic", "plain")
 
 
 def read_register(register: str | Path, language: str) -> dict[str, float]:
     """The bias of each word, for a name or for a file with a word a line. `-word` is one to avoid."""
-    if register in NAMES:
+    if register in _NAMES:
         if language not in _PAIRS:
             raise LevtError(f"There is no register '{register}' for '{language}'. Give a file of words.")
         bias = _BIAS if register == "archaic" else -_BIAS
         pairs = [pair.split(":") for pair in _PAIRS[language].split()]
-        return {plain: -bias for plain, _ in pairs} | {
-            old: bias for _, own in pairs for old in own.split(",")
-        }
+        archaic = {old: bias for _, own in pairs for old in own.split(",")}
+        return {plain: -bias for plain, _ in pairs} | archaic
     if not (path := Path(register).expanduser()).exists():
         raise LevtError(f"'register' must be archaic, plain or a file of words, and there is no file {path}.")
     too_large = f"{path} is over the limit of {MAX_BYTES >> 20} MB for a register."
     biases = {}
-    for number, line in enumerate(
-        decode(read_at_most(path, MAX_BYTES, too_large), str(path)).splitlines(), 1
-    ):
+    text = decode(read_at_most(path, MAX_BYTES, too_large), str(path))
+    for number, line in enumerate(text.splitlines(), 1):
         if entry := line.strip():
             if not WORD.fullmatch((word := entry.removeprefix("-")).replace("-", "")) and not word.isalpha():
                 raise LevtError(
@@ -61,7 +59,7 @@ def read_register(register: str | Path, language: str) -> dict[str, float]:
 
 
 def logit_bias(register: dict[str, float], tokenizer: Tokenizer) -> Float[np.ndarray, " vocab"]:
-    """A word that the model spells in several pieces is left out, since those belong to others too."""
+    """A register's bias on each piece. A word of several pieces is left out, as other words share them."""
     bias = np.zeros(tokenizer.target_size, np.float32)
     for word, value in register.items():
         for piece in {*tokenizer.encode_term(word), *tokenizer.encode_term(word.capitalize())}:

@@ -14,7 +14,7 @@ from levt_jax.glossary import Glossary
 from levt_jax.text.encoding import decode
 
 MAX_BYTES = 256 << 20
-"""Of a dictionary, after unpacking."""
+"""The limit on a dictionary's size, after unpacking."""
 
 FREEDICT_FOLDER = Path("/usr/share/dictd")
 
@@ -35,7 +35,7 @@ _VARIANT = regex.compile(r"variant of (\p{Han}+)")
 
 
 class DictionaryEntry(NamedTuple):
-    """A word's.
+    """What a dictionary has for one word: its translations, in the dictionary's order.
 
     Attributes:
         headword: For Chinese, in simplified characters.
@@ -53,7 +53,7 @@ Dictionary = Callable[[str], DictionaryEntry | None]
 def find_dictionary(
     path: str | Path | None, source: str, target: str, warn: Callable[[str], None] = lambda message: None
 ) -> Dictionary | None:
-    """The one at `path`, or else FreeDict's for these primary languages if it is installed."""
+    """Opens the dictionary at `path`, or else FreeDict's for these languages. None if not installed."""
     if path is None:
         installed = FREEDICT_FOLDER / f"{_freedict_name(source, target)}.index"
         return _FreeDict(installed) if installed.is_file() else None
@@ -79,6 +79,7 @@ def find_dictionary(
 
 
 def how_to_get(source: str, target: str) -> str:
+    """A sentence that tells the user where to get a dictionary for these languages."""
     if (source, target) == ("zh", "en"):
         return "Download CC-CEDICT from mdbg.net, and name its file with --dictionary."
     if {source, target} <= _FREEDICT_CODES.keys():
