@@ -1,4 +1,4 @@
-"""Makes the German shortlist that `levt import hf` gives to T5 models, and says what it covers.
+"""Makes the German shortlist that `levt import hf` gives to t5-small, and says what it covers.
 
     python -m benchmarks.shortlist T5_FOLDER DATA
 
@@ -98,9 +98,7 @@ def main() -> None:
     args = parser.parse_args()
     bundle = dataclasses.replace(load_bundle(args.model), shortlist=None)
     pieces = shortlist(bundle, args.data)
-    shortlist_path(bundle.tokenizer, "de").write_text(
-        json.dumps(pieces.tolist(), separators=(",", ":")) + "\n"
-    )
+    shortlist_path(bundle.model, "de").write_text(json.dumps(pieces.tolist(), separators=(",", ":")) + "\n")
 
     news = translated(bundle, read_lines(args.data / "wmt_ende/news_other_years.en.gz")[::28])
     missed = np.delete(counted(news, bundle.tokenizer.target_size), pieces).sum()

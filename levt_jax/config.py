@@ -39,7 +39,7 @@ _KEYS_OF_ONE_FAMILY = {
 
 @dataclass(frozen=True)
 class ModelConfig:
-    """The network. See docs/training.md for each key."""
+    """The network. See docs/reference.md for each key."""
 
     family: Literal["levenshtein", "autoregressive", "pnat"] = "levenshtein"
     width: int = bounded(128, 4)

@@ -4,7 +4,7 @@ import contextlib
 import json
 import logging
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -91,32 +91,15 @@ def against_compute(panels: Sequence[Panel], out_path: Path) -> None:
                 axes.legend()
 
 
-def against_speed(systems: Mapping[str, Sequence[tuple[str, float, float]]], out_path: Path) -> None:
-    """Draws the label, the sentences a second and the BLEU of each setting of each system."""
-    with _panels(1, out_path, scale=1.5) as (axes,):
-        for name, points in systems.items():
-            axes.plot(*zip(*(point[1:] for point in points), strict=True), "o", label=name)
-            for label, *place in points:
-                axes.annotate(
-                    label, (place[0], place[1]), xytext=(5, 3), textcoords="offset points", fontsize=8
-                )
-        axes.set(xscale="log", xlabel="Sentences a second", ylabel="BLEU")
-        axes.xaxis.get_major_locator().set_params(subs=(1, 2, 5))  # type: ignore[call-arg]
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
-        axes.margins(0.12)
-        axes.legend(loc="lower left")
-
-
 @contextlib.contextmanager
-def _panels(count: int, out_path: Path, scale: float = 1) -> Iterator[list["Axes"]]:
+def _panels(count: int, out_path: Path) -> Iterator[list["Axes"]]:
     """A row of axes, which is saved when the block ends."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     width, height = _PANEL_INCHES
     with rc_context(_STYLE):
-        figure = Figure(figsize=(scale * count * width, scale * height), layout="constrained")
+        figure = Figure(figsize=(count * width, height), layout="constrained")
         yield list(figure.subplots(1, count, squeeze=False)[0])
         with replacing_file(out_path) as stream:
             figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})

@@ -1,13 +1,13 @@
-"""Text in, text out."""
+"""`Translator`: it takes each line from request to plan, segments, engine, checks and result."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import jax
 import numpy as np
-import regex
 
 from levt_jax.config import Mode, Order, Precision, Start
 from levt_jax.engines.batches import Batch
@@ -17,31 +17,31 @@ from levt_jax.errors import LevtError, LineError
 from levt_jax.glossary import Glossary
 from levt_jax.importers.derived import open_model
 from levt_jax.requests import Constraint, Request, Translation
-from levt_jax.schema import build
 from levt_jax.search.edit.settings import Settings
 from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import DEFAULT_MODEL
 from levt_jax.text import languages
 from levt_jax.text.german import inflected_forms
-from levt_jax.text.protected import compile_pattern
-from levt_jax.translation.attempts import Attempts
+from levt_jax.translation.checks import Retries
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan, Planner
+from levt_jax.translation.segmenting import Segmenter
+from levt_jax.translation.segments import Segment
 
 T = TypeVar("T")
 Terms = Sequence[Sequence[str | Constraint]]
 
 
-class Pending(NamedTuple):
-    """Requests that the scheduler is working on."""
+class Pending(NamedTuple, Generic[T]):
+    """Segments that the scheduler is working on, and how to make a result for each line of their outputs."""
 
     future: Future[Outputs]
-    finish: Callable[[Outputs], list[Translation]]
+    finish: Callable[[Outputs], list[T]]
 
-    def result(self) -> list[Translation]:
-        """Waits for a translation of each, in order. After Ctrl-C no further batch is started for them."""
+    def result(self) -> list[T]:
+        """Waits for the results. After Ctrl-C no further batch is started for them."""
         try:
             return self.finish(self.future.result())
         finally:
@@ -62,8 +62,11 @@ class Translator:
         self.model = bundle.model
         self.source, self.target = bundle.manifest.source, bundle.manifest.target
         self._tokenizer, self._engine = bundle.tokenizer, engine_for(bundle)
-        self._planner = Planner(bundle.tokenizer, bundle.manifest.search, self._engine.capabilities)
-        self._scheduler = Scheduler(self._engine)
+        self._manifest, self._planner, self._scheduler = (
+            bundle.manifest,
+            Planner(bundle.tokenizer),
+            Scheduler(self._engine),
+        )
         self.backlog = 4 * self._engine.sizes.rows * jax.local_device_count()
         """About so many requests fill a few batches. A stream is best submitted in chunks of this size."""
 
@@ -120,31 +123,27 @@ class Translator:
             "reference_rules": reference_rules,
             "trace": trace,
         }
-        options, lines = build(Options, chosen), _lines(lines)
+        options, lines = dataclasses.replace(Options.of(chosen, protect), glossary=glossary), _lines(lines)
         demands = zip(lines, _by_line("terms", terms, lines), _by_line("forbid", forbid, lines), strict=True)
         requests = [_request(*demand) for demand in demands]
-        return self.submit(requests, options, glossary, protect).result()
+        return self.submit(requests, options).result()
 
-    def submit(
-        self,
-        requests: Sequence[Request],
-        options: Options,
-        glossary: Glossary | None = None,
-        protect: bool | Sequence[str] = True,
-    ) -> Pending:
-        """The one way in, for `translate` and for the commands. It does not wait for the translations.
+    def submit(self, requests: Sequence[Request], options: Options) -> Pending[Translation]:
+        """The one way in, for `translate` and the commands. It is not part of the public interface.
 
-        It is not part of the public interface.
+        It waits only for trials, which a line of several segments needs for terms without a source.
         """
         self._check(options)
-        glossary = None if glossary is None else glossary.for_languages(self.source, self.target)
-        patterns, capabilities = _patterns(protect, options), self._engine.capabilities.under(options)
-        plans = [self._planner.plan(request, glossary, patterns, options) for request in requests]
-        if capabilities.confidence and options.order != "given":
-            plans = self._with_homes(plans, options)
+        if options.glossary is not None:
+            glossary = options.glossary.for_languages(self.source, self.target)
+            options = dataclasses.replace(options, glossary=glossary)
+        segmenter = self._segmenter(options)
+        plans = [segmenter.segmented(self._planner.plan(request, options)) for request in requests]
+        plans = self._after_trials(plans, segmenter)
         segments = [segment for plan in plans for segment in plan.segments]
+        retries = Retries(self._tokenizer, segmenter.capabilities.inline_doubted)
         return Pending(
-            self._scheduler.submit(segments, options, Attempts(self._tokenizer, capabilities.inline_doubted)),
+            self._scheduler.submit(segments, options, retries),
             lambda outputs: [finished(plan, outputs, self._tokenizer, options) for plan in plans],
         )
 
@@ -161,11 +160,13 @@ class Translator:
         self, sentences: Iterable[str], terms: Terms | None = None
     ) -> tuple[np.ndarray, TermArrays]:
         """The `source` and `terms` of `decode`: a row a sentence."""
-        sentences, segments = _lines(sentences), []
+        sentences, options = _lines(sentences), Options(patterns=None)
+        segments: list[Segment] = []
         for number, (sentence, own) in enumerate(
             zip(sentences, _by_line("terms", terms, sentences), strict=True), 1
         ):
-            plan = self._planner.plan(_request(sentence, own, ()), None, None, Options(), split=False)
+            plan = self._planner.plan(_request(sentence, own, ()), options)
+            plan = self._segmenter(options).segmented(plan, split=False)
             if not plan.segments:
                 raise LevtError(f"Sentence {number}: {plan.error or 'it is blank'}.")
             segments += plan.segments
@@ -184,18 +185,18 @@ class Translator:
         if options.inflect:
             inflected_forms("")  # Raises if the lexicon is not installed.
 
-    def _with_homes(self, plans: list[Plan], options: Options) -> list[Plan]:
-        """In a line of several segments, a term without a source goes where the model likes it best."""
-        trials = [plan.trials() for plan in plans]
-        future = self._scheduler.submit([trial for own in trials for trial in own], options)
-        try:
-            outputs = future.result()
-        finally:
-            future.cancel()
-        return [
-            plan.rehoused({trial: outputs[trial] for trial in own})
-            for plan, own in zip(plans, trials, strict=True)
-        ]
+    def _segmenter(self, options: Options) -> Segmenter:
+        return Segmenter(self._tokenizer, self._manifest, self._engine.capabilities.under(options), options)
+
+    def _after_trials(self, plans: list[Plan], segmenter: Segmenter) -> list[Plan]:
+        trials = [segmenter.trials(plan) for plan in plans]
+
+        def finish(outputs: Outputs) -> list[Plan]:
+            pairs = zip(plans, trials, strict=True)
+            return [segmenter.after_trials(plan, {one: outputs[one] for one in own}) for plan, own in pairs]
+
+        future = self._scheduler.submit([trial for own in trials for trial in own], segmenter.options)
+        return Pending(future, finish).result()
 
 
 def _lines(lines: Iterable[str]) -> list[str]:
@@ -221,11 +222,3 @@ def _by_line(name: str, lists: Sequence[Sequence[T]] | None, lines: list[str]) -
     if len(lists) != len(lines):
         raise LevtError(f"There are {len(lines)} lines but {len(lists)} lists in `{name}`.")
     return lists
-
-
-def _patterns(protect: bool | Sequence[str], options: Options) -> list[regex.Pattern] | None:
-    if isinstance(protect, bool):
-        return [] if protect and not options.reference_rules else None
-    if protect and options.reference_rules:
-        raise LevtError("The reference's rules have no protected spans, so they take no pattern.")
-    return [compile_pattern(pattern) for pattern in ([protect] if isinstance(protect, str) else protect)]

@@ -46,7 +46,7 @@ def test_a_module_imports_only_what_its_layer_may():
             )
 
 
-def test_text_handling_imports_no_jax():
+def test_the_text_side_of_translating_imports_no_jax():
     modules = [f"levt_jax.translation.{path.stem}" for path in (PACKAGE / "translation").glob("[a-z]*.py")]
     check = f"import sys, {', '.join(modules)}; sys.exit('jax' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], cwd=PACKAGE.parent).returncode == 0

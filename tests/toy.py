@@ -1,5 +1,6 @@
 """A made-up language pair, and small models for it."""
 
+import dataclasses
 import functools
 import random
 
@@ -15,7 +16,9 @@ from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text.sentencepieces import SentencePieces
+from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Planner
+from levt_jax.translation.segmenting import Segmenter
 
 ADJECTIVES = {"red": "roja", "small": "chica", "old": "vieja", "slow": "lenta", "green": "verde"}
 NOUNS = {"cow": "vaca", "house": "casa", "frog": "rana", "table": "mesa", "cloud": "nube", "goat": "cabra"}
@@ -69,9 +72,17 @@ def random_bundle(seed, scale=1.0, **changes):
     return Bundle(manifest, tokenizer(), jax.device_put(model))
 
 
-def planner(**changes):
+@functools.cache
+def _planning(**changes):
     bundle = random_bundle(0, **changes)
-    return Planner(bundle.tokenizer, bundle.manifest.search, engine_for(bundle).capabilities)
+    return Planner(bundle.tokenizer), bundle.manifest, engine_for(bundle).capabilities
+
+
+def plan(request, options=None, search=None, **changes):
+    """The request with its segments, for a model with these changes."""
+    (planner, manifest, capabilities), options = _planning(**changes), options or Options()
+    manifest = dataclasses.replace(manifest, search=search or manifest.search)
+    return Segmenter(tokenizer(), manifest, capabilities, options).segmented(planner.plan(request, options))
 
 
 def request(line, terms=(), forbid=()):

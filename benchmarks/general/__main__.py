@@ -6,7 +6,6 @@ corpus   distils the training text into WORKDIR/distilled
 designs  trains other conversions for ten minutes each, and scores them. Give it one core with taskset
 pack     writes the model of WORKDIR/run into the package, as changes to t5-small
 scores   `levt evaluate` on newstest2014, iate.414 and wikt.727, beside CTranslate2
-speed    every system on iate.414 in one run, and docs/speed.svg. Give it one idle core with taskset
 
 It needs the extra `benchmarks`. The teacher's and CTranslate2's translations stay in WORKDIR, so a part
 that is started again goes on from them. DATA holds three folders:
@@ -21,7 +20,6 @@ tatoeba_ende    train.en.gz, as for en-de-small
 import functools
 import json
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -29,18 +27,10 @@ import numpy as np
 from benchmarks.general.corpus import read_lines, write_corpus, write_lines
 from benchmarks.general.designs import compare_designs
 from benchmarks.general.peer import Peer
-from levt_jax import Translator
 from levt_jax.cli import main as levt
-from levt_jax.evaluation.examples import Example
-from levt_jax.evaluation.quality import Scorer
-from levt_jax.evaluation.report import share_text
-from levt_jax.evaluation.speed import timed_translation
-from levt_jax.evaluation.term_lists import read_term_list
-from levt_jax.evaluation.term_usage import Share, find_terms
 from levt_jax.importers.derived import BASE, CHANGES, Base, changes, fetched, open_model
 from levt_jax.importers.hf import import_hf
 from levt_jax.machine import reuse_freed_memory
-from levt_jax.plots import against_speed
 from levt_jax.storage.bundle import save_bundle
 from levt_jax.storage.manifest import FILE
 
@@ -90,38 +80,6 @@ class Parts:
                 for word in ("--system", mode, f"model={NAME}", f"mode={mode}")
             ]
             _evaluate(*files, *ours, *self._peer_system(prefix, "beam 4"))
-
-    def speed(self) -> None:
-        prefix = self._data / "terms_dinu2019/iate.414"
-        sources, references = (read_lines(Path(f"{prefix}.{code}")) for code in ("en", "de"))
-        terms = read_term_list(Path(f"{prefix}.terminology.tsv"), ("en", "de"))
-        examples = [Example(*row) for row in zip(sources, references, map(tuple, terms), strict=True)]
-        general = Translator.load(NAME).translate
-        ours = {
-            (NAME, "hard terms"): general,
-            (NAME, "no terms"): functools.partial(general, mode="none"),
-            ("en-de-small", "hard terms"): Translator.load().translate,
-            ("t5-small, imported", "hard terms"): Translator(import_hf(str(self._t5))).translate,
-        }
-        rows = {}
-        for label, (precision, beam, batch) in _PEERS.items():
-            peer = self._peer(precision)
-            peer.translate(sources[:16], beam, batch)
-            started = time.perf_counter()
-            texts = peer.translate(sources, beam, batch)
-            rows["t5-small, CTranslate2", label] = texts, len(sources) / (time.perf_counter() - started)
-        for key, translate in ours.items():
-            results, speed = timed_translation(translate, examples)
-            rows[key] = [result.text for result in results], speed
-
-        points: dict[str, list] = {}
-        print("| System | Search | Terms | BLEU | Sentences/s | Speed |\n" + "|---" * 6 + "|")
-        for (name, label), (texts, speed) in rows.items():
-            found = Share.of(span is not None for spans in map(find_terms, texts, terms) for span in spans)
-            bleu, ratio = Scorer(references).bleu(texts), speed / next(iter(rows.values()))[1]
-            print(f"| {name} | {label} | {share_text(found)} | {bleu:.1f} | {speed:.1f} | {ratio:.1f}× |")
-            points.setdefault(name, []).append((label, speed, bleu))
-        against_speed(points, _ROOT / "docs/speed.svg")
 
     def _peer_system(self, prefix: Path, label: str) -> list[str]:
         precision, beam, batch = _PEERS[label]

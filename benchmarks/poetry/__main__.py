@@ -1,4 +1,4 @@
-"""Makes the figures of docs/poetry.md, and the tables and the weighting that ship.
+"""Makes the figures of docs/research/poetry.md, and the tables and the weighting that ship.
 
     python -m benchmarks.poetry PART DATA [--model DIR] [options]
 

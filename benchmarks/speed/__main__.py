@@ -1,9 +1,17 @@
-"""Prints the table of docs/performance.md for this machine.
+"""Prints the speed table of docs/benchmarks.md for this machine.
 
     python -m benchmarks.speed DATA REFERENCE [--release COMMIT] [--peer PYTHON] [--only PART ...]
 
 Run it on an idle machine. Each part runs in a process of its own, held to one core where the system allows,
-and on whichever device JAX finds.
+and on whichever device JAX finds. It needs the extras `benchmarks`, `fairseq` and `dev`.
+
+DATA holds wmt_ende/newstest2017.{en,de}, terms_dinu2019/iate.414.*, localisation/django_admin.de.po,
+tatoeba_ende/train.en.gz and multi30k/train.*. REFERENCE is that of the parity tests. For --peer:
+
+    micromamba create -p fairseq -c conda-forge python=3.8 pytorch-cpu 'numpy<1.24' pip
+    fairseq/bin/pip install pip==24.0
+    fairseq/bin/pip install cython cffi regex sacrebleu tqdm bitarray hydra-core==1.0.7 omegaconf==2.0.6
+    fairseq/bin/pip install --no-deps fairseq==0.12.1
 """
 
 import argparse
@@ -28,7 +36,7 @@ _VECTOR_FLAGS = {"avx2", "avx512f", "avx512_vnni", "avx_vnni", "avx512_bf16", "a
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the corpora, in the folders that docs/performance.md names")
+    parser.add_argument("data", type=Path, help="the corpora")
     parser.add_argument("reference", type=Path, help="holds model/ and golden/")
     parser.add_argument("--release", default="3ac373a", help="the commit to compare start-up with")
     parser.add_argument("--peer", help="a Python that has fairseq 0.12.1")

@@ -9,7 +9,7 @@ from levt_jax.config import Precision
 from levt_jax.schema import build
 from levt_jax.storage.manifest import find_folder, read_manifest
 from levt_jax.training.distill import Distillation, Translate
-from levt_jax.translation.options import Options
+from levt_jax.translation.options import SearchOptions
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         "batch_size": args.batch_size,
         "precision": args.precision,
     }
-    build(Options, options)
+    build(SearchOptions, options)
     folder = find_folder(args.model)
     options["precision"] = args.precision or read_manifest(folder).search.precision
     distillation = Distillation(args.input, args.output, folder, options)

@@ -56,4 +56,5 @@ def _replaceable(folder: Path) -> bool:
     except LevtError:
         return False
     own = {"moses-bpe": moses_bpe.FILES, "sentencepiece": (sentencepieces.FILE,)}.get(kind, hub_pieces.FILES)
-    return all(entry.name in (manifest.FILE, bundle.WEIGHTS, *own) and entry.is_file() for entry in entries)
+    names = (manifest.FILE, bundle.WEIGHTS, bundle.SHORTLIST, *own)
+    return all(entry.name in names and entry.is_file() for entry in entries)

@@ -23,10 +23,8 @@ from levt_jax.files import replacing_file
 from levt_jax.glossary import Glossary
 from levt_jax.machine import reuse_freed_memory
 from levt_jax.requests import Request
-from levt_jax.schema import build
 from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest, find_folder, read_manifest
-from levt_jax.text.protected import compile_pattern
-from levt_jax.translation.options import Options
+from levt_jax.translation.options import Options, SearchOptions
 
 _FORMATS: dict[str, InputFormat] = {".tsv": "tsv", ".jsonl": "jsonl"}
 
@@ -70,11 +68,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    options = build(Options, {name: getattr(args, name) for name in typing.get_type_hints(Options)})
+    values = {field.name: getattr(args, field.name) for field in dataclasses.fields(SearchOptions)}
+    options = Options.of(values, args.protect or not args.no_protect)
     if args.n_best and args.format != "jsonl":
         raise LevtError("--n-best gives several translations of a line, so it needs --format jsonl.")
-    for pattern in args.protect:
-        compile_pattern(pattern)
     if not all(map(str.strip, args.forbid)):
         raise LevtError("--forbid must name a word or phrase, such as --forbid Köter.")
     folder = find_folder(args.model)
@@ -97,16 +94,16 @@ def run(args: argparse.Namespace) -> int:
             args.report, title=name, source=manifest.source, target=manifest.target
         )
         tally = Tally(name, args.mode == "hard", display, page and stack.enter_context(page))
-        glossary = _glossary(args, manifest, display)
+        options = dataclasses.replace(options, glossary=_glossary(args, manifest, display))
 
         reuse_freed_memory()
         from levt_jax.translator import Pending, Translator
 
-        translator, protect = Translator.load(folder), args.protect or not args.no_protect
+        translator = Translator.load(folder)
 
         def submit(requests: Iterable[Request]) -> Pending:
             forbidding = [dataclasses.replace(one, forbid=(*one.forbid, *args.forbid)) for one in requests]
-            return translator.submit(forbidding, options, glossary, protect)
+            return translator.submit(forbidding, options)
 
         submit([])  # Refuses options that this model lacks, even if there is no input.
         display.show(None, "starting")

@@ -5,14 +5,13 @@ from typing import NamedTuple
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int
 
+from levt_jax.text.tokenizer import FREE
+
 PLACEHOLDER = -1
 """The token of a position that awaits its word. No tokenizer has it, so no text can produce it."""
 
 PADDING = -2
 """The token beyond a row's length."""
-
-FREE = -1
-"""The mark of a token that belongs to no term."""
 
 
 class Canvas(NamedTuple):

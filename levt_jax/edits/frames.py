@@ -3,9 +3,9 @@
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int
 
-from levt_jax.edits.canvas import FREE, Canvas, seeded
+from levt_jax.edits.canvas import Canvas, seeded
 from levt_jax.edits.operations import delete
-from levt_jax.text.tokenizer import Symbols
+from levt_jax.text.tokenizer import FREE, Symbols
 
 FRAMES_PER_TOKEN = 2
 """Of the source. A draft cannot be longer than its frames."""

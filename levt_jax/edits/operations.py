@@ -3,7 +3,8 @@
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int
 
-from levt_jax.edits.canvas import FREE, PADDING, PLACEHOLDER, Canvas, occupied, positions, slots
+from levt_jax.edits.canvas import PADDING, PLACEHOLDER, Canvas, occupied, positions, slots
+from levt_jax.text.tokenizer import FREE
 
 
 def delete(canvas: Canvas, doomed: Bool[Array, "batch target"]) -> Canvas:

@@ -8,14 +8,22 @@ import jax
 import numpy as np
 
 from levt_jax.config import ModelConfig
-from levt_jax.edits.canvas import FREE
 from levt_jax.search.terms import TermArrays
+from levt_jax.text.tokenizer import FREE
 from levt_jax.translation.segments import FREE_PIECES, MAX_BANS, Segment
 
 WIDTHS = (12, 24, 48, 96, 256, 1024)
 
 _CHEAP_WORK = 1 << 26
 """Padded positions times the square of a model's width. So many take a core less than a second."""
+
+
+def padded(rows: Sequence[Sequence[int]], shape: tuple[int, int], fill: int) -> np.ndarray:
+    """The rows in the top left corner of an array that is otherwise all `fill`."""
+    array = np.full(shape, fill, np.int32)
+    for index, row in enumerate(rows):
+        array[index, : len(row)] = row
+    return array
 
 
 class Batch(NamedTuple):
@@ -28,25 +36,24 @@ class Batch(NamedTuple):
 
     def arrays(self, pad: int) -> tuple[np.ndarray, TermArrays]:
         """The `source` and `terms` of `decode`."""
-        source = np.full((self.rows, self.width), pad, np.int32)
-        cells = np.tile(np.array([pad, FREE, 0, False], np.int32), (self.rows, self.width + FREE_PIECES, 1))
-        banned = np.full((self.rows, MAX_BANS), -1, np.int32)
-        for row, segment in enumerate(self.segments):
-            source[row, : len(segment.source)] = segment.source
-            own = [
+        cells = [
+            [
                 (token, index, rank, segment.ordered or segment.locks[index].carries)
                 for index, forms in enumerate(segment.forms)
                 for rank, form in enumerate(forms)
                 for token in form.pieces
             ]
-            if own:
-                cells[row, : len(own)] = own
-            if segment.banned:
-                banned[row, : len(segment.banned)] = segment.banned
-        tokens, indices, forms, ordered = np.moveaxis(cells, -1, 0).copy()
-        return source, TermArrays(
-            tokens=tokens, indices=indices, forms=forms, ordered=ordered > 0, banned=banned
+            for segment in self.segments
+        ]
+        tokens, indices, forms, ordered = (
+            padded(
+                [[cell[part] for cell in row] for row in cells], (self.rows, self.width + FREE_PIECES), fill
+            )
+            for part, fill in enumerate((pad, FREE, 0, False))
         )
+        banned = padded([segment.banned for segment in self.segments], (self.rows, MAX_BANS), -1)
+        terms = TermArrays(tokens=tokens, indices=indices, forms=forms, ordered=ordered > 0, banned=banned)
+        return padded([segment.source for segment in self.segments], (self.rows, self.width), pad), terms
 
 
 class Sizes(NamedTuple):

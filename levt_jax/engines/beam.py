@@ -16,10 +16,9 @@ from levt_jax.search.beam.search import BeamSearch, most_steps
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
-from levt_jax.translation.segments import FREE_PIECES, Segment
+from levt_jax.translation.segments import FREE_PIECES, Output, Segment
 
-OWING_BEAM = 2
+RETRY_BEAM = 2
 """The beam for a sentence whose greedy translation lacks a lock."""
 
 _WIDTHS = (16, 32, 48, 64, 96, 256, 1024)
@@ -27,6 +26,9 @@ _WIDTHS = (16, 32, 48, 64, 96, 256, 1024)
 
 _FEW = 96
 """The rows of a small batch."""
+
+_ACCELERATOR_CACHE = 1 << 16
+"""The most tokens in a device's key and value cache, unless `batch_size` is given: 1.6 GB for t5-small."""
 
 
 class BeamEngine:
@@ -56,17 +58,18 @@ class BeamEngine:
         settings = self.settings(options)
         greedy = settings.beams == 1 and not batch.constrained
         if settings.beams == 1:
-            settings = dataclasses.replace(settings, beams=OWING_BEAM)
+            settings = dataclasses.replace(settings, beams=RETRY_BEAM)
         strategy = Greedy() if greedy else BeamSearch(settings)
-        seating = _seating(batch, strategy.beams)
-        queue = list(_in_packs(batch.segments, seating))
-        found = self._model.run(search, batch._replace(segments=queue), strategy, seating, options.precision)
+        sizes = _loop_sizes(batch, strategy.beams, options.batch_size)
+        queue = list(_in_packs(batch.segments, sizes))
+        found = self._model.run(search, batch._replace(segments=queue), strategy, sizes, options.precision)
 
         outputs = {}
         for row, segment in enumerate(queue):
             output = _output(found, row, options.n_best or 1)
             if found.overflow[row]:
-                output = output._replace(redo=dataclasses.replace(segment, least_width=batch.width + 1))
+                wider = dataclasses.replace(segment, least_width=batch.width + 1)
+                output = output._replace(redo=wider, passes=0)  # They would depend on the batch.
             elif greedy and segment.locks:
                 owing = output._replace(redo=dataclasses.replace(segment, constrained=True))
                 output = self._finder.marked(segment, output) or owing
@@ -90,35 +93,35 @@ def _output(found: Found, row: int, n_best: int) -> Output:
     return best._replace(passes=found.passes[row].item(), runners_up=others)
 
 
-def _seating(batch: Batch, beams: int) -> LoopSizes:
-    """On a CPU every idle seat and every padded position costs time. On an accelerator every step does."""
+def _loop_sizes(batch: Batch, beams: int, batch_size: int | None) -> LoopSizes:
+    """On a CPU every idle row and every padded position costs time. On an accelerator every step does."""
     width, enough = batch.width, most_steps(batch.width, batch.width + FREE_PIECES)
     if batch.rows == 1:
-        return LoopSizes(seats=1, capacity=enough, group=1, packed=width)
+        return LoopSizes(active=1, capacity=enough, group=1, packed=width)
     if jax.default_backend() != "cpu":
-        return LoopSizes(seats=batch.rows, capacity=enough, group=64, packed=max(width, 1024))
-    # More hypotheses in a pass make each cheaper, but more seats stand idle while the last sentences end.
+        active = batch_size or max(1, _ACCELERATOR_CACHE // (enough * beams))
+        return LoopSizes(active=active, capacity=enough, group=64, packed=max(width, 1024))
+    # More hypotheses in a pass make each cheaper, but more rows are idle while the last sentences end.
     hypotheses = 64 if width <= 48 or beams > 1 else 32
-    seats = max(1, min(batch.rows, hypotheses // beams, 16 if batch.rows <= _FEW else hypotheses))
+    active = max(1, min(batch.rows, hypotheses // beams, 16 if batch.rows <= _FEW else hypotheses))
     if width > 96:
-        return LoopSizes(seats=max(1, seats * 96 // width), capacity=enough, group=4, packed=width)
-    # Nearly all translations fit this. The few that do not are decoded again at the next width.
-    capacity = width + max(8, width // 4)
-    packed = max(width, min(seats * width // 4, 128 if width <= 48 else 192))
-    group = max(1, min(8, seats // 2))
-    return LoopSizes(seats=seats, capacity=capacity, group=group, packed=packed, unlisted=8 + width // 3)
+        return LoopSizes(active=max(1, active * 96 // width), capacity=enough, group=4, packed=width)
+    # Nearly all translations fit these. The few that do not are decoded again at the next width.
+    capacity, unlisted = width + max(8, width // 4), 8 + width // 3
+    packed = max(width, min(active * width // 4, 128 if width <= 48 else 192))
+    return LoopSizes(active, capacity, group=max(1, min(8, active // 2)), packed=packed, unlisted=unlisted)
 
 
-def _in_packs(segments: Sequence[Segment], seating: LoopSizes) -> Iterator[Segment]:
+def _in_packs(segments: Sequence[Segment], sizes: LoopSizes) -> Iterator[Segment]:
     """Long ones first, so that all end together, and in runs that each fill an encoder pass well."""
     waiting = sorted(segments, key=lambda segment: -len(segment.source))
     while waiting:
         packs = {len(waiting[0].source): waiting[:1]}
         for segment in waiting[1 :: 1 + len(waiting) // 48]:
             for tokens, pack in list(packs.items()):
-                if len(pack) < seating.group and (total := tokens + len(segment.source)) <= seating.packed:
+                if len(pack) < sizes.group and (total := tokens + len(segment.source)) <= sizes.packed:
                     packs.setdefault(total, [*pack, segment])
-            if seating.packed in packs:
+            if sizes.packed in packs:
                 break
         fullest = packs[max(packs)]
         yield from fullest

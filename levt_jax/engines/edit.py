@@ -12,7 +12,7 @@ from levt_jax.search.edit.settings import Settings, Tiling
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import EDITING, Capabilities
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
+from levt_jax.translation.segments import Output
 
 MAX_CAPACITY = 4096
 

@@ -119,28 +119,24 @@ class JitModel:
     ) -> T:
         model, (leaves, tree) = self._in(precision), jax.tree.flatten(arguments)
         name = f"{function.__module__}.{function.__qualname__}"
-        key = (name, model.structure, static, tree, _types(leaves), mesh and mesh.size)
+        key = (name, model.structure, static, tree, _types(leaves), mesh and mesh.size, jax.enable_x64.value)
 
-        def compile_it() -> jax.stages.Compiled:
-            def run(weights: list[jax.Array], *arguments: Any) -> T:
-                return function(model.merge(weights), *arguments, *static)
+        def run(weights: list[jax.Array], *arguments: Any) -> T:
+            return function(model.merge(weights), *arguments, *static)
 
-            if mesh is not None:
-                whole, split = PartitionSpec(), PartitionSpec("rows")
-                specs = (whole, *[split] * (len(arguments) - 1), whole)
-                run = jax.shard_map(run, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
-            return (
-                jax.jit(run)
-                .lower(model.weights(mesh), *arguments)
-                .compile(_compiler_options(model.precision))
-            )
-
-        if key not in _programs:
-            with _being_made[key]:
-                if key not in _programs:
-                    devices = jax.local_devices()[: mesh.size if mesh else 1]
-                    _programs[key] = stored_program(repr(key), devices, compile_it)
-        return _programs[key](model.weights(mesh), *arguments)
+        arguments = (model.weights(mesh), *arguments)
+        with _being_made[key]:
+            if key not in _programs:
+                if mesh is not None:
+                    whole, split = PartitionSpec(), PartitionSpec("rows")
+                    specs = (whole, *[split] * (len(arguments) - 2), whole)
+                    run = jax.shard_map(run, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
+                devices, options = (
+                    jax.local_devices()[: mesh.size if mesh else 1],
+                    _compiler_options(model.precision),
+                )
+                _programs[key] = stored_program(repr(key), devices, run, arguments, options)
+        return _programs[key](*arguments)
 
     def _in(self, precision: Precision | None) -> _Prepared:
         precision = precision or self._bundle.manifest.search.precision

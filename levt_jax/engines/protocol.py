@@ -6,7 +6,7 @@ from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
+from levt_jax.translation.segments import Output
 
 
 class Engine(Protocol):

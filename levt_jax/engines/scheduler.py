@@ -1,10 +1,11 @@
-"""Turning the segments of any number of callers into batches, on threads that outlive the calls."""
+"""Turning the segments of any number of callers into batches, on a worker thread for each core."""
 
 import collections
+import itertools
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,8 +14,7 @@ import jax
 from levt_jax.engines.batches import Batch
 from levt_jax.engines.protocol import Engine
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
-from levt_jax.translation.segments import Segment
+from levt_jax.translation.segments import Output, Segment
 
 Outputs = dict[Segment, Output]
 
@@ -27,12 +27,14 @@ class _Job:
     """The segments of one `submit`.
 
     Attributes:
+        number: Lower for older jobs.
         shapes: The rows and width of each batch that it has been in, by the batch's lane.
     """
 
     size: int
     options: Options
     retry: Retry
+    number: int = field(default_factory=itertools.count().__next__)
     future: Future[Outputs] = field(default_factory=Future)
     outputs: Outputs = field(default_factory=dict)
     shapes: dict[object, set[tuple[int, int]]] = field(default_factory=lambda: collections.defaultdict(set))
@@ -56,13 +58,16 @@ class _Task(NamedTuple):
 
 
 class Scheduler:
-    """Feeds one engine. Callers with equal options share batches, and those with little to do go first."""
+    """Feeds one engine. Callers with equal options share batches.
+
+    The smallest job and the oldest take turns, so that neither a short request nor a long one starves.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self._lock = engine, threading.Lock()
         self._waiting: list[_Task] = []
         self._idle_workers = _workers()
-        self._pool = ThreadPoolExecutor(self._idle_workers, "levt-engine")
+        self._oldest_is_next = False
 
     def submit(
         self, segments: Sequence[Segment], options: Options, retry: Retry = lambda segment, output: None
@@ -83,7 +88,7 @@ class Scheduler:
         with self._lock:
             self._waiting += tasks
             for _ in range(min(self._idle_workers, len(tasks))):
-                self._pool.submit(self._work)
+                threading.Thread(target=self._work, name="levt-engine", daemon=False).start()
                 self._idle_workers -= 1
 
     def _work(self) -> None:
@@ -111,8 +116,10 @@ class Scheduler:
             return tasks, batch
 
     def _next_batch(self) -> tuple[list[_Task], Batch]:
-        """Serves the smallest job. Its further attempts come after its first ones, so they fill batches."""
-        sizes, job = self._engine.sizes, min((task.job for task in self._waiting), key=lambda job: job.size)
+        """Serves one job. Its further attempts come after its first ones, so that they fill batches."""
+        sizes, jobs = self._engine.sizes, {task.job for task in self._waiting}
+        job = min(jobs, key=lambda job: (0 if self._oldest_is_next else job.size, job.number))
+        self._oldest_is_next = job.number > min(other.number for other in jobs)
         own = (task for task in self._waiting if task.job is job)
         first = min(own, key=lambda task: (task.earlier is not None, task.width))
         lane = [task for task in self._waiting if task.lane == first.lane]
@@ -132,10 +139,13 @@ class Scheduler:
         again = []
         for task, output in zip(tasks, outputs, strict=True):
             job, output = task.job, output if task.earlier is None else output.after(task.earlier)
-            if segment := output.redo or job.retry(task.segment, output):
-                again.append(self._task(job, segment, task.original, output))
-            else:
-                job.outputs[task.original] = output
+            try:
+                if segment := output.redo or job.retry(task.segment, output):
+                    again.append(self._task(job, segment, task.original, output))
+                else:
+                    job.outputs[task.original] = output
+            except Exception as error:  # It fails this caller alone.
+                self._settle(job, error)
         self._enqueue(again)
         for job in {task.job for task in tasks}:
             if len(job.outputs) == job.size:

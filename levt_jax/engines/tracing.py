@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import jax
 
 from levt_jax.config import Precision
-from levt_jax.edits.canvas import FREE, PLACEHOLDER
+from levt_jax.edits.canvas import PLACEHOLDER
 from levt_jax.engines.batches import Batch
 from levt_jax.engines.jit import JitModel
 from levt_jax.search.edit.policy import Policy
@@ -15,19 +15,21 @@ from levt_jax.search.edit.refine import step
 from levt_jax.search.edit.rounds import DONE, FILL, INSERT, Progress
 from levt_jax.search.edit.rules import Rules
 from levt_jax.search.edit.settings import Settings, Tiling
-from levt_jax.search.edit.start import Given, start
+from levt_jax.search.edit.start import RowContext, start
 from levt_jax.search.terms import TermArrays
-from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.text.tokenizer import FREE, Tokenizer
 
 _ONE_TILE = Tiling(tiles=((99, 1),), words=32, source_tokens=1)
 
 
-def _start(model: Policy, source: jax.Array, terms: TermArrays, settings: Settings) -> tuple[Given, Progress]:
+def _start(
+    model: Policy, source: jax.Array, terms: TermArrays, settings: Settings
+) -> tuple[RowContext, Progress]:
     return start(model, source, terms, Rules.of(model, settings), _ONE_TILE)
 
 
-def _step(model: Policy, given: Given, progress: Progress, settings: Settings, width: int) -> Progress:
-    return step(model, given, progress, Rules.of(model, settings), _ONE_TILE, width)
+def _step(model: Policy, context: RowContext, progress: Progress, settings: Settings, width: int) -> Progress:
+    return step(model, context, progress, Rules.of(model, settings), _ONE_TILE, width)
 
 
 def trace(
@@ -35,11 +37,11 @@ def trace(
 ) -> list[str]:
     """A line for the first canvas and for each edit. Terms are in brackets, and `_` is a placeholder."""
     run = functools.partial(model.apply, precision=precision)
-    given, progress = jax.device_get(run(_start, *alone.arrays(tokenizer.symbols.pad), settings))
+    context, progress = jax.device_get(run(_start, *alone.arrays(tokenizer.symbols.pad), settings))
     lines = [f"start      {_show(_row(progress), tokenizer)}".rstrip()]
     while progress.phase[0] != DONE:
         before = progress
-        progress = jax.device_get(run(_step, given, progress, settings, static=(alone.width,)))
+        progress = jax.device_get(run(_step, context, progress, settings, static=(alone.width,)))
         old, new = _row(before), _row(progress)
         if before.phase[0] == FILL:
             lines.append(f"{before.rounds[0] + 1:>2} fill    {_show(new, tokenizer)}")

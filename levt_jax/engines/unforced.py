@@ -7,11 +7,9 @@ marks    -     0     0   -     1        -
 
 from collections.abc import Iterator, Sequence
 
-from levt_jax.edits.canvas import FREE
 from levt_jax.text.spans import Span
-from levt_jax.text.tokenizer import PieceTraits, Tokenizer
-from levt_jax.translation.outputs import Output
-from levt_jax.translation.segments import Form, Segment
+from levt_jax.text.tokenizer import FREE, PieceTraits, Tokenizer
+from levt_jax.translation.segments import Form, Output, Segment
 
 
 class LockFinder:

@@ -13,11 +13,11 @@ from levt_jax.evaluation.sentences import check_aligned
 from levt_jax.requests import Translation
 from levt_jax.schema import build
 from levt_jax.storage.manifest import find_folder
-from levt_jax.translation.options import Options
+from levt_jax.translation.options import SearchOptions
 
 
 @dataclass(frozen=True)
-class System(Options):
+class System(SearchOptions):
     """Has either `file` or `model`. The other fields are options of `Translator.translate`."""
 
     file: str | None = None

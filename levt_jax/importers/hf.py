@@ -39,7 +39,7 @@ def _import(checkpoint: Checkpoint, source: str | None, target: str | None) -> B
     model = AutoregressiveTransformer(config, tokenizer)
     assign_weights(model, _with_stand_ins(weights, tokenizer))
     manifest = Manifest(source=source, target=target, tokenizer=kind, model=config, search=SearchConfig())
-    return Bundle(manifest, tokenizer, model, read_shortlist(shortlist_path(tokenizer, target), tokenizer))
+    return Bundle(manifest, tokenizer, model, read_shortlist(shortlist_path(model, target), tokenizer))
 
 
 def _with_stand_ins(weights: dict[str, np.ndarray], tokenizer: HubPieces) -> dict[str, np.ndarray]:

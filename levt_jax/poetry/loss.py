@@ -11,14 +11,13 @@ import optax
 from flax import nnx
 from jaxtyping import Array, ArrayLike, Float, Int
 
-from levt_jax.edits.canvas import FREE
 from levt_jax.engines.batches import padded
 from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.poetry.key_words.priorities import CONTEXT, Weighting
 from levt_jax.poetry.key_words.selection import term_for
 from levt_jax.poetry.key_words.source_lines import SourceLine, source_tokens
 from levt_jax.poetry.sounds.pronunciation import WORD, Speech
-from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.text.tokenizer import FREE, Tokenizer
 
 
 class VersePair(NamedTuple):

@@ -7,8 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Int
 
-from levt_jax.edits.canvas import FREE
-from levt_jax.text.tokenizer import PieceTraits
+from levt_jax.text.tokenizer import FREE, PieceTraits
 
 MIN_LIMIT, SOURCE_RATIO = 10, 2
 """Beside its terms, a translation may have so many times its source's pieces, and at least so many."""

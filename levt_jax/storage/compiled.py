@@ -1,12 +1,13 @@
 """Keeping compiled programs on disk, so that only a machine's first run traces and compiles them."""
 
 import contextlib
-import functools
 import hashlib
 import os
 import pickle
 import platform
 import sys
+import time
+import uuid
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -18,7 +19,11 @@ from levt_jax.errors import LevtError
 from levt_jax.files import cache_folder, replacing_file
 from levt_jax.machine import instruction_sets
 
-_PACKAGE = Path(__file__).parent.parent
+_SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
+_CODE = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()
+_KEPT_SECONDS = 30 * 24 * 3600
+"""A program that no run has loaded for so long is deleted."""
+
 _DIGEST_BYTES = 32
 
 
@@ -35,47 +40,58 @@ def use_compilation_cache() -> None:
 
 
 def stored_program(
-    description: str, devices: Sequence[jax.Device], compile_it: Callable[[], jax.stages.Compiled]
+    description: str, devices: Sequence[jax.Device], function: Callable, arguments: tuple, options: dict
 ) -> jax.stages.Compiled:
-    """The program from disk; or, if it is missing or damaged there, compiled and stored.
+    """`function` for such `arguments` from disk; or, if it is missing or damaged there, compiled and stored.
 
     JAX's own cache finds a program by its text, so it must first be traced again, which takes seconds. This
     finds it by a `description`, which has to tell it from every other that this package's code can make.
     """
     if not jax.config.values["jax_enable_compilation_cache"]:
-        return compile_it()
-    name = hashlib.sha256(f"{_environment()}{devices}{description}".encode()).hexdigest()
+        return jax.jit(function).lower(*arguments).compile(options)
+    name = hashlib.sha256(f"{_environment()}{devices}{description}{options}".encode()).hexdigest()
+    # Without a cache, as on a full or read-only disk, everything still works.
     with contextlib.suppress(OSError, RuntimeError):
-        content = _path(name).read_bytes()
+        content = (path := _folder() / name).read_bytes()
         if hashlib.sha256(content[_DIGEST_BYTES:]).digest() == content[:_DIGEST_BYTES]:
             binary, inputs, outputs = pickle.loads(content[_DIGEST_BYTES:])
+            with contextlib.suppress(OSError):
+                path.touch()
             return serialize_executable.deserialize_and_load(
                 binary, inputs, outputs, execution_devices=devices
             )
-    program = compile_it()
-    # Without a cache, as on a full or read-only disk, everything still works.
+
+    def renamed(*arguments: object) -> object:
+        return function(*arguments)
+
+    # A program that came from JAX's cache is serialised without its kernels. A new name rules that out.
+    renamed.__name__ = f"levt_{uuid.uuid4().hex}"
+    program = jax.jit(renamed).lower(*arguments).compile(options)
     with contextlib.suppress(OSError, RuntimeError, LevtError):
         content = pickle.dumps(serialize_executable.serialize(program))
-        _path(name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with replacing_file(_path(name)) as stream:
+        with replacing_file(_folder() / name) as stream:
             stream.write(hashlib.sha256(content).digest() + content)
+        for old in _folder().iterdir():
+            if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                old.unlink()
     return program
 
 
-def _path(name: str) -> Path:
+def _folder() -> Path:
+    """The user's own, even in a shared cache, since loading a program runs its code."""
     chosen = jax.config.values["jax_compilation_cache_dir"]
-    return (Path(chosen) if chosen and "://" not in chosen else cache_folder()) / "programs" / name
+    folder = (Path(chosen) if chosen and "://" not in chosen else cache_folder()) / f"programs-{os.getuid()}"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.stat().st_uid != os.getuid():
+        raise PermissionError(folder)
+    return folder
 
 
-@functools.cache
 def _environment() -> str:
     """All else that decides a program: our code, the libraries, their settings and the processor."""
-    code = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))).hexdigest()
     device = jax.local_devices()[0]
-    versions = (sys.version, jax.__version__, jax.lib.__version__, flax.__version__)
+    versions = (_CODE, sys.version, jax.__version__, jax.lib.__version__, flax.__version__)
     settings = {name: value for name, value in jax.config.values.items() if "cache" not in name}
     flags = [os.environ.get(name) for name in ("XLA_FLAGS", "LIBTPU_INIT_ARGS")]
     processor = (platform.machine(), sorted(instruction_sets()))  # Machines may share a home folder.
-    return repr(
-        (code, versions, settings, flags, device.client.platform_version, device.device_kind, processor)
-    )
+    return repr((versions, settings, flags, device.client.platform_version, device.device_kind, processor))

@@ -7,6 +7,9 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 from levt_jax.text.spans import Span
 from levt_jax.text.words import is_word_character
 
+FREE = -1
+"""Beside each output token stands the index of its lock. This marks a token that belongs to none."""
+
 FACTORS = 3
 """Plain source, a term's source, a term's target. A source token's id is `piece + factor * source_size`."""
 

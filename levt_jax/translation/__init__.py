@@ -1,1 +1,1 @@
-"""From lines and terms to arrays, and from canvases back to text."""
+"""The text side of translating, free of JAX: a request becomes a plan, segments, and at last a result."""

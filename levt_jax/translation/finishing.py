@@ -1,20 +1,20 @@
-"""From the outputs for a line's segments to its translation, with the report and the warnings."""
+"""The last step for a line: its segments' outputs become its translation, with a report on each term."""
 
 import dataclasses
 import heapq
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from levt_jax.errors import LineError
 from levt_jax.requests import Alternative, Translation
 from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.translation import checks
 from levt_jax.translation.forbidden import held_by, without_phrases
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
 from levt_jax.translation.planning import Plan
 from levt_jax.translation.rendering import Part, WrittenLock, assemble, canvas_parts
-from levt_jax.translation.segments import MAX_FORM_PIECES, Form, Segment
+from levt_jax.translation.segments import Form, Output, Segment
 from levt_jax.translation.span_guard import SpanGuard
 
 _OTHER_BREAKS = dict.fromkeys(map(ord, "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
@@ -57,7 +57,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
     line, own = plan.source, dict(zip(plan.segments, outputs, strict=True))
     if any(output.overflow for output in own.values()):
         return Translation(source=line, error="the translation outgrew the largest canvas")
-    if plan.segmenter is None:
+    if plan.error:
         return Translation(source=line, error=plan.error)
 
     parts: list[Part] = []
@@ -76,7 +76,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
     except LineError as error:
         return Translation(source=line, error=str(error))
 
-    warnings = [warning for pair in own.items() for warning in _warnings(*pair, plan.segmenter.chooses)]
+    warnings = [warning for pair in own.items() for warning in checks.warnings(*pair)]
     if guard and guard.removed:
         warnings.append(f"removed {guard.removed[0]!r}, which the model added to the protected spans")
     warnings += [f"removed {phrase!r}, which the model found no way around" for phrase in removed]
@@ -100,16 +100,6 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         passes=sum(output.passes for output in outputs),
         score=_score(outputs),
     )
-
-
-def _warnings(segment: Segment, output: Output, chooses: bool) -> Iterator[str]:
-    if output.at_limit:
-        yield "the translation reached its length limit, so words may be missing"
-    if len(output.tokens) <= sum(lock.kind != "term" for lock in segment.locks):
-        yield f"the model wrote nothing for {segment.line[slice(*segment.span)][:60]!r}"
-    offers = zip(segment.locks, segment.forms, strict=True)
-    if chooses and any(len(offered) <= len(lock.alternatives) for lock, offered in offers):
-        yield f"a sentence's forms have over {MAX_FORM_PIECES} pieces, so later alternatives were not tried"
 
 
 def _copied(text: str) -> Part:

@@ -13,15 +13,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 import regex
 
-from levt_jax.edits.canvas import FREE
 from levt_jax.errors import LineError
 from levt_jax.text.spans import Span
-from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.text.tokenizer import FREE, Tokenizer
 from levt_jax.text.words import whole_word_spans
 from levt_jax.translation.locks import Lock
-from levt_jax.translation.outputs import Output
 from levt_jax.translation.rendering import Part, canvas_parts, joined, text_of
-from levt_jax.translation.segments import Segment
+from levt_jax.translation.segments import Output, Segment
 
 MAX_PHRASES = 10_000
 """Given with one line."""

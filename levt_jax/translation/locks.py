@@ -1,4 +1,4 @@
-"""What must survive in a line's translation: its terms and its protected spans, in canvas order."""
+"""Locks: text that a translation must hold exactly. A lock is a term, or a span copied from the source."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 import regex
 
 from levt_jax.errors import LineError
-from levt_jax.glossary import Glossary
 from levt_jax.glossary.matching import Match
-from levt_jax.requests import Constraint
-from levt_jax.text.german import inflected_forms
+from levt_jax.requests import Constraint, Request
 from levt_jax.text.protected import Protected, find_protected
 from levt_jax.text.spans import Coverage, Span, cuts, starting_in
 from levt_jax.text.words import whole_word_spans
+from levt_jax.translation.options import Options
 
 MAX_TERMS = 10_000
 """Given with one line."""
@@ -54,22 +53,17 @@ class Lock:
 
 
 def find_locks(
-    line: str,
-    given: Sequence[Constraint],
-    glossary: Glossary | None,
-    patterns: Sequence[regex.Pattern] | None,
-    *,
-    hard: bool = True,
-    unspellable: Sequence[Protected] = (),
+    request: Request, options: Options, unspellable: Sequence[Protected] = ()
 ) -> tuple[list[Lock], list[Lock]]:
-    """The line's terms, the given ones first, and its protected spans; none of those if `patterns` is None.
+    """The line's terms, the given ones first, and its protected spans.
 
     Given terms outrank the glossary. A hard term whose target holds a protected span takes that span over.
     What is `unspellable` is protected unless a term or another span covers it.
     """
-    found = [] if patterns is None else find_protected(line, patterns)
+    line, glossary, hard = request.text, options.glossary, options.mode == "hard"
+    found = [] if options.patterns is None else find_protected(line, options.patterns)
     spans = [one.span for one in found]
-    terms = _given_terms(line, given, spans)
+    terms = _given_terms(line, request.terms, spans)
     taken = Coverage(len(line), (term.span for term in terms if term.span))
     if glossary is not None:
         across = [m for m in glossary.find(line) if _carries(m, line, spans)] if hard and spans else []
@@ -88,31 +82,6 @@ def find_locks(
         terms = [_carrying_alike(term, texts) for term in terms]
         terms, found = _handed_over(line, found, terms)
     return terms, _grouped(line, [(one.span, one.kind) for one in found])
-
-
-def inflected(term: Lock) -> Lock:
-    """With each form's German inflections as further alternatives. A form equal to its source is a name."""
-    lemmas = (form for form in term.forms if form != term.source)
-    new = (form for lemma in lemmas for form in inflected_forms(lemma) if form not in term.deprecated)
-    _, *others = dict.fromkeys([*term.forms, *new])
-    return replace(term, alternatives=tuple(others))
-
-
-def canvas_order(terms: Sequence[Lock], protected: Sequence[Lock], by_source: bool) -> list[Lock]:
-    """Protected spans keep their order, so tags stay nested. A term without a place keeps its turn."""
-    if carriers := [term for term in terms if term.carries]:
-        terms = [term for term in terms if not term.carries]
-        protected = sorted([*protected, *carriers], key=lambda lock: lock.span or ())
-    if by_source:
-        placed = iter(sorted((term for term in terms if term.span), key=lambda term: term.span or ()))
-        terms = [next(placed) if term.span else term for term in terms]
-    ordered: list[Lock] = []
-    waiting = list(reversed(protected))
-    for term in terms:
-        while waiting and term.span and (waiting[-1].span or ()) < term.span:
-            ordered.append(waiting.pop())
-        ordered.append(term)
-    return ordered + waiting[::-1]
 
 
 def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span]) -> list[Lock]:

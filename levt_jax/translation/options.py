@@ -1,15 +1,21 @@
-"""The options of one call to `Translator.translate`, checked."""
+"""The options of one call to `Translator.translate`. They travel from there to the engine as one value."""
 
+import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+import regex
 
 from levt_jax.config import Mode, Order, Precision, Start
 from levt_jax.errors import LevtError
-from levt_jax.schema import bounded
+from levt_jax.glossary import Glossary
+from levt_jax.schema import bounded, build
+from levt_jax.text.protected import compile_pattern
 
 
 @dataclass(frozen=True)
-class Options:
-    """None stands for the model's own default."""
+class SearchOptions:
+    """The options that are plain data, named as the flags are. None stands for the model's own default."""
 
     mode: Mode = "hard"
     start: Start | None = None
@@ -34,3 +40,26 @@ class Options:
             raise LevtError("the reference's rules start from the terms, so 'start' cannot be 'draft'.")
         if self.beam and self.n_best and self.n_best > self.beam:
             raise LevtError(f"a beam of {self.beam} cannot give the {self.n_best} best. Raise 'beam'.")
+
+
+@dataclass(frozen=True)
+class Options(SearchOptions):
+    """All the options. Those added here only concern planning, so lines that differ in them share batches.
+
+    Attributes:
+        patterns: The user's own kinds of protected span, beside the built-in ones. None protects nothing.
+    """
+
+    glossary: Glossary | None = dataclasses.field(default=None, compare=False)
+    patterns: Sequence[regex.Pattern] | None = dataclasses.field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, values: Mapping[str, object], protect: bool | Sequence[str]) -> "Options":
+        """Checks the `values` of the `SearchOptions`. `protect` is as in `Translator.translate`."""
+        search = build(SearchOptions, values)
+        if isinstance(protect, bool):
+            return cls(**vars(search), patterns=() if protect and not search.reference_rules else None)
+        if protect and search.reference_rules:
+            raise LevtError("The reference's rules have no protected spans, so they take no pattern.")
+        patterns = [protect] if isinstance(protect, str) else protect
+        return cls(**vars(search), patterns=[compile_pattern(pattern) for pattern in patterns])

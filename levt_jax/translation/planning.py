@@ -1,118 +1,117 @@
-"""From a line and what is demanded of it to segments that are ready for a search."""
+"""The first step for a line: finding all that its translation must hold, and must not."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import regex
 
-from levt_jax.config import SearchConfig
 from levt_jax.errors import LineError
-from levt_jax.glossary import Glossary
-from levt_jax.requests import Constraint, Request
-from levt_jax.text.spans import Span
+from levt_jax.requests import Request
+from levt_jax.text.german import inflected_forms
+from levt_jax.text.protected import Protected
+from levt_jax.text.spans import Span, starting_in
 from levt_jax.text.tokenizer import Tokenizer
-from levt_jax.translation.capabilities import Capabilities
+from levt_jax.text.words import UNSPACED
 from levt_jax.translation.forbidden import reconciled
-from levt_jax.translation.locks import Lock, find_locks, inflected
+from levt_jax.translation.locks import Lock, find_locks
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
-from levt_jax.translation.segments import Segment, Segmenter
-from levt_jax.translation.unspellable import Unspellable
+from levt_jax.translation.segments import Segment
 
 MAX_LINE_CHARACTERS = 100_000
 
-_MAX_TRIALS = 256
-"""For one line. Beyond it, terms without a source stay in the first segment."""
+_ORDINARY = regex.compile(r"[a-zA-Z0-9.,!?'\"\s\p{Pi}\p{Pf}\p{Pd}\p{C}\p{M}]")
+"""Characters that are never copied: a translation does not miss a kind of quotation mark or dash."""
+
+_UNIT = regex.compile(rf"(?V1)(?P<word>[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+|\p{{L}})|\S")
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A line, ready for a search. A blank or failed one has no segmenter."""
+    """A line with everything that is demanded of its translation.
+
+    Attributes:
+        protected: The spans that are copied from the source, such as placeholders and tags, in its order.
+        forbidden: Every spelling that must be kept out.
+        segments: What a `Segmenter` has cut it into. The text between them is copied.
+        error: Why the line cannot be translated.
+    """
 
     source: str
-    segmenter: Segmenter | None = None
-    terms: list[Lock] = field(default_factory=list)
-    protected: list[Lock] = field(default_factory=list)
+    terms: Sequence[Lock] = ()
+    protected: Sequence[Lock] = ()
     forbidden: tuple[str, ...] = ()
-    segments: list[Segment] = field(default_factory=list)
+    segments: Sequence[Segment] = ()
     error: str | None = None
 
-    def trials(self) -> list[Segment]:
-        """Each term that has no place in the line, alone in each segment, if there is a choice."""
-        if self.segmenter is None or len(self.segments) < 2:
-            return []
-        homeless = [lock for lock in self.segments[0].locks if not lock.span]
-        if len(homeless) * len(self.segments) > _MAX_TRIALS:
-            return []
-        try:
-            return [self.segmenter.alone_in(segment, term) for term in homeless for segment in self.segments]
-        except LineError:
-            return []
+    @functools.cached_property
+    def protected_spans(self) -> list[Span]:
+        return [lock.span for lock in self.protected if lock.span]
 
-    def rehoused(self, trials: Mapping[Segment, Output]) -> "Plan":
-        """With each of those terms in the segment where it had the most confidence."""
-        if self.segmenter is None or not trials:
-            return self
-        scores = {trial: output.confidence[0] for trial, output in trials.items()}
-        homes: dict[Lock, Span] = {}
-        for trial in sorted(
-            (trial for trial in scores if scores[trial] >= 0), key=lambda trial: -scores[trial]
-        ):
-            homes.setdefault(trial.locks[0], trial.span)
-        try:
-            segments = self.segmenter.segments(homes)
-        except LineError:
-            return self
-        return dataclasses.replace(self, segments=segments)
+    def protected_in(self, span: Span) -> Sequence[Lock]:
+        return self.protected[starting_in(self.protected_spans, span)]
 
 
 class Planner:
-    def __init__(self, tokenizer: Tokenizer, search: SearchConfig, capabilities: Capabilities) -> None:
-        self._tokenizer, self._search, self._capabilities = tokenizer, search, capabilities
-        self._unspellable = Unspellable(tokenizer)
+    """Plans lines for one tokenizer. Source text that it can neither read nor write is protected too."""
 
-    def plan(
-        self,
-        request: Request,
-        glossary: Glossary | None,
-        patterns: list[regex.Pattern] | None,
-        options: Options,
-        split: bool = True,
-    ) -> Plan:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer, self._barred = tokenizer, tokenizer.traits().barred
+        self._can_spell = functools.lru_cache(maxsize=20_000)(self._tokenizer_can_spell)
+
+    def plan(self, request: Request, options: Options) -> Plan:
         """What is wrong with this line alone becomes the plan's `error`."""
-        line, constraints, forbid = request.text, request.terms, request.forbid
-        if request.error:
-            return Plan(line, error=request.error)
         try:
-            _check_text(line, constraints)
-            if not line.strip():
-                if constraints and options.mode != "none":
-                    raise LineError("it has terms but no text")
-                return Plan(line)
-            unspellable = [] if patterns is None else self._unspellable.find(line)
-            hard = options.mode == "hard"
-            terms, protected = find_locks(
-                line, constraints, glossary, patterns, hard=hard, unspellable=unspellable
-            )
-            terms = [*map(inflected, terms)] if options.inflect else terms
-            if options.mode == "none":
-                _, forbidden = reconciled(forbid, [], locked=False)
-            else:
-                terms, forbidden = reconciled(forbid, terms, locked=hard)
-            capabilities = self._capabilities.under(options)
-            segmenter = Segmenter(
-                line, terms, protected, self._tokenizer, self._search, capabilities, options, forbidden
-            )
-            return Plan(line, segmenter, terms, protected, forbidden, segmenter.segments(split=split))
+            return self._plan(request, options)
         except LineError as error:
-            return Plan(line, error=str(error))
+            return Plan(request.text, error=str(error))
+
+    def _plan(self, request: Request, options: Options) -> Plan:
+        line, hard = request.text, options.mode == "hard"
+        _check_text(request)
+        if not line.strip():
+            if request.terms and options.mode != "none":
+                raise LineError("it has terms but no text")
+            return Plan(line)
+        unspellable = [] if options.patterns is None else self._unspellable(line)
+        terms, protected = find_locks(request, options, unspellable)
+        if options.inflect:
+            terms = [_inflected(term) for term in terms]
+        if options.mode == "none":
+            _, forbidden = reconciled(request.forbid, [], locked=False)
+        else:
+            terms, forbidden = reconciled(request.forbid, terms, locked=hard)
+        return Plan(line, terms, protected, forbidden)
+
+    def _unspellable(self, line: str) -> list[Protected]:
+        """Each word and symbol with a character that the vocabulary lacks."""
+        unknown = {character for character in set(line) if not self._can_spell(character)}
+        units = (unit for unit in _UNIT.finditer(line) if not unknown.isdisjoint(unit[0])) if unknown else ()
+        return [Protected(unit.span(), "value" if unit["word"] else "mark") for unit in units]
+
+    def _tokenizer_can_spell(self, character: str) -> bool:
+        if _ORDINARY.match(character):
+            return True
+        read, written = self._tokenizer.encode_source(character), self._tokenizer.encode_term(character)
+        unread = self._tokenizer.symbols.unknown in read or read[-1:] == written[-1:]
+        return not (unread and self._barred[written].any())
 
 
-def _check_text(line: str, constraints: Sequence[Constraint]) -> None:
-    if len(line) > MAX_LINE_CHARACTERS:
-        raise LineError(f"it has {len(line)} characters, and the limit is {MAX_LINE_CHARACTERS}")
+def _inflected(term: Lock) -> Lock:
+    """With each form's German inflections as further alternatives. A form equal to its source is a name."""
+    lemmas = (form for form in term.forms if form != term.source)
+    new = (form for lemma in lemmas for form in inflected_forms(lemma) if form not in term.deprecated)
+    _, *others = dict.fromkeys([*term.forms, *new])
+    return dataclasses.replace(term, alternatives=tuple(others))
+
+
+def _check_text(request: Request) -> None:
+    if request.error:
+        raise LineError(request.error)
+    if len(request.text) > MAX_LINE_CHARACTERS:
+        raise LineError(f"it has {len(request.text)} characters, and the limit is {MAX_LINE_CHARACTERS}")
     try:
-        "".join([line, *(form for constraint in constraints for form in constraint.forms)]).encode()
+        "".join([request.text, *(form for term in request.terms for form in term.forms)]).encode()
     except UnicodeEncodeError:
         raise LineError("it holds a lone surrogate, which is not text") from None

@@ -14,12 +14,15 @@ def forbidden(monkeypatch, tmp_path):
     """Runs the command with a translator that only notes what each line forbids."""
     seen = {}
 
-    def translate(lines, *, forbid, **options):
-        seen.update(zip(lines, forbid, strict=True))
-        return [Translation(source=line, text=line) for line in lines]
+    def submit(requests, options):
+        seen.update((one.text, list(one.forbid)) for one in requests if not one.error)
+        results = [Translation(source=one.text, text=one.text, error=one.error) for one in requests]
+        return types.SimpleNamespace(result=lambda: results)
 
-    loader = types.SimpleNamespace(load=lambda folder: types.SimpleNamespace(translate=translate))
-    monkeypatch.setitem(sys.modules, "levt_jax.translator", types.SimpleNamespace(Translator=loader))
+    loader = types.SimpleNamespace(load=lambda folder: types.SimpleNamespace(submit=submit, backlog=8))
+    monkeypatch.setitem(
+        sys.modules, "levt_jax.translator", types.SimpleNamespace(Translator=loader, Pending=object)
+    )
 
     def run(name, content, *flags):
         (tmp_path / name).write_text(content, encoding="utf-8")

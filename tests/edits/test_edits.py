@@ -4,9 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Indel
 
-from levt_jax.edits.canvas import FREE, PADDING, PLACEHOLDER, Canvas, seeded
+from levt_jax.edits.canvas import PADDING, PLACEHOLDER, Canvas, seeded
 from levt_jax.edits.operations import delete, insert
 from levt_jax.edits.oracle import oracle
+from levt_jax.text.tokenizer import FREE
 from tests import plain
 
 WIDTH = 12

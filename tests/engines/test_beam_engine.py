@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from levt_jax import TermArrays, Translator
 from levt_jax.engines.batches import Batch
-from levt_jax.engines.beam import BeamEngine, _seating
+from levt_jax.engines.beam import BeamEngine, _loop_sizes
 from levt_jax.engines.jit import programs_loaded
 from levt_jax.errors import LevtError
 from levt_jax.models.precision import for_decoding
@@ -115,9 +115,12 @@ def test_only_a_sentence_that_owes_a_term_gets_the_constrained_search(translator
 
 def test_a_translation_that_outgrows_its_batch_is_decoded_again_whole(translator, batches):
     sources = [f"the {noun} {verb} the red frog." for noun in toy.NOUNS for verb in toy.VERBS]
-    together = [result.text for result in translator.translate(sources, beam=1)]
+    together, alone = (
+        [(result.text, result.passes) for result in translator.translate(sources, beam=1, batch_size=size)]
+        for size in (None, 1)
+    )
     assert any(segment.least_width for batch in batches for segment in batch.segments)
-    assert together == [result.text for result in translator.translate(sources, beam=1, batch_size=1)]
+    assert together == alone
 
 
 def test_the_n_best_are_distinct_and_each_keeps_every_demand(translator):
@@ -178,7 +181,9 @@ def test_the_search_lowers_for_tpu_and_cuda(translator, strategy, monkeypatch):
     assert "callback" not in text and "optimization_barrier" not in text
 
 
-def test_on_an_accelerator_the_batch_size_is_the_number_of_seats(monkeypatch):
+def test_on_an_accelerator_the_cache_is_bounded_unless_a_batch_size_is_given(monkeypatch):
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
     rows = BeamEngine.sizes.rows_for(5000, 48, batch_size=2000)
-    assert _seating(Batch([], rows, 48), beams=4).seats == 2000
+    assert _loop_sizes(Batch([], rows, 48), beams=4, batch_size=2000).active == 2000
+    sizes = _loop_sizes(Batch([], rows, 48), beams=16, batch_size=None)
+    assert sizes.active * sizes.capacity * 16 <= 1 << 16

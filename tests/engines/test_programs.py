@@ -1,5 +1,9 @@
 """Compiled programs: for every family and precision, made once, and kept on disk."""
 
+import os
+import subprocess
+import sys
+
 import jax
 import numpy as np
 import pytest
@@ -19,7 +23,7 @@ LINES = [f"the {noun} {verb}" for noun in toy.NOUNS for verb in toy.VERBS]
 def cache(tmp_path):
     before = jax.config.values["jax_compilation_cache_dir"]
     jax.config.update("jax_compilation_cache_dir", str(tmp_path))
-    yield tmp_path / "programs"
+    yield tmp_path / f"programs-{os.getuid()}"
     jax.config.update("jax_compilation_cache_dir", before)
 
 
@@ -56,11 +60,12 @@ def test_a_damaged_program_is_made_again_once_and_a_disk_that_refuses_does_no_ha
     made = []
 
     def run():
-        def compile_it():
-            made.append(jax.jit(lambda x: x + 1).lower(np.float32(0)).compile())
-            return made[-1]
+        def one_more(x):
+            made.append(x)
+            return x + 1
 
-        return stored_program("one more", jax.local_devices()[:1], compile_it)(np.float32(1)), len(made)
+        program = stored_program("one more", jax.local_devices()[:1], one_more, (np.float32(0),), {})
+        return program(np.float32(1)), len(made)
 
     assert (run(), run()) == ((2, 1), (2, 1))
     (path,) = cache.iterdir()
@@ -70,6 +75,24 @@ def test_a_damaged_program_is_made_again_once_and_a_disk_that_refuses_does_no_ha
     cache.rmdir()
     cache.write_text("in the way")
     assert run() == (2, 3)
+
+
+def test_a_program_that_jaxs_own_cache_also_holds_is_stored_whole_and_unused_ones_are_deleted(cache):
+    script = (
+        "import sys, jax; from levt_jax.storage.compiled import stored_program; x = jax.numpy.ones(9);"
+        "print(stored_program(sys.argv[1], jax.devices()[:1], lambda x: (x * 2).sum(), (x,), {})(x))"
+    )
+    settings = {
+        "JAX_COMPILATION_CACHE_DIR": str(cache.parent),
+        "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+    }
+    cache.mkdir()
+    (cache / "unused").touch()
+    os.utime(cache / "unused", (0, 0))
+    for description in ("old", "new", "new"):
+        command = [sys.executable, "-c", script, description]
+        assert subprocess.check_output(command, env=os.environ | settings) == b"18.0\n"
+    assert len(list(cache.iterdir())) == 2
 
 
 def test_after_warming_up_no_batch_waits_for_a_program():

@@ -11,8 +11,7 @@ from levt_jax.engines import scheduler
 from levt_jax.engines.batches import Sizes
 from levt_jax.engines.scheduler import Scheduler
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
-from levt_jax.translation.segments import Segment
+from levt_jax.translation.segments import Output, Segment
 
 PATIENCE = 30
 
@@ -81,7 +80,7 @@ def test_every_segment_gets_its_own_last_output_from_batches_that_hold_it(jobs):
         )
 
 
-def test_short_jobs_share_a_batch_and_go_before_a_long_one(held):
+def test_short_jobs_share_a_batch_and_take_turns_with_an_older_long_one(held):
     own, engine = held
     futures = [
         own.submit(segments(*[5] * count, token=job), Options()) for job, count in enumerate((16, 1, 2))
@@ -89,7 +88,7 @@ def test_short_jobs_share_a_batch_and_go_before_a_long_one(held):
     futures.append(own.submit(segments(5, 5, 5, token=3), Options(mode="none")))
     engine.free.set()
     assert [len(future.result(PATIENCE)) for future in futures] == [16, 1, 2, 3]
-    assert tokens_by_batch(engine) == [[1, 2], [3], [0]]
+    assert tokens_by_batch(engine) == [[1, 2], [0], [3]]
 
 
 def test_a_few_narrow_segments_and_further_attempts_need_no_shape_of_their_own(held):
@@ -116,3 +115,12 @@ def test_a_cancelled_job_is_dropped_and_a_failed_one_spares_the_others(held):
         failing.result(PATIENCE)
     assert len(sound.result(PATIENCE)) == 16
     assert tokens_by_batch(engine) == [[-1], [2]]
+
+
+def test_a_fault_in_one_jobs_check_spares_another_in_its_batch(held):
+    own, engine = held
+    failing = own.submit(segments(5), Options(), lambda *_: 1 / 0)
+    sound = own.submit(segments(5, token=1), Options())
+    engine.free.set()
+    assert isinstance(failing.exception(PATIENCE), ZeroDivisionError)
+    assert len(sound.result(PATIENCE)) == 1 and tokens_by_batch(engine) == [[0, 1]]

@@ -10,13 +10,12 @@ from levt_jax.translation.options import Options
 from tests import toy
 
 TOKENIZER = toy.tokenizer()
-PLANNER = toy.planner(family="pnat")
 
 
 def written(line, words, terms=(), **options):
     """`words` pairs each word of the candidate with the number of the source word under its slots."""
     options = Options(**options)
-    plan = PLANNER.plan(toy.request(line, terms), None, [], options)
+    plan = toy.plan(toy.request(line, terms), options, family="pnat")
     (segment,) = plan.segments
     firsts = [at for at, piece in enumerate(segment.source) if not TOKENIZER.traits().joins_left[piece]][1:]
     slots = [(piece, firsts[number]) for word, number in words for piece in pieces(word)]

@@ -6,16 +6,16 @@ from levt_jax import Constraint
 from levt_jax.engines.unforced import LockFinder
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
+from levt_jax.translation.segments import Output
 from tests import toy
 
-TOKENIZER, PLANNER = toy.tokenizer(), toy.planner(family="autoregressive")
+TOKENIZER = toy.tokenizer()
 IDS = {TOKENIZER.piece(token): token for token in range(TOKENIZER.target_size)}
 
 
 def checked(pieces, terms=(), line="the cow", **options):
     """The text and its terms' spans, or None if a lock is owed."""
-    plan = PLANNER.plan(toy.request(line, terms), None, [], Options(**options))
+    plan = toy.plan(toy.request(line, terms), Options(**options), family="autoregressive")
     (segment,), tokens = plan.segments, [IDS[piece] for piece in pieces.split()]
     output = LockFinder(TOKENIZER, TOKENIZER.traits()).marked(segment, Output(tokens, [-1] * len(tokens)))
     if output is None:

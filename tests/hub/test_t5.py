@@ -1,10 +1,12 @@
 """The real t5-small. Every line is short enough for the narrowest bucket, so one program serves them all."""
 
+import json
 import re
 
 import pytest
 
 from levt_jax import Glossary, Translator
+from levt_jax.cli import main
 from levt_jax.errors import LevtError
 from levt_jax.importers.hf import import_hf
 
@@ -17,6 +19,11 @@ def translate(t5_folder):
 
 def test_it_translates(translate):
     assert translate("The house is wonderful.") == "Das Haus ist wunderbar."
+
+
+def test_it_gets_a_shortlist_and_can_be_imported_again_over_it(t5_snapshot, t5_folder):
+    assert main(["import", "hf", t5_snapshot, str(t5_folder)]) == 0
+    assert len(json.loads((t5_folder / "shortlist.json").read_text())) == 12_288
 
 
 def test_a_term_takes_the_place_of_the_models_word(translate):

@@ -9,7 +9,7 @@ from flax import nnx
 
 from levt_jax.cli import main
 from levt_jax.config import ModelConfig, SearchConfig
-from levt_jax.edits.canvas import FREE, seeded
+from levt_jax.edits.canvas import seeded
 from levt_jax.models.families import make_model
 from levt_jax.poetry.key_words import dictionary
 from levt_jax.poetry.key_words.dictionary import DictionaryEntry
@@ -23,6 +23,7 @@ from levt_jax.poetry.sounds.pronunciation import speech
 from levt_jax.search.edit.settings import Settings
 from levt_jax.storage.bundle import Bundle, save_bundle
 from levt_jax.storage.manifest import Manifest
+from levt_jax.text.tokenizer import FREE
 from tests.poetry.scripted import WORDS, sounds, tokenizer  # noqa: F401
 from tests.toy import SMALL
 

@@ -3,22 +3,20 @@
 import pytest
 
 from levt_jax import Constraint
-from levt_jax.translation.attempts import Attempts
+from levt_jax.translation.checks import Retries
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.forbidden import reconciled
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
-from levt_jax.translation.segments import MAX_BANS
+from levt_jax.translation.segments import MAX_BANS, Output
 from tests import toy
 
 TOKENIZER = toy.tokenizer()
-PLANNER = toy.planner(draft=True)
 
 
 def translate(script, forbid, terms=(), line="the cow"):
     """`script(banned)` gives pieces with spaces between, and `#` for the next lock. Also returns the bans."""
-    plan = PLANNER.plan(toy.request(line, terms, forbid), None, [], Options())
+    plan = toy.plan(toy.request(line, terms, forbid), draft=True)
     ids = {TOKENIZER.piece(token): token for token in range(TOKENIZER.target_size)}
     bans = []
 
@@ -29,7 +27,7 @@ def translate(script, forbid, terms=(), line="the cow"):
             mark, pieces = next(locks) if piece == "#" else (-1, [ids[piece]])
             cells += [(token, mark) for token in pieces]
         output = Output(*map(list, zip(*cells, strict=True)))
-        again = Attempts(TOKENIZER, None)(segment, output)
+        again = Retries(TOKENIZER, None)(segment, output)
         return last_output(again) if again else output
 
     outputs = map(last_output, plan.segments)
@@ -73,7 +71,7 @@ def test_terms_that_spell_a_forbidden_phrase_together_fail_the_line():
 
 @pytest.mark.parametrize("phrase", ["", " ", 5])
 def test_a_phrase_must_be_text(phrase):
-    assert "not blank" in PLANNER.plan(toy.request("the cow", [], [phrase]), None, [], Options()).error
+    assert "not blank" in toy.plan(toy.request("the cow", [], [phrase]), draft=True).error
 
 
 def test_what_is_only_implied_never_conflicts_with_a_term():
@@ -83,10 +81,7 @@ def test_what_is_only_implied_never_conflicts_with_a_term():
 
 
 def test_a_conflict_is_seen_across_unicode_forms():
-    assert (
-        "is forbidden"
-        in PLANNER.plan(toy.request("the cow", ["Ko\u0308ter"], ["Köter"]), None, [], Options()).error
-    )
+    assert "is forbidden" in toy.plan(toy.request("the cow", ["Ko\u0308ter"], ["Köter"]), draft=True).error
 
 
 def test_alternatives_beyond_the_limit_are_reported():

@@ -4,21 +4,16 @@ import pytest
 
 from levt_jax import Constraint, Glossary
 from levt_jax.config import SearchConfig
-from levt_jax.engines.protocol import engine_for
-from levt_jax.translation.locks import find_locks
 from levt_jax.translation.options import Options
 from levt_jax.translation.rendering import assemble, canvas_parts, joined
-from levt_jax.translation.segments import Segmenter
 from levt_jax.translation.span_guard import SpanGuard
-from levt_jax.translation.unspellable import Unspellable
 from tests import toy
 
 
 def plan(line, given=(), glossary=None, search=None, model=None, **options):
-    capabilities = engine_for(toy.random_bundle(0, **model or {})).capabilities
-    terms, protected = find_locks(line, given, glossary and Glossary(glossary), [])
-    known = (toy.tokenizer(), search or SearchConfig(), capabilities, Options(**options))
-    return terms, Segmenter(line, terms, protected, *known).segments()
+    options = Options(**options, glossary=glossary and Glossary(glossary))
+    planned = toy.plan(toy.request(line, given), options, search, **model or {})
+    return planned.terms, planned.segments
 
 
 def render(line, canvas, given=()):
@@ -90,11 +85,9 @@ def test_the_model_cannot_repeat_or_extend_a_protected_span(line, canvas, expect
 
 def test_what_the_vocabulary_lacks_is_protected_unless_a_term_covers_it():
     line = "the cow in Łódź™ and Łeba"
-    unspellable = Unspellable(toy.tokenizer()).find(line)
-    _, protected = find_locks(line, [], Glossary({"Łeba": "Leba"}), [], unspellable=unspellable)
-    assert [lock.text for lock in protected] == ["Łódź™"]
-    _, protected = find_locks(line, [Constraint(target="Łeba")], None, [], unspellable=unspellable)
-    assert [lock.text for lock in protected] == ["Łódź™"]
+    by_glossary = toy.plan(toy.request(line), Options(glossary=Glossary({"Łeba": "Leba"})))
+    for planned in (by_glossary, toy.plan(toy.request(line, ["Łeba"]))):
+        assert [lock.text for lock in planned.protected] == ["Łódź™"]
 
 
 def locks(segments):

@@ -15,9 +15,8 @@ from levt_jax.search.pnat import Candidates, Passes, candidates
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.options import Options
-from levt_jax.translation.outputs import Output
 from levt_jax.translation.rendering import canvas_parts
-from levt_jax.translation.segments import Segment
+from levt_jax.translation.segments import Output, Segment
 
 SPREAD = 4
 """A rescorer is offered so many lengths on each side of the predicted one."""
@@ -40,7 +39,7 @@ class PnatEngine:
         self.sizes = Sizes.for_passes(128, bundle.manifest.model)._replace(few=32)
         self._tokenizer, self._quantile = bundle.tokenizer, bundle.manifest.search.length_quantile
         self._model, self._write = JitModel(bundle), SlotWriter(bundle.tokenizer)
-        self._rescorer = functools.lru_cache(maxsize=1)(lambda name: Rescorer(name, bundle.manifest))
+        self._rescorer = functools.cache(lambda name: Rescorer(name, bundle.manifest))
 
     def settings(self, options: Options) -> Rescorer | None:
         return None if options.rescorer is None else self._rescorer(options.rescorer)

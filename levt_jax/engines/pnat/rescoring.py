@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import jax
 import jax.numpy as jnp
-import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Int
 
 from levt_jax.config import Precision
-from levt_jax.engines.batches import WIDTHS
+from levt_jax.engines.batches import WIDTHS, padded
 from levt_jax.engines.jit import JitModel
 from levt_jax.engines.protocol import engine_for
 from levt_jax.errors import LevtError
@@ -57,8 +56,8 @@ class Rescorer:
             targets = [self._target(parts) for offer in offers[start : start + rows] for parts in offer]
             count, length = len(offers[0]), _rounded(max(map(len, targets)), (width, 3 * width // 2))
             arrays = (
-                self._padded(own, rows, width),
-                self._padded(targets, rows * count, length).reshape(rows, count, length),
+                padded(own, (rows, width), tokenizer.symbols.pad),
+                padded(targets, (rows * count, length), tokenizer.symbols.pad).reshape(rows, count, length),
             )
             scores = self._model.by_rows(sequence_scores, arrays, self._length_penalty, None, precision)
             yield from scores[: len(own)].argmax(axis=1).tolist()
@@ -72,12 +71,6 @@ class Rescorer:
             elif (text := "".join(map(text_of, run))).strip():
                 tokens += tokenizer.encode_term(text.strip(), attached=bool(tokens) and not text[0].isspace())
         return [tokenizer.symbols.begin, *tokens, tokenizer.symbols.end]
-
-    def _padded(self, sequences: Sequence[list[int]], rows: int, width: int) -> Int[np.ndarray, "rows width"]:
-        array = np.full((rows, width), self._tokenizer.symbols.pad, np.int32)
-        for row, tokens in enumerate(sequences):
-            array[row, : len(tokens)] = tokens
-        return array
 
 
 def sequence_scores(

@@ -13,14 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from levt_jax.edits.canvas import FREE
 from levt_jax.search.edit.drafting import HALVING_COST
 from levt_jax.text.spans import Span
-from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.text.tokenizer import FREE, Tokenizer
 from levt_jax.text.words import is_unspaced
 from levt_jax.translation.locks import Lock
-from levt_jax.translation.outputs import Output
-from levt_jax.translation.segments import Segment, source_tokens
+from levt_jax.translation.segments import Output, Segment, source_tokens
 
 # Costs are in nats.
 _DISTANCE_COST = 2.0

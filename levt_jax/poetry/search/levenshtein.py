@@ -10,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int
 
-from levt_jax.edits.canvas import FREE, PADDING, PLACEHOLDER, Canvas
+from levt_jax.edits.canvas import PADDING, PLACEHOLDER, Canvas
 from levt_jax.engines.batches import padded
 from levt_jax.engines.jit import JitModel
 from levt_jax.poetry.search.demands import choose_endings
@@ -31,6 +31,7 @@ from levt_jax.search.edit.rules import Rules
 from levt_jax.search.edit.settings import Settings, Tiling
 from levt_jax.search.edit.start import RowContext
 from levt_jax.storage.bundle import Bundle
+from levt_jax.text.tokenizer import FREE
 
 _WORD_PIECES = 4
 """The most pieces that a new last word may have. One canvas for each count makes a batch."""

@@ -4,7 +4,7 @@
 #   penalty   The weight of violated constraints in the weighting's loss.
 #   schemes   The one that fits the source best is taken. "source" is whichever of its lines rhyme.
 #   metres    By target language.
-# 0.95 and 0.75 are the paper's. docs/poetry.md says where the other thresholds come from.
+# 0.95 and 0.75 are the paper's. docs/research/poetry.md has the source of the other thresholds.
 regulated:
   semantic: 0.95
   formal: 0.9

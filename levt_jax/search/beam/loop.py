@@ -1,7 +1,7 @@
 """The loop that both searches run in: one `lax.while_loop` over fixed shapes, from sources to translations.
 
-The batch is a queue of sentences, and the decoder has a few seats. A sentence whose search ends gives its
-seat to the next, so a long sentence holds up no other and rows of padding cost nothing.
+This is continuous batching. The batch is a queue of sentences, of which the decoder works on a few. One
+whose search ends gives its row to the next, so a long sentence holds up no other and padding costs nothing.
 """
 
 import functools
@@ -11,11 +11,10 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
-from levt_jax.edits.canvas import FREE
 from levt_jax.search.beam.columns import Columns
 from levt_jax.search.rows import put_rows, take_rows
 from levt_jax.search.terms import Locks, TermArrays
-from levt_jax.text.tokenizer import PieceTraits, Symbols
+from levt_jax.text.tokenizer import FREE, PieceTraits, Symbols
 
 State = TypeVar("State")
 
@@ -122,31 +121,31 @@ class LoopSizes(NamedTuple):
     """The sizes that trade idle work against the number of steps. None of them changes a translation.
 
     Attributes:
-        seats: The sentences in one decoder pass.
+        active: The sentences in one decoder pass.
         capacity: The most steps that a sentence gets before it overflows.
         group, packed: The most sentences, and the most tokens, in one encoder pass.
         unlisted: The most pieces beyond the model's shortlist that a sentence gets before it overflows.
     """
 
-    seats: int
+    active: int
     capacity: int
     group: int
     packed: int
     unlisted: int = 1 << 16
 
 
-class _Seat(NamedTuple):
-    """One sentence under way.
+class _Sentence(NamedTuple):
+    """A sentence that the decoder is working on.
 
     Attributes:
         row: Its place in the batch.
         position: That of its next token.
     """
 
-    row: Int[Array, "*seats"]
-    busy: Bool[Array, "*seats"]
-    position: Int[Array, "*seats"]
-    tokens: Int[Array, "*seats beams"]
+    row: Int[Array, "*active"]
+    busy: Bool[Array, "*active"]
+    position: Int[Array, "*active"]
+    tokens: Int[Array, "*active beams"]
     columns: Columns
     search: PyTree
     memory: PyTree
@@ -156,14 +155,14 @@ class _Loop(NamedTuple):
     """Everything that changes from step to step.
 
     Attributes:
-        admitted: The rows of the batch that have had a seat.
+        admitted: The rows of the batch that have been active.
         ancestry: Which entries of the cache are each hypothesis's own past. So entries never have to move.
     """
 
-    seats: _Seat
+    active: _Sentence
     admitted: Int[Array, ""]
     cache: PyTree
-    ancestry: Bool[Array, "seats beams entries"]
+    ancestry: Bool[Array, "active beams entries"]
     found: Found
 
 
@@ -172,81 +171,81 @@ def search(
     source: Int[Array, "batch source"],
     terms: TermArrays,
     strategy: Strategy,
-    seating: LoopSizes,
+    sizes: LoopSizes,
 ) -> Found:
-    """Translates a batch of the arrays that `decode` takes. Rows are seated in their order."""
+    """Translates a batch of the arrays that `decode` takes. Rows become active in their order."""
     source, symbols, traits = jnp.asarray(source), model.symbols, model.piece_traits
     shortlist = None if model.shortlist is None else jnp.asarray(model.shortlist)
     locks, lengths = Locks.of(terms, traits), (source != symbols.pad).sum(axis=1)
-    batch, beams, capacity = len(source), strategy.beams, seating.capacity
-    count = min(seating.seats, batch)
-    group, waiting = min(seating.group, count), jnp.where(lengths > 0, jnp.arange(batch) + 1, 0).max()
+    batch, beams, capacity = len(source), strategy.beams, sizes.capacity
+    count = min(sizes.active, batch)
+    group, waiting = min(sizes.group, count), jnp.where(lengths > 0, jnp.arange(batch) + 1, 0).max()
 
     def next_group(admitted: Int[Array, ""]) -> Int[Array, " group"]:
         """The next rows that fit one encoder pass. Spare places get an index beyond the batch."""
         rows = admitted + jnp.arange(group)
-        fits = jnp.cumsum(lengths.take(rows, mode="clip")) <= seating.packed
+        fits = jnp.cumsum(lengths.take(rows, mode="clip")) <= sizes.packed
         return jnp.where(fits & (rows < waiting), rows, batch)
 
     @jax.jit  # Traced once for both uses below.
-    def newcomers(rows: Int[Array, " group"]) -> _Seat:
+    def encoded(rows: Int[Array, " group"]) -> _Sentence:
         own = jnp.where(rows[:, None] < batch, take_rows(source, rows), symbols.pad)
-        columns = jax.vmap(functools.partial(Columns.of, shortlist, traits, symbols, seating.unlisted))(
+        columns = jax.vmap(functools.partial(Columns.of, shortlist, traits, symbols, sizes.unlisted))(
             own, take_rows(locks, rows)
         )
         own_lengths = (own != symbols.pad).sum(axis=1)
         searches = jax.vmap(strategy.begin, (0, 0, None))(columns, own_lengths, capacity)
-        first, memory = jnp.full((group, beams), symbols.begin, int), model.read_packed(own, seating.packed)
-        return _Seat(rows, own_lengths > 0, jnp.zeros(group, int), first, columns, searches, memory)
+        first, memory = jnp.full((group, beams), symbols.begin, int), model.read_packed(own, sizes.packed)
+        return _Sentence(rows, own_lengths > 0, jnp.zeros(group, int), first, columns, searches, memory)
 
-    def has_room(state: tuple[_Seat, Array]) -> Bool[Array, ""]:
-        seats, admitted = state
-        return (admitted < waiting) & ((~seats.busy).sum() >= (next_group(admitted) < batch).sum())
+    def has_room(state: tuple[_Sentence, Array]) -> Bool[Array, ""]:
+        active, admitted = state
+        return (admitted < waiting) & ((~active.busy).sum() >= (next_group(admitted) < batch).sum())
 
-    def admit(state: tuple[_Seat, Array]) -> tuple[_Seat, Array]:
-        seats, admitted = state
+    def admit(state: tuple[_Sentence, Array]) -> tuple[_Sentence, Array]:
+        active, admitted = state
         rows = next_group(admitted)
-        (free,) = jnp.nonzero(~seats.busy, size=group)
-        seats = put_rows(seats, jnp.where(rows < batch, free, count), newcomers(rows))
-        return seats, admitted + (rows < batch).sum()
+        (free,) = jnp.nonzero(~active.busy, size=group)
+        active = put_rows(active, jnp.where(rows < batch, free, count), encoded(rows))
+        return active, admitted + (rows < batch).sum()
 
     def step(loop: _Loop) -> _Loop:
-        seats, admitted = jax.lax.while_loop(has_room, admit, (loop.seats, loop.admitted))
-        filled = seats.position * beams
+        active, admitted = jax.lax.while_loop(has_room, admit, (loop.active, loop.admitted))
+        filled = active.position * beams
         ahead = jnp.arange(capacity * beams) - filled[:, None, None]
         mask = jnp.where(ahead < 0, loop.ancestry, ahead == jnp.arange(beams)[:, None])
         states, cache = model.decode(
-            seats.memory, loop.cache.rewound(filled), seats.tokens, seats.position[:, None], mask
+            active.memory, loop.cache.rewound(filled), active.tokens, active.position[:, None], mask
         )
         logits = jax.vmap(Columns.logits)(
-            seats.columns, model.listed_logits(states), model.piece_logits(states, seats.columns.own)
+            active.columns, model.listed_logits(states), model.piece_logits(states, active.columns.own)
         )
-        searches, taken = jax.vmap(strategy.extend)(seats.search, seats.columns, seats.position, logits)
+        searches, taken = jax.vmap(strategy.extend)(active.search, active.columns, active.position, logits)
 
-        pieces = functools.partial(jax.vmap(Columns.pieces, (0, None, 0)), seats.columns, shortlist)
-        passes = seats.position + 1
-        overflow = (taken.running & (passes == capacity)) | (seats.columns.needed > seating.unlisted)
+        pieces = functools.partial(jax.vmap(Columns.pieces, (0, None, 0)), active.columns, shortlist)
+        passes = active.position + 1
+        overflow = (taken.running & (passes == capacity)) | (active.columns.needed > sizes.unlisted)
         result = Found(taken.best._replace(tokens=pieces(taken.best.tokens)), passes, overflow)
-        found = put_rows(loop.found, jnp.where(seats.busy, seats.row, batch), result)
-        busy = seats.busy & taken.running & ~overflow
-        seats = seats._replace(
+        found = put_rows(loop.found, jnp.where(active.busy, active.row, batch), result)
+        busy = active.busy & taken.running & ~overflow
+        active = active._replace(
             busy=busy, position=passes * busy, tokens=pieces(taken.newest), search=searches
         )
         return _Loop(
-            seats, admitted, cache, jnp.take_along_axis(mask, taken.parents[..., None], axis=1), found
+            active, admitted, cache, jnp.take_along_axis(mask, taken.parents[..., None], axis=1), found
         )
 
     def rows_of(tree: PyTree, rows: int) -> PyTree:
         return jax.tree.map(lambda array: jnp.broadcast_to(array, (rows, *jnp.shape(array))), tree)
 
-    shapes = newcomers.eval_shape(jnp.arange(group))
+    shapes = encoded.eval_shape(jnp.arange(group))
     first = _Loop(
-        seats=jax.tree.map(lambda array: jnp.zeros((count, *array.shape[1:]), array.dtype), shapes),
+        active=jax.tree.map(lambda array: jnp.zeros((count, *array.shape[1:]), array.dtype), shapes),
         admitted=jnp.array(0),
         cache=model.empty_cache(count, capacity * beams),
         ancestry=jnp.zeros((count, beams, capacity * beams), bool),
         found=Found(*rows_of((Finished.none(beams, capacity), 0, False), batch)),
     )
     return jax.lax.while_loop(
-        lambda loop: loop.seats.busy.any() | (loop.admitted < waiting), step, first
+        lambda loop: loop.active.busy.any() | (loop.admitted < waiting), step, first
     ).found

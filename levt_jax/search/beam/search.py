@@ -16,7 +16,7 @@ from levt_jax.search.terms import MIN_LIMIT
 
 
 class _State(NamedTuple):
-    ledger: LockLengths
+    lengths: LockLengths
     limit: Int[Array, ""]
     beam: Hypothesis
     tokens: Int[Array, "beams target"]
@@ -41,32 +41,34 @@ class BeamSearch:
 
     def begin(self, columns: Columns, source_length: Int[Array, ""], capacity: int) -> _State:
         """A beam with one empty hypothesis."""
-        ledger, zero = LockLengths.of(columns.locks), jnp.zeros(())
-        limit = jnp.maximum(MIN_LIMIT, source_length + jnp.maximum(source_length, ledger.at_most.owed.sum()))
+        lengths, zero = LockLengths.of(columns.locks), jnp.zeros(())
+        limit = jnp.maximum(MIN_LIMIT, source_length + jnp.maximum(source_length, lengths.at_most.owed.sum()))
         empty = Hypothesis(columns.end, zero, zero, limit, LockState.empty(columns.locks))
         scores = jnp.where(jnp.arange(self.beams) == 0, zero, -jnp.inf)
         beam = jax.vmap(lambda score: empty._replace(score=score))(scores)
         nothing = Finished.none(self.beams, capacity)
-        return _State(ledger, limit, beam, nothing.tokens, nothing)
+        return _State(lengths, limit, beam, nothing.tokens, nothing)
 
     def extend(
         self, state: _State, columns: Columns, position: Int[Array, ""], logits: Float[Array, "beams columns"]
     ) -> tuple[_State, Step]:
-        (ledger, limit, old, tokens, best), locks, settings = state, columns.locks, self.settings
+        (lengths, limit, old, tokens, best), locks, settings = state, columns.locks, self.settings
         children = jax.vmap(
             lambda parent, own: candidates(
-                parent, own, position, locks, ledger.at_most, columns.traits, columns.end, settings
+                parent, own, position, locks, lengths.at_most, columns.traits, columns.end, settings
             )
         )(old, logits)
         pool = jax.tree.map(lambda x: jax.lax.collapse(x, 0, 2), children)
-        chosen = allocate(pool, locks, ledger.likely, settings)
+        chosen = allocate(pool, locks, lengths.likely, settings)
         beam, parents = take_rows(pool, chosen), chosen // children.token.shape[1]
 
         ended = beam.token == columns.end
         rank = beam.score / (position + 1.0) ** settings.length_penalty
         rivals = Finished(
             tokens=tokens[parents],
-            marks=jax.vmap(lambda match: marks(match, position, locks, tokens.shape[1]))(old.match)[parents],
+            marks=jax.vmap(lambda lock_state: marks(lock_state, position, locks, tokens.shape[1]))(
+                old.lock_state
+            )[parents],
             length=jnp.full(self.beams, position),
             rank=jnp.where(ended, rank, -jnp.inf),
             log_probability=beam.log_probability,
@@ -78,5 +80,5 @@ class BeamSearch:
         # Waiting for a hypothesis that is behind to overtake by sheer length makes beam search run on.
         alive = ~ended & (rank > best.rank[settings.n_best - 1])
         beam = beam._replace(score=jnp.where(alive, beam.score, -jnp.inf))
-        state = _State(ledger, limit, beam, rivals.tokens.at[:, position].set(beam.token), best)
+        state = _State(lengths, limit, beam, rivals.tokens.at[:, position].set(beam.token), best)
         return state, Step(beam.token, parents, best, alive.any())

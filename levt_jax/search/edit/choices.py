@@ -4,10 +4,11 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from levt_jax.edits.canvas import FREE, Canvas, inner, occupied, positions, slots
+from levt_jax.edits.canvas import Canvas, inner, occupied, positions, slots
 from levt_jax.reductions import argmax
 from levt_jax.search.edit.policy import Policy
 from levt_jax.search.edit.rules import Rules
+from levt_jax.text.tokenizer import FREE
 
 
 def likely_counts(logits: Float[Array, "batch length counts"], rules: Rules) -> Int[Array, "batch length"]:

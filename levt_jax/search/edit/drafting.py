@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
-from levt_jax.edits.canvas import FREE, PADDING, Canvas
+from levt_jax.edits.canvas import PADDING, Canvas
 from levt_jax.edits.frames import FRAMES_PER_TOKEN, emitted
 from levt_jax.search.edit.choices import likely_words
 from levt_jax.search.edit.frame_beam import CHOICES, Choices, best_path
@@ -16,7 +16,7 @@ from levt_jax.search.edit.policy import Policy
 from levt_jax.search.edit.rules import Rules
 from levt_jax.search.rows import in_groups
 from levt_jax.search.terms import Locks
-from levt_jax.text.tokenizer import Symbols
+from levt_jax.text.tokenizer import FREE, Symbols
 
 # Weights on the costs, chosen on validation data. For a word that it would not write, the model's opinion of
 # the later pieces is mostly noise. And a term more often replaces a word, whole, than it adds one.

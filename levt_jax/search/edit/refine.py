@@ -19,7 +19,7 @@ from levt_jax.search.edit.policy import Policy
 from levt_jax.search.edit.rounds import DONE, FILL, Progress, Proposals, advance
 from levt_jax.search.edit.rules import Rules
 from levt_jax.search.edit.settings import Settings, Tiling
-from levt_jax.search.edit.start import Given, drafts, start
+from levt_jax.search.edit.start import RowContext, drafts, start
 from levt_jax.search.rows import put_rows, take_rows
 from levt_jax.search.terms import TermArrays
 
@@ -69,22 +69,23 @@ def refine(
 ) -> Decoded:
     """`decode` with a given tiling."""
     rules = Rules.of(policy, settings)
-    given, progress = start(policy, source, terms, rules, tiling)
-    return result(given, until_done(policy, given, progress, rules, tiling, source.shape[1]))
+    context, progress = start(policy, source, terms, rules, tiling)
+    return result(context, until_done(policy, context, progress, rules, tiling, source.shape[1]))
 
 
 def until_done(
-    policy: Policy, given: Given, progress: Progress, rules: Rules, tiling: Tiling, source_width: int
+    policy: Policy, context: RowContext, progress: Progress, rules: Rules, tiling: Tiling, source_width: int
 ) -> Progress:
+    """Takes steps until every row has finished its rounds."""
     return jax.lax.while_loop(
         lambda progress: (progress.phase != DONE).any(),
-        lambda progress: step(policy, given, progress, rules, tiling, source_width),
+        lambda progress: step(policy, context, progress, rules, tiling, source_width),
         progress,
     )
 
 
 def step(
-    policy: Policy, given: Given, progress: Progress, rules: Rules, tiling: Tiling, source_width: int
+    policy: Policy, context: RowContext, progress: Progress, rules: Rules, tiling: Tiling, source_width: int
 ) -> Progress:
     """One decoder pass, and one edit for each row in it."""
     batch, capacity = progress.canvas.tokens.shape
@@ -92,15 +93,15 @@ def step(
     tile, rows = _next_tile(progress, shapes)
     chosen = take_rows(progress, rows)
     chosen = chosen._replace(phase=jnp.where(rows < batch, chosen.phase, DONE))
-    branches = [functools.partial(_consult, policy, shape, tiling.words) for shape in shapes]
-    wishes = jax.lax.switch(tile, branches, given, rows, chosen.canvas, chosen.phase, rules)
-    return put_rows(progress, rows, advance(chosen, wishes, rules))
+    branches = [functools.partial(_propose, policy, shape, tiling.words) for shape in shapes]
+    proposals = jax.lax.switch(tile, branches, context, rows, chosen.canvas, chosen.phase, rules)
+    return put_rows(progress, rows, advance(chosen, proposals, rules))
 
 
-def result(given: Given, progress: Progress) -> Decoded:
+def result(context: RowContext, progress: Progress) -> Decoded:
     return Decoded(
         canvas=progress.canvas,
-        confidence=given.confidence,
+        confidence=context.confidence,
         rounds=progress.rounds,
         passes=progress.passes,
         at_limit=progress.canvas.lengths >= progress.limits,
@@ -111,51 +112,51 @@ def result(given: Given, progress: Progress) -> Decoded:
 def _next_tile(
     progress: Progress, shapes: list[tuple[int, int]]
 ) -> tuple[Int[Array, ""], Int[Array, " rows"]]:
-    """The tile that waiting rows fill best, and its rows. Empty seats get an index beyond the batch."""
-    seats, widths = np.array(shapes).T
+    """The tile that waiting rows fill best, and its rows. Spare places get an index beyond the batch."""
+    height, widths = np.array(shapes).T
     waiting = progress.phase != DONE
     narrowest = (progress.canvas.lengths[:, None] > widths).sum(axis=1)
     demand = (waiting[:, None] & (narrowest[:, None] == np.arange(len(shapes)))).sum(axis=0)
-    tile = jnp.argmax(jnp.minimum(demand / seats, 1))
+    tile = jnp.argmax(jnp.minimum(demand / height, 1))
 
-    # Rows that fit a narrower tile take any seats left. Rows to fill go together when there are enough of
+    # Rows that fit a narrower tile take any places left. Rows to fill go together when there are enough of
     # them, so that the vocabulary is read less often. Then come those that have run longest, since they are
     # the likeliest to be still running when the others are done.
     filling = progress.phase == FILL
-    suits = filling == ((filling & (narrowest == tile)).sum() >= jnp.asarray(seats)[tile])
+    suits = filling == ((filling & (narrowest == tile)).sum() >= jnp.asarray(height)[tile])
     priority = jnp.where(
         waiting & (narrowest <= tile), (narrowest << 17) + (suits << 16) + progress.passes, -1
     )
-    priority, rows = jax.lax.top_k(priority.astype(jnp.float32), int(seats.max()))
-    seated = (priority >= 0) & (jnp.arange(seats.max()) < jnp.asarray(seats)[tile])
-    return tile, jnp.where(seated, rows, len(waiting))
+    priority, rows = jax.lax.top_k(priority.astype(jnp.float32), int(height.max()))
+    picked = (priority >= 0) & (jnp.arange(height.max()) < jnp.asarray(height)[tile])
+    return tile, jnp.where(picked, rows, len(waiting))
 
 
-def _consult(
+def _propose(
     policy: Policy,
     shape: tuple[int, int],
     word_chunk: int,
-    given: Given,
+    context: RowContext,
     rows: Int[Array, " rows"],
     canvas: Canvas,
     phase: Int[Array, " rows"],
     rules: Rules,
 ) -> Proposals:
-    """Runs the model on the canvas's top left corner, and pads its wishes back to the canvas's shape."""
-    seats, width = shape
-    tokens, terms = canvas.tokens[:seats, :width], canvas.terms[:seats, :width]
-    memory, banned, _ = take_rows(given, rows[:seats])
-    deletion, insertion, word = policy.read(memory, tokens, canvas.lengths[:seats])
+    """Runs the model on the canvas's top left corner, and pads its proposals back to the canvas's shape."""
+    height, width = shape
+    tokens, terms = canvas.tokens[:height, :width], canvas.terms[:height, :width]
+    memory, banned, _ = take_rows(context, rows[:height])
+    deletion, insertion, word = policy.read(memory, tokens, canvas.lengths[:height])
     keep, drop = jnp.unstack(policy.deletion_logits(deletion), axis=-1)
-    to_fill = rules.placeholders(tokens) & (phase[:seats, None] == FILL)
-    wishes = Proposals(
+    to_fill = rules.placeholders(tokens) & (phase[:height, None] == FILL)
+    proposals = Proposals(
         delete=drop > keep,
         counts=jax.lax.cond(
-            (phase[:seats] < FILL).any(),
+            (phase[:height] < FILL).any(),
             lambda: likely_counts(policy.insertion_logits(insertion), rules),
             lambda: jnp.zeros(shape, jnp.int32),
         ),
         words=likely_words(policy, word, to_fill, terms, banned, rules, word_chunk),
     )
     margins = [(0, full - part) for full, part in zip(canvas.tokens.shape, shape, strict=True)]
-    return jax.tree.map(lambda array: jnp.pad(array, margins), wishes)
+    return jax.tree.map(lambda array: jnp.pad(array, margins), proposals)

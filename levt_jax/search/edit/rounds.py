@@ -38,7 +38,7 @@ class Progress(NamedTuple):
 
 
 class Proposals(NamedTuple):
-    """What the three heads made of one pass, before the bans."""
+    """The edits that the three heads propose in one pass, before those that would harm a term are barred."""
 
     delete: Bool[Array, "batch target"]
     counts: Int[Array, "batch target"]
@@ -66,11 +66,11 @@ def begin(
     )
 
 
-def advance(progress: Progress, wishes: Proposals, rules: Rules) -> Progress:
+def advance(progress: Progress, proposals: Proposals, rules: Rules) -> Progress:
     """Makes the one edit that a pass over `progress.canvas` allows each row."""
     canvas = progress.canvas
-    doomed = allowed_deletions(canvas, wishes.delete, rules)
-    counts = allowed_counts(canvas, wishes.counts, progress.limits, rules)
+    doomed = allowed_deletions(canvas, proposals.delete, rules)
+    counts = allowed_counts(canvas, proposals.counts, progress.limits, rules)
     placeholders = rules.placeholders(canvas.tokens)
     would_grow = (counts > 0).any(axis=1) | placeholders.any(axis=1)
     progress = progress._replace(passes=progress.passes + (progress.phase != DONE))
@@ -84,7 +84,7 @@ def advance(progress: Progress, wishes: Proposals, rules: Rules) -> Progress:
 
     canvas = delete(canvas, doomed & deleting[:, None])
     canvas, overflow = insert(canvas, jnp.where(inserting[:, None], counts, 0))
-    canvas = fill(canvas, placeholders & filling[:, None], wishes.words)
+    canvas = fill(canvas, placeholders & filling[:, None], proposals.words)
     phase = jnp.where(overflow, DONE, jnp.where(deleting, INSERT, jnp.where(inserting, FILL, progress.phase)))
     progress = progress._replace(canvas=canvas, phase=phase, overflow=progress.overflow | overflow)
     return _end_round(progress, filling | settled)

@@ -1,4 +1,7 @@
-"""What the search may do, under our rules or the reference's. No other module tells the two apart."""
+"""What the search may do: by our rules, or by those of the reference, the code of Susanto et al. (2020).
+
+No other module tells the two apart.
+"""
 
 from typing import NamedTuple
 

@@ -21,8 +21,8 @@ from levt_jax.search.rows import in_groups
 from levt_jax.search.terms import MIN_LIMIT, SOURCE_RATIO, Locks, TermArrays
 
 
-class Given(NamedTuple):
-    """What stays the same for a row through all its rounds."""
+class RowContext(NamedTuple):
+    """What no round changes: a row's encoded source, its banned pieces and its terms' confidence."""
 
     memory: PyTree
     banned: Int[Array, "batch banned"]
@@ -31,14 +31,14 @@ class Given(NamedTuple):
 
 def drafts(policy: Policy, settings: Settings) -> bool:
     """Whether the search starts from a draft."""
-    if settings.start not in (None, "terms", *["draft"] * policy.drafts):
+    if settings.start not in (None, "terms") and not (settings.start == "draft" and policy.drafts):
         raise LevtError(f"This model cannot start from {settings.start!r}. Only 'terms' needs no draft head.")
     return policy.drafts and settings.start != "terms"
 
 
 def start(
     policy: Policy, source: Int[Array, "batch source"], terms: TermArrays, rules: Rules, tiling: Tiling
-) -> tuple[Given, Progress]:
+) -> tuple[RowContext, Progress]:
     """A row starts from its draft, or from its bare terms if that is asked for or they do not fit one."""
     settings, symbols = rules.settings, policy.symbols
     locks = Locks.of(terms, rules.traits)
@@ -79,7 +79,7 @@ def start(
     progress = begin(canvas, limits, max_rounds, (lengths > 0) & ~overflow & (max_rounds > 0))._replace(
         overflow=overflow
     )
-    return Given(memory, locks.banned, confidence), progress
+    return RowContext(memory, locks.banned, confidence), progress
 
 
 def _encode(

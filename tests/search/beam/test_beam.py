@@ -43,8 +43,8 @@ LOCKS = [
 ]
 ENOUGH = most_steps(SOURCE, PIECES)
 SHAPES = [
-    (3, loop.LoopSizes(seats=3, capacity=ENOUGH, group=2, packed=SOURCE + 1)),
-    (1, loop.LoopSizes(seats=8, capacity=ENOUGH, group=8, packed=8 * SOURCE)),
+    (3, loop.LoopSizes(active=3, capacity=ENOUGH, group=2, packed=SOURCE + 1)),
+    (1, loop.LoopSizes(active=8, capacity=ENOUGH, group=8, packed=8 * SOURCE)),
 ]
 
 
@@ -95,17 +95,17 @@ def state_after(source, tokens):
     return functools.reduce(following, [BEGIN, *tokens], sum(source))
 
 
-@functools.partial(jax.jit, static_argnames="seating")
-def jitted(table, shortlist, arrays, strategy, seating):
-    return loop.search(Scripted(table, shortlist), *arrays, strategy, seating)
+@functools.partial(jax.jit, static_argnames="sizes")
+def jitted(table, shortlist, arrays, strategy, sizes):
+    return loop.search(Scripted(table, shortlist), *arrays, strategy, sizes)
 
 
-def run(table, rows, strategy, seating, ordered=False, banned=(), shortlist=None):
+def run(table, rows, strategy, sizes, ordered=False, banned=(), shortlist=None):
     source = np.zeros((ROWS, SOURCE), int)
     for row, (own, _) in enumerate(rows):
         source[row, : len(own)] = own
     terms = toy.term_arrays([locks for _, locks in rows], ROWS, PIECES, banned, ordered)
-    return jax.device_get(jitted(table.astype(np.float32), shortlist, (source, terms), strategy, seating))
+    return jax.device_get(jitted(table.astype(np.float32), shortlist, (source, terms), strategy, sizes))
 
 
 def search(table, rows, shape=SHAPES[0], length_penalty=1.0, ordered=False):
@@ -343,9 +343,9 @@ def test_greedy_search_agrees_with_the_plain_one_on_each_sentences_own_pieces(
     table, rows, shortlist, capacity
 ):
     forms = [(source, [[lock] for lock in locks]) for source, locks in rows]
-    seating = SHAPES[0][1]._replace(capacity=capacity)
+    sizes = SHAPES[0][1]._replace(capacity=capacity)
     best, passes, overflow = run(
-        table, forms, Greedy(), seating, banned=[C], shortlist=shortlist and np.array(shortlist)
+        table, forms, Greedy(), sizes, banned=[C], shortlist=shortlist and np.array(shortlist)
     )
     for row, (source, locks) in enumerate(rows):
         own = sorted({PAD, *(shortlist or range(VOCAB)), *source, *itertools.chain(*locks)})

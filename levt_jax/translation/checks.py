@@ -1,23 +1,40 @@
-"""When a segment is decoded again, and how it is changed first."""
+"""The checks of each segment's output: what another attempt can mend, and what the user is warned of."""
 
 import dataclasses
+from collections.abc import Iterator
 
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.translation.forbidden import piece_to_ban
-from levt_jax.translation.outputs import Output
 from levt_jax.translation.rendering import written_forms
-from levt_jax.translation.segments import MAX_BANS, MAX_SOURCE_PIECES, Segment, source_tokens
+from levt_jax.translation.segments import (
+    MAX_BANS,
+    MAX_FORM_PIECES,
+    MAX_SOURCE_PIECES,
+    Output,
+    Segment,
+    source_tokens,
+)
 
 _DOUBTED = 0.7
 """Under this confidence a second attempt did better than the first, on validation data."""
 
 
+def warnings(segment: Segment, output: Output) -> Iterator[str]:
+    """What is wrong with a segment's last output."""
+    if output.at_limit:
+        yield "the translation reached its length limit, so words may be missing"
+    if len(output.tokens) <= sum(lock.kind != "term" for lock in segment.locks):
+        yield f"the model wrote nothing for {segment.line[slice(*segment.span)][:60]!r}"
+    if segment.forms_left_out:
+        yield f"a sentence's forms have over {MAX_FORM_PIECES} pieces, so later alternatives were not tried"
+
+
 @dataclasses.dataclass(frozen=True)
-class Attempts:
-    """Judges each result of a search, and mends the faults that another attempt can.
+class Retries:
+    """Called with each output. It says how to change the segment if another attempt could do better.
 
     Attributes:
-        inline: How the model reads terms in its source, if it does so only when it needs to.
+        inline: The model's `Capabilities.inline_doubted`.
     """
 
     tokenizer: Tokenizer

@@ -1,0 +1,169 @@
+"""The second step for a line: its plan becomes segments, each with its tokens and its share of the locks."""
+
+import bisect
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+
+from levt_jax.errors import LineError
+from levt_jax.storage.manifest import Manifest
+from levt_jax.text.spans import Span, merged
+from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.text.words import is_word_character
+from levt_jax.translation.capabilities import Capabilities
+from levt_jax.translation.locks import Lock
+from levt_jax.translation.options import Options
+from levt_jax.translation.planning import Plan
+from levt_jax.translation.segments import (
+    FREE_PIECES,
+    MAX_FORM_PIECES,
+    MAX_SOURCE_PIECES,
+    MAX_TERM_PIECES,
+    Form,
+    Output,
+    Segment,
+    source_tokens,
+)
+from levt_jax.translation.splitting import has_letters, split_line, without_outer_markup
+
+_MAX_TRIALS = 256
+"""For one line. Beyond it, terms without a source stay in the first segment."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Segmenter:
+    """Segments lines for one model under one set of options."""
+
+    tokenizer: Tokenizer
+    model: Manifest
+    capabilities: Capabilities
+    options: Options
+
+    def segmented(self, plan: Plan, places: Mapping[Lock, Span] | None = None, *, split: bool = True) -> Plan:
+        """The plan with its segments, or with an error if one is beyond the limits.
+
+        A term goes to the segment that holds its source, else to its place in `places`, else to the first.
+        """
+        if plan.error or not plan.source.strip():
+            return plan
+        try:
+            segments = self._segments(plan, places or {}, split and not self.options.reference_rules)
+            return dataclasses.replace(plan, segments=list(segments))
+        except LineError as error:
+            return Plan(plan.source, error=str(error))
+
+    def trials(self, plan: Plan) -> list[Segment]:
+        """Each term without a source, alone in each segment of its line, to find where it fits best."""
+        if len(plan.segments) < 2 or not self.capabilities.confidence or self.options.order == "given":
+            return []
+        terms = [lock for lock in plan.segments[0].locks if not lock.span]
+        if len(terms) * len(plan.segments) > _MAX_TRIALS:
+            return []
+        pairs = [(one, [term, *plan.protected_in(one.span)]) for term in terms for one in plan.segments]
+        try:
+            return [
+                Segment(one.line, one.span, one.source, locks, self._forms(locks)) for one, locks in pairs
+            ]
+        except LineError:
+            return []
+
+    def after_trials(self, plan: Plan, outputs: Mapping[Segment, Output]) -> Plan:
+        """The plan with each of those terms in the segment where the model was most confident of it."""
+        scores = {
+            trial: output.confidence[0] for trial, output in outputs.items() if output.confidence[0] >= 0
+        }
+        places: dict[Lock, Span] = {}
+        for trial in sorted(scores, key=lambda trial: -scores[trial]):
+            places.setdefault(trial.locks[0], trial.span)
+        moved = self.segmented(plan, places) if places else plan
+        return plan if moved.error else moved
+
+    def _segments(self, plan: Plan, places: Mapping[Lock, Span], split: bool) -> Iterator[Segment]:
+        line, terms = plan.source, () if self.options.mode == "none" else plan.terms
+
+        @functools.cache
+        def plain_source(span: Span) -> list[int]:
+            return source_tokens(line, span, plan.protected_in(span), {}, None, self.tokenizer)
+
+        spans, symbols = [(0, len(line))], len(self.tokenizer.source_prefix) + 1
+        if split:
+            whole = merged([lock.span for lock in (*terms, *plan.protected) if lock.span])
+            spans = split_line(line, whole, lambda span: len(plain_source(span)) - symbols, self.model)
+        shares: list[list[Lock]] = [[] for _ in spans]
+        for term in terms:
+            start, _ = term.span or places.get(term, (-1, -1))
+            shares[max(0, bisect.bisect(spans, start, key=lambda span: span[0]) - 1)].append(term)
+
+        for span, own in zip(spans, shares, strict=True):
+            span = without_outer_markup(plan, span) if split else span
+            if split and not own and not has_letters(plan, span):
+                continue
+            if form := self.capabilities.inline_terms:
+                inline = {term: term.text for term in own}
+                source = source_tokens(line, span, plan.protected_in(span), inline, form, self.tokenizer)
+                own = [] if self.options.mode == "soft" else own
+            else:
+                source = plain_source(span)
+            yield self._segment(plan, span, source, own)
+
+    def _segment(self, plan: Plan, span: Span, source: list[int], terms: list[Lock]) -> Segment:
+        if len(source) > MAX_SOURCE_PIECES:
+            raise LineError(f"a sentence has {len(source)} pieces, and the limit is {MAX_SOURCE_PIECES}")
+        by_source = self.options.order != "given" and not self.options.reference_rules
+        locks = _starting_order(terms, plan.protected_in(span), by_source)
+        forms = self._forms(locks)
+        left_out = any(len(own) <= len(lock.alternatives) for lock, own in zip(locks, forms, strict=True))
+        ordered, left_out = self.options.order != "auto", left_out and self.capabilities.forms
+        return Segment(
+            plan.source, span, source, locks, forms, ordered, plan.forbidden, forms_left_out=left_out
+        )
+
+    def _forms(self, locks: Sequence[Lock]) -> list[list[Form]]:
+        """For each lock, its first form and as many others as there is room for."""
+        offered = [[self._form(lock.text, lock.kind)] for lock in locks]
+        if (total := sum(len(first.pieces) for (first,) in offered)) > MAX_TERM_PIECES:
+            raise LineError(f"a sentence's terms have {total} pieces, and the limit is {MAX_TERM_PIECES}")
+        for forms, form, limit in self._further_forms(locks, offered):
+            if (total := total + len(form.pieces)) > limit:
+                break
+            forms.append(form)
+        return offered
+
+    def _further_forms(
+        self, locks: Sequence[Lock], offered: list[list[Form]]
+    ) -> Iterator[tuple[list[Form], Form, int]]:
+        """Each with the list that it would join and the most pieces that it is worth, in order of need."""
+        for rank in itertools.zip_longest(*(lock.alternatives for lock in locks if self.capabilities.forms)):
+            for forms, text in zip(offered, rank, strict=True):
+                if text is not None:
+                    yield forms, self._form(text, "term"), MAX_FORM_PIECES
+        for lock, forms in zip(locks, offered, strict=True):
+            for text, spaced, _ in (
+                forms[:] if self.capabilities.attached_forms and lock.kind == "term" else ()
+            ):
+                attached = self.tokenizer.encode_term(text, attached=True)
+                if attached and attached != spaced and is_word_character(text[0]):
+                    yield forms, Form(text, attached, attached=True), FREE_PIECES
+
+    def _form(self, text: str, kind: str) -> Form:
+        if kind != "term":
+            return Form(text, [self.tokenizer.stand_ins[kind]])
+        return Form(text, self.tokenizer.encode_term(text) or [self.tokenizer.symbols.unknown])
+
+
+def _starting_order(terms: Sequence[Lock], protected: Sequence[Lock], by_source: bool) -> list[Lock]:
+    """Protected spans keep their order, so tags stay nested. A term without a place keeps its turn."""
+    if carriers := [term for term in terms if term.carries]:
+        terms = [term for term in terms if not term.carries]
+        protected = sorted([*protected, *carriers], key=lambda lock: lock.span or ())
+    if by_source:
+        placed = iter(sorted((term for term in terms if term.span), key=lambda term: term.span or ()))
+        terms = [next(placed) if term.span else term for term in terms]
+    ordered: list[Lock] = []
+    waiting = list(reversed(protected))
+    for term in terms:
+        while waiting and term.span and (waiting[-1].span or ()) < term.span:
+            ordered.append(waiting.pop())
+        ordered.append(term)
+    return ordered + waiting[::-1]

@@ -1,0 +1,76 @@
+"""Where a line is cut, so that no part is longer than the model translates well."""
+
+from collections.abc import Callable, Iterator
+
+import regex
+
+from levt_jax.storage.manifest import Manifest
+from levt_jax.text.sentences import clause_spans, sentence_spans
+from levt_jax.text.spans import Span, between, inside, merged, shifted, starting_in
+from levt_jax.translation.planning import Plan
+
+_LETTER = regex.compile(r"\p{L}")
+_SPACE = regex.compile(r"\s+")
+_ROW = regex.compile(r"[^\n]+")
+
+
+def split_line(line: str, whole: list[Span], pieces: Callable[[Span], int], model: Manifest) -> list[Span]:
+    """Cuts at line breaks; a long row into sentences; and a long sentence near its middle, until all fit.
+
+    Args:
+        whole: The stretches that no cut may fall in, sorted and apart.
+        pieces: The length of a stretch, which the model's `search.split_*_over` limit.
+    """
+
+    def whole_within(span: Span) -> list[Span]:
+        return [shifted(one, span) for one in whole[starting_in(whole, span)]]
+
+    def sentences(span: Span) -> Iterator[Span]:
+        if pieces(span) <= model.search.split_sentences_over:
+            yield span
+            return
+        for start, end in sentence_spans(line[slice(*span)], model.source, whole_within(span)):
+            yield from halves((span[0] + start, span[0] + end))
+
+    def halves(span: Span) -> Iterator[Span]:
+        cuts = []
+        if pieces(span) > model.search.split_clauses_over:
+            text, kept = line[slice(*span)], whole_within(span)
+            cuts = [start for start, _ in clause_spans(text, kept)[1:]]
+            cuts = cuts or [gap.end() for gap in _SPACE.finditer(text) if not inside(gap.end(), kept)]
+        if not cuts:
+            yield span
+            return
+        middle = span[0] + min(cuts, key=lambda cut: abs(2 * cut - len(text)))
+        yield from halves(_stripped(line, (span[0], middle)))
+        yield from halves((middle, span[1]))
+
+    rows = [row.span() for row in _ROW.finditer(line)]
+    rows = merged(rows + whole) if len(rows) > 1 else rows
+    return [part for row in rows if line[slice(*row)].strip() for part in sentences(_stripped(line, row))]
+
+
+def without_outer_markup(plan: Plan, span: Span) -> Span:
+    """Markup around a whole sentence has only one right place, so the model is not asked."""
+    locks = plan.protected_in(span)
+    if not locks:
+        return span
+    first, last = locks[0], locks[-1]
+    assert first.span and last.span
+    leads, trails = first.span[0] == span[0], last.span[1] == span[1]
+    wraps = leads and trails and (first.kind, last.kind) == ("open", "close")
+    alone = len(locks) == 1 and first.kind != "value"
+    start = first.span[1] if leads and (wraps or alone or first.kind == "mark") else span[0]
+    end = last.span[0] if trails and (wraps or alone or last.kind == "mark") else span[1]
+    return _stripped(plan.source, (start, end)) if plan.source[start:end].strip() else span
+
+
+def has_letters(plan: Plan, span: Span) -> bool:
+    """Whether there is anything to translate outside its protected spans. `%s: 12` has nothing."""
+    protected = plan.protected_spans[starting_in(plan.protected_spans, span)]
+    return any(_LETTER.search(plan.source, *gap) for gap in between(protected, span))
+
+
+def _stripped(line: str, span: Span) -> Span:
+    text = line[slice(*span)]
+    return span[1] - len(text.lstrip()), span[0] + len(text.rstrip())
