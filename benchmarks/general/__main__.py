@@ -95,7 +95,7 @@ def _evaluate(*arguments: str) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 4 or sys.argv[1] not in ("corpus", "designs", "pack", "scores", "speed"):
+    if len(sys.argv) != 4 or sys.argv[1] not in ("corpus", "designs", "pack", "scores"):
         sys.exit(__doc__)
     reuse_freed_memory()
     getattr(Parts(*map(Path, sys.argv[2:])), sys.argv[1])()
