@@ -79,7 +79,7 @@ def trained(config: Config, tokenizer: SentencePieces, corpus: Corpus) -> tuple[
         trainer.advance(until, lambda share, note: None)
         figures = trainer.report()
     bundle = dataclasses.replace(start, model=stepper.model(trainer.state))
-    return bundle.with_search(split_sentences_over=64, split_clauses_over=64, beam=1), figures
+    return bundle.with_search(split_clauses_over=64, beam=1), figures
 
 
 def needed_flops(bundle: Bundle, results: Sequence[Translation]) -> int:

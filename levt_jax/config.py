@@ -112,13 +112,12 @@ class SearchConfig:
     beam: int = bounded(4, 1, 64)
     length_penalty: float = bounded(1.0, 0)
     precision: Precision = "float32"
-    split_sentences_over: int = bounded(64, 1)
     split_clauses_over: int = bounded(128, 1)
 
     @classmethod
     def untrained(cls, model: ModelConfig) -> "SearchConfig":
         """For a model that has seen no length yet, and whose settings validation has not chosen."""
-        search = cls(split_sentences_over=1, split_clauses_over=32)
+        search = cls(split_clauses_over=32)
         if not model.ngrams:
             return search
         return dataclasses.replace(search, draft_rounds=0, ngram_weight=0.45, blank_penalty=0.3)

@@ -135,4 +135,4 @@ def _check_match(
 def _search(config: ModelConfig) -> SearchConfig:
     """Such models learn from single sentences, and a translation may be twice as long as its source."""
     longest = min(128, config.max_positions // 2 - 2)
-    return SearchConfig(split_sentences_over=min(64, longest), split_clauses_over=longest)
+    return SearchConfig(split_clauses_over=longest)

@@ -82,6 +82,8 @@ def read_manifest(folder: Path) -> Manifest:
             f"{path} has format version {version}, newer than the {FORMAT_VERSION} that this levt-jax reads. "
             "Upgrade levt-jax."
         )
+    if isinstance(search := values.get("search"), dict):
+        search.pop("split_sentences_over", None)  # Folders of release 0.1.0 hold it. Every line is now split.
     try:
         return build(Manifest, values)
     except LevtError as error:

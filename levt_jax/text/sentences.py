@@ -1,4 +1,4 @@
-"""Cutting a long line into sentences, and a long sentence into clauses.
+"""Cutting a line into sentences, and a long sentence into clauses.
 
 sentencex tells a sentence's full stop from an abbreviation's. Its other cuts are not used: it also cuts
 inside `System.IO`, before `</b>` and at the `▸` of a menu path.
@@ -43,6 +43,8 @@ def clause_spans(text: str, keep: Iterable[Span] = ()) -> list[Span]:
 
 
 def _sentence_gaps(text: str, language: str) -> Iterator[Span]:
+    if not _SENTENCE_END.search(text):
+        return
     # A space before a full stop would make an initial of the `s` in `file(s).`
     plain = _HIDDEN.sub(lambda hidden: "_" if text.startswith(".", hidden.end()) else " ", text)
     sentences = sentencex.get_sentence_boundaries(language, plain)

@@ -31,13 +31,9 @@ _FOR_ROUNDS = [{"draft_rounds": 0}, {"draft_rounds": 1}]
 
 
 def widened(search: SearchConfig, corpus: Corpus) -> SearchConfig:
-    """A model handles well what it has seen: most training sources are shorter than these."""
-    usual, rare = corpus.source_length_quantiles([0.75, 0.999]) - 2
-    return dataclasses.replace(
-        search,
-        split_sentences_over=max(search.split_sentences_over, int(usual)),
-        split_clauses_over=max(search.split_clauses_over, int(rare)),
-    )
+    """A model handles well what it has seen: nearly all training sources are shorter than this."""
+    (longest,) = corpus.source_length_quantiles([0.999]) - 2
+    return dataclasses.replace(search, split_clauses_over=max(search.split_clauses_over, int(longest)))
 
 
 def bleu(bundle: Bundle, pairs: Sequence[tuple[str, str]], start: Start | None = None) -> float:

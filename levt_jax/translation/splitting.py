@@ -15,20 +15,19 @@ _ROW = regex.compile(r"[^\n]+")
 
 
 def split_line(line: str, whole: list[Span], pieces: Callable[[Span], int], model: Manifest) -> list[Span]:
-    """Cuts at line breaks; a long row into sentences; and a long sentence near its middle, until all fit.
+    """Cuts at line breaks and between sentences, and a long sentence near its middle until each part fits.
+
+    Models learn from single sentences. Given two short ones together, they often leave one out.
 
     Args:
         whole: The stretches that no cut may fall in, sorted and apart.
-        pieces: The length of a stretch, which the model's `search.split_*_over` limit.
+        pieces: The length of a stretch, which the model's `search.split_clauses_over` limits.
     """
 
     def whole_within(span: Span) -> list[Span]:
         return [shifted(one, span) for one in whole[starting_in(whole, span)]]
 
     def sentences(span: Span) -> Iterator[Span]:
-        if pieces(span) <= model.search.split_sentences_over:
-            yield span
-            return
         for start, end in sentence_spans(line[slice(*span)], model.source, whole_within(span)):
             yield from halves((span[0] + start, span[0] + end))
 

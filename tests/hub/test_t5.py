@@ -26,6 +26,11 @@ def test_it_gets_a_shortlist_and_can_be_imported_again_over_it(t5_snapshot, t5_f
     assert len(json.loads((t5_folder / "shortlist.json").read_text())) == 12_288
 
 
+def test_each_of_two_short_sentences_is_translated_by_itself(translate):
+    first, second = "The upload failed.", "Try it again."
+    assert translate(f"{first} {second}") == f"{translate(first)} {translate(second)}"
+
+
 def test_a_term_takes_the_place_of_the_models_word(translate):
     assert translate("He has a car.") == "Er hat ein Auto."
     text = translate("He has a car.", glossary=Glossary([("car", "Wagen")]))

@@ -19,7 +19,7 @@ def test_both_containers_give_the_same_folder(shared, reference_model, tmp_path)
 
 def test_raw_input_gives_the_recorded_pieces_and_is_never_split(reference_model, golden):
     tokenizer = MosesBpe.load(reference_model, "en", "de")
-    longest = read_manifest(reference_model).search.split_sentences_over
+    longest = read_manifest(reference_model).search.split_clauses_over
     raw, prepared = (
         (golden / f"input.{form}.tsv").read_text("utf-8").splitlines() for form in ("raw", "bpe")
     )

@@ -119,8 +119,7 @@ def test_a_term_carries_a_protected_span_only_if_its_target_has_it():
 
 def test_each_term_goes_to_its_sentence_and_none_is_cut():
     given = [Constraint(target="X"), Constraint(source="yes. No", target="JN")]
-    search = SearchConfig(split_sentences_over=3)
-    _, segments = plan("One cow. Say yes. No more. A dog.", given, {"dog": "Hund"}, search)
+    _, segments = plan("One cow. Say yes. No more. A dog.", given, {"dog": "Hund"})
     assert locks(segments) == [["X"], ["JN"], ["Hund"]]
 
 
