@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.translation.forbidden import piece_to_ban
-from levt_jax.translation.rendering import written_forms
+from levt_jax.translation.rendering import canvas_parts, joined, text_of, written_forms
 from levt_jax.translation.segments import (
     MAX_BANS,
     MAX_FORM_PIECES,
@@ -49,7 +49,9 @@ class Retries:
             or (piece := piece_to_ban(segment, output, self.tokenizer)) is None
         ):
             return None
-        return dataclasses.replace(segment, banned=(*segment.banned, piece), first_attempt=False)
+        parts = joined(canvas_parts(segment, output.tokens, output.marks, self.tokenizer))
+        first, banned = segment.first_text or "".join(map(text_of, parts)), (*segment.banned, piece)
+        return dataclasses.replace(segment, banned=banned, first_text=first, first_attempt=False)
 
     def _with_doubted_terms_inline(self, segment: Segment, output: Output) -> Segment | None:
         """A term that is forced on a draft may miss the word that it should replace, or crowd out others.

@@ -9,11 +9,11 @@ from levt_jax.errors import LineError
 from levt_jax.requests import Alternative, Translation
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.translation import checks
-from levt_jax.translation.forbidden import held_by, without_phrases
+from levt_jax.translation.forbidden import check_absent, check_rewording, held_by
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan
-from levt_jax.translation.rendering import Part, WrittenLock, assemble, canvas_parts
+from levt_jax.translation.rendering import Part, WrittenLock, assemble, canvas_parts, joined
 from levt_jax.translation.segments import Form, Output, Segment
 from levt_jax.translation.span_guard import SpanGuard
 
@@ -30,7 +30,7 @@ def finished(
     scores = {best.text: best.score}
     for chosen in _combinations([outputs[segment] for segment in plan.segments], options.n_best):
         other = _written(plan, chosen, tokenizer, options)
-        # A runner-up got no second attempt, so it may hold what had to be cut out of it.
+        # A runner-up got no second attempt, so it may have faults that the best has not.
         if not other.error and set(other.warnings) <= set(best.warnings):
             scores.setdefault(other.text, other.score)
     alternatives = [Alternative(text=text, score=score) for text, score in scores.items()]
@@ -63,23 +63,24 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
     parts: list[Part] = []
     guard = SpanGuard(line, plan.protected) if plan.protected else None
     position = len(line) - len(line.lstrip())
-    for segment, output in own.items():
-        parts.append(_copied(line[position : segment.span[0]]))
-        if options.reference_rules:
-            parts += tokenizer.decode(output.tokens)
-        else:
-            written = canvas_parts(segment, output.tokens, output.marks, tokenizer)
-            parts += guard.cleaned(written) if guard else written
-        position = segment.span[1]
     try:
-        parts, removed = without_phrases([*parts, _copied(line[position:].rstrip())], plan.forbidden)
+        for segment, output in own.items():
+            parts.append(_copied(line[position : segment.span[0]]))
+            if options.reference_rules:
+                written: list[Part] = [*tokenizer.decode(output.tokens)]
+            else:
+                written = canvas_parts(segment, output.tokens, output.marks, tokenizer)
+            check_rewording(segment, written)
+            parts += guard.cleaned(written) if guard else written
+            position = segment.span[1]
+        parts = joined([*parts, _copied(line[position:].rstrip())])
+        check_absent(parts, plan.forbidden)
     except LineError as error:
         return Translation(source=line, error=str(error))
 
     warnings = [warning for pair in own.items() for warning in checks.warnings(*pair)]
     if guard and guard.removed:
         warnings.append(f"removed {guard.removed[0]!r}, which the model added to the protected spans")
-    warnings += [f"removed {phrase!r}, which the model found no way around" for phrase in removed]
     copies = (part.form.text for part in parts if isinstance(part, WrittenLock) and part.lock.kind != "term")
     if plan.forbidden and (kept := next(held_by("\n".join(copies), plan.forbidden), None)):
         warnings.append(f"{kept!r} is forbidden, but stays in text that is copied from the source")

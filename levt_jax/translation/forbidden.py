@@ -1,7 +1,8 @@
 """Keeping phrases out of the final text, however the model would spell them.
 
 The text itself is checked. A segment that holds such a phrase is decoded again with one of its pieces banned,
-and what is left after the last attempt is cut out. So a translation that needs no change gets none.
+so a translation that needs no change gets none. If the model finds no other words, the line fails: cutting
+the phrase out could turn "no money" into "money".
 """
 
 import bisect
@@ -9,6 +10,7 @@ import dataclasses
 import itertools
 import math
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 import regex
@@ -24,7 +26,13 @@ from levt_jax.translation.segments import Output, Segment
 MAX_PHRASES = 10_000
 """Given with one line."""
 
-_STOP = regex.compile(r"[.,;:!?]+(?!\S)")
+_WORD = regex.compile(r"\w+")
+_NEGATION = regex.compile(
+    r"(?i)\b(?:kein\w*|nicht\w*|nie|niemals|niemand\w*|nirgend\w*|ohne|weder"  # German
+    r"|no|not|cannot|never|none|nothing|nobody|neither|without"  # English
+    r"|pas|jamais|aucune?|rien|sans|non|nunca|nada|nadie|ning[uú]n[ao]?|não|nenhuma?|senza|nu|niet|geen)\b"
+    r"|n['’]t\b"
+)
 
 
 def reconciled(
@@ -33,7 +41,7 @@ def reconciled(
     """The terms less their forbidden forms, and every spelling to keep out.
 
     A glossary's deprecated targets, and a capital at a sentence's start, are only implied, so they never
-    conflict with a term. If terms are not `locked`, what is implied must not be cut out of one either.
+    conflict with a term. If terms are not `locked`, what is implied is also allowed inside one.
     """
     if len(given) > MAX_PHRASES:
         raise LineError(f"it forbids {len(given)} phrases, and the limit is {MAX_PHRASES}")
@@ -75,34 +83,34 @@ def piece_to_ban(segment: Segment, output: Output, tokenizer: Tokenizer) -> int 
     )
 
 
-def without_phrases(parts: Sequence[Part], phrases: Sequence[str]) -> tuple[list[Part], list[str]]:
-    """The parts with the model's own words cut out of every occurrence, and the phrases that were."""
-    parts, removed = joined(parts), []
-    while found := sorted(_occurrences(parts, phrases), key=lambda one: one[1], reverse=True):
-        spans, limit = _spans(parts), math.inf
-        for phrase, (start, end) in found:  # From the right, so that the other places stay as they are.
-            if end < limit:
-                _cut(parts, spans, start, end, phrase)
-                removed.append(phrase)
-                limit = start - 1
-        parts = joined(parts)
-    return parts, removed
+def check_rewording(segment: Segment, parts: Sequence[Part]) -> None:
+    """Fails a segment whose bans made the model drop a phrase, or a negation, instead of rewording it.
+
+    Where there is a term, a word may simply go: the term is then what stands in its place.
+    """
+    if segment.first_text is None:
+        return
+    before, after = segment.first_text, "".join(map(text_of, joined(parts)))
+    reworded = Counter(_WORD.findall(after.lower())) - Counter(_WORD.findall(before.lower()))
+    has_term = any(lock.kind == "term" for lock in segment.locks)
+    if not (reworded or has_term) or len(_NEGATION.findall(after)) < len(_NEGATION.findall(before)):
+        raise _no_other_words(next(held_by(before, segment.forbidden)))
 
 
-def _cut(parts: list[Part], spans: list[Span], start: int, end: int, phrase: str) -> None:
-    changed = False
-    for index in range(bisect.bisect(spans, (start, math.inf)) - 1, bisect.bisect(spans, (end, 0))):
-        if isinstance(part := parts[index], str):
-            at = spans[index][0]
-            head, tail = part[: max(0, start - at)], part[end - at :]
-            changed |= bool(part[len(head) : end - at].strip())
-            if start == 0 or head.endswith(" "):
-                tail = tail.lstrip(" ")
-            if _STOP.match(tail) or (not tail and index == len(parts) - 1):
-                head = head.rstrip(" ")
-            parts[index] = head + tail
-    if not changed:
+def check_absent(parts: Sequence[Part], phrases: Sequence[str]) -> None:
+    """Fails a line whose `joined` parts still hold a phrase."""
+    for phrase, (start, end) in _occurrences(parts, phrases):
+        pairs = zip(parts, _spans(parts), strict=True)
+        free = (
+            part[max(0, start - at) : max(0, end - at)] for part, (at, _) in pairs if isinstance(part, str)
+        )
+        if any(map(str.strip, free)):
+            raise _no_other_words(phrase)
         raise LineError(f"its terms stand so that they spell {phrase!r}, which is forbidden")
+
+
+def _no_other_words(phrase: str) -> LineError:
+    return LineError(f"the model found no other words for {phrase!r}, which is forbidden. Give a term for it")
 
 
 def _occurrences(parts: Sequence[Part], phrases: Sequence[str]) -> Iterator[tuple[str, Span]]:

@@ -45,6 +45,7 @@ class Segment:
         ordered: All its locks must keep their order, not only those with protected spans.
         forbidden: The phrases that its translation must not hold.
         banned: The pieces with which earlier attempts spelt those.
+        first_text: Its translation before any piece was banned.
         constrained: A search that forced nothing has left a lock out, so the next one must force them.
         least_width: An earlier attempt outgrew the room of any narrower batch.
     """
@@ -58,6 +59,7 @@ class Segment:
     forbidden: tuple[str, ...] = ()
     banned: tuple[int, ...] = ()
     forms_left_out: bool = False
+    first_text: str | None = None
     first_attempt: bool = True
     constrained: bool = False
     least_width: int = 0

@@ -47,21 +47,37 @@ def test_a_longer_word_is_left_alone():
 @pytest.mark.parametrize("source", ["{vaca}", '<a href="/vaca.html"  title="x .y">'])
 def test_a_word_in_a_protected_span_stays_with_a_warning(source):
     line = f"{source} the cow"
-    result, _ = translate(lambda _: "# ▁la ▁vaca" if "{" in source else "▁la ▁vaca", ["vaca"], line=line)
+    result, _ = translate(lambda _: "# ▁la" if "{" in source else "▁la", ["vaca"], line=line)
     assert result.text == f"{source} la"
     assert "'vaca' is forbidden, but stays" in result.warnings[-1]
 
 
-def test_a_cut_does_not_extend_an_amount():
-    assert translate(lambda _: "▁la # ▁vaca . 4 5", ["vaca"], line="the €45 cow")[0].text == "la €45 .45"
+def test_a_line_fails_if_the_model_finds_no_other_words():
+    result, bans = translate(lambda _: "▁la ▁vaca ▁verde # .", ["la vaca verde"], ["x"])
+    assert (result.text, len(bans)) == ("", MAX_BANS)
+    assert "no other words for 'la vaca verde'" in result.error
 
 
-def test_what_the_model_finds_no_way_around_is_cut_out():
-    result, bans = translate(
-        lambda _: "▁la ▁vaca ▁la ▁vaca ▁verde ▁verde # ▁vaca .", ["la vaca verde", "x vaca"], ["x"]
-    )
-    assert (result.text, result.terms[0].span, len(bans)) == ("x.", (0, 1), MAX_BANS)
-    assert "removed 'la vaca verde'" in " ".join(result.warnings)
+@pytest.mark.parametrize(
+    ("first", "second", "forbid", "terms", "expected"),
+    [
+        ("la vaca roja", "la roja", "vaca", [], ""),
+        ("la vaca #", "la #", "vaca", ["cabra"], "la cabra"),
+        ("la kein vaca", "la ein vaca", "kein", [], ""),
+        ("la kein #", "la #", "kein", ["vaca"], ""),
+        ("la kein vaca", "la vaca nicht", "kein", [], "la vaca nicht"),
+    ],
+)
+def test_a_phrase_is_reworded_and_never_just_dropped(first, second, forbid, terms, expected):
+    def pieces(text):
+        words = (
+            [word] if word == "#" else map(TOKENIZER.piece, TOKENIZER.encode_term(word))
+            for word in text.split()
+        )
+        return " ".join(piece for word in words for piece in word)
+
+    result, _ = translate(lambda banned: pieces(second if banned else first), [forbid], terms)
+    assert (result.text, bool(result.error)) == (expected, not expected)
 
 
 def test_terms_that_spell_a_forbidden_phrase_together_fail_the_line():
