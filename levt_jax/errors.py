@@ -7,6 +7,8 @@ from collections.abc import Iterable
 class LevtError(Exception):
     """A bad flag, config, model or file. The message names the cause and the fix."""
 
+    exit_status = 2
+
 
 class LineError(LevtError):
     """One line cannot be translated. The lines around it still can."""

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import gzip
 import io
+import itertools
 import os
 import shutil
 import zlib
@@ -14,6 +15,12 @@ from typing import Any, BinaryIO
 from levt_jax.errors import LevtError
 
 GZIP_MAGIC = b"\x1f\x8b"
+
+
+class SavedMeanwhile(LevtError):
+    """The work was done, but its result could not take the name that was asked for."""
+
+    exit_status = 1
 
 
 @contextlib.contextmanager
@@ -71,8 +78,11 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextlib.contextmanager
-def replacing_file(path: Path) -> Iterator[BinaryIO]:
-    """A stream whose content replaces `path` if the block ends without an exception."""
+def replacing_file(path: Path, *, keep_edits: bool = False) -> Iterator[BinaryIO]:
+    """A stream whose content replaces `path` if the block ends without an exception.
+
+    With `keep_edits`, a file that someone saves meanwhile stays, and the content goes beside it.
+    """
     if path.is_dir():
         raise LevtError(f"{path} is a folder. Name a file to write.")
     if _is_stream(path):
@@ -80,8 +90,10 @@ def replacing_file(path: Path) -> Iterator[BinaryIO]:
             yield stream
         return
     target = path.resolve()
-    partial = _beside(target, "partial")
+    partial, before = _beside(target, "partial"), _version(target)
     try:
+        partial.unlink(missing_ok=True)  # In a container, a killed process had the same id.
+        partial.touch(0o600 if before else 0o666)
         stream = partial.open("wb")
     except OSError as error:
         raise LevtError(f"Cannot write {path}: {error.strerror}.") from error
@@ -92,9 +104,19 @@ def replacing_file(path: Path) -> Iterator[BinaryIO]:
             os.fsync(stream.fileno())
         if target.exists():
             shutil.copymode(target, partial)
+        if keep_edits and _version(target) not in (before, None):
+            names = (path.with_stem(f"{path.stem}.levt-{number}") for number in itertools.count(1))
+            shutil.move(partial, beside := next(name for name in names if not os.path.lexists(name)))
+            raise SavedMeanwhile(f"{path} changed during the run, so it was left. The result is in {beside}.")
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _version(path: Path) -> tuple[int, int, int] | None:
+    """Changes whenever the file is saved. None if there is no file."""
+    status = path.stat() if path.exists() else None
+    return status and (status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 @contextlib.contextmanager

@@ -31,7 +31,7 @@ from levt_jax.translation.segmenting import Segmenter
 from levt_jax.translation.segments import Segment
 
 T = TypeVar("T")
-Terms = Sequence[Sequence[str | Constraint]]
+TermsByLine = Sequence[Sequence[str | Constraint]]
 
 
 class Pending(NamedTuple, Generic[T]):
@@ -79,7 +79,7 @@ class Translator:
         self,
         lines: Iterable[str],
         *,
-        terms: Terms | None = None,
+        terms: TermsByLine | None = None,
         forbid: Sequence[Sequence[str]] | None = None,
         glossary: Glossary | None = None,
         mode: Mode = "hard",
@@ -102,7 +102,7 @@ class Translator:
         Args:
             terms: For each line, the terms that its translation must contain.
             forbid: For each line, the words and phrases that its translation must not contain.
-            glossary: Terms that apply wherever their source occurs.
+            glossary: TermsByLine that apply wherever their source occurs.
             protect: Whether placeholders, tags and the like are kept exact; or regular expressions for
                 further spans to keep.
 
@@ -157,7 +157,7 @@ class Translator:
         return settings
 
     def to_arrays(
-        self, sentences: Iterable[str], terms: Terms | None = None
+        self, sentences: Iterable[str], terms: TermsByLine | None = None
     ) -> tuple[np.ndarray, TermArrays]:
         """The `source` and `terms` of `decode`: a row a sentence."""
         sentences, options = _lines(sentences), Options(patterns=None)

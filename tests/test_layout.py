@@ -52,9 +52,11 @@ def test_the_text_side_of_translating_imports_no_jax():
     assert subprocess.run([sys.executable, "-c", check], cwd=PACKAGE.parent).returncode == 0
 
 
-def test_a_class_name_has_one_meaning():
+def test_a_type_name_has_one_meaning():
     source = "".join(path.read_text("utf-8") for path in MODULES)
-    counts = collections.Counter(re.findall(r"^class ([A-Z]\w*)", source, re.MULTILINE))
+    counts = collections.Counter(
+        re.findall(r"^(?:class |(?=[A-Z][a-z]\w* = (?!TypeVar)))([A-Z]\w*)", source, re.MULTILINE)
+    )
     assert [name for name, count in counts.items() if count > 1] == []
 
 

@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from jaxtyping import Array, Int
 
-from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order, unmoved
+from levt_jax.edits.slots import MAX_LENGTH_OFFSET, SlotOrder, unmoved
 from levt_jax.engines.pnat.slot_terms import unrepeated
 from levt_jax.evaluation.quality import Scorer
 from levt_jax.models.losses.pnat_loss import searched_order
@@ -22,14 +22,14 @@ _ROWS, _WIDTHS = 50, (24, 64)
 @jax.jit
 def _decodings(
     model: PnatTransformer, source: Int[Array, "batch source"], reference: Int[Array, "batch slots"]
-) -> dict[str, tuple[Array, Order, Array]]:
+) -> dict[str, tuple[Array, SlotOrder, Array]]:
     """Lengths, orders and words, with more and more of the reference known."""
     memory, capacity = model.read_source(source), reference.shape[1]
     true = (reference != model.symbols.pad).sum(axis=1)
     offsets = model.length_logits(memory).argmax(axis=1) - MAX_LENGTH_OFFSET
     likeliest = (memory.visible.sum(axis=1) - 2 + offsets).clip(1, capacity)
 
-    def written(slots: Array, lengths: Array, order: Order) -> tuple[Array, Order, Array]:
+    def written(slots: Array, lengths: Array, order: SlotOrder) -> tuple[Array, SlotOrder, Array]:
         return lengths, order, model.word_logits(model.read(memory, slots, lengths, order)).argmax(axis=-1)
 
     guessed, known = (model.slots(memory, lengths, capacity) for lengths in (likeliest, true))

@@ -49,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except (LevtError, OSError) as error:
         print(f"levt {name}: error: {error}", file=sys.stderr)
-        return 2
+        return error.exit_status if isinstance(error, LevtError) else 2
     return status
 
 

@@ -5,6 +5,7 @@ import functools
 import typing
 
 from levt_jax.cli.display import Display
+from levt_jax.cli.outputs import as_private_as
 from levt_jax.config import Precision
 from levt_jax.schema import build
 from levt_jax.storage.manifest import find_folder, read_manifest
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
 
     translate: Translate = functools.partial(Translator.load(folder).translate, **options)
     translate([])  # An option that this teacher lacks is refused before any file is made.
-    with Display("Distilling") as display:
+    with as_private_as([distillation.source]), Display("Distilling") as display:
         for step, progress in enumerate(distillation.run(translate, display.say)):
             if step == 0 and progress.lines:
                 display.say(f"{progress.lines} of {distillation.lines} lines are already done.")

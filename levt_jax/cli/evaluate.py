@@ -2,11 +2,11 @@
 
 import argparse
 import contextlib
-import sys
 from pathlib import Path
 
 from levt_jax.cli.display import Display
 from levt_jax.cli.evaluate_poems import report_on_poems
+from levt_jax.cli.outputs import command_output, refuse_to_overwrite
 from levt_jax.cli.poem import add_form_arguments
 from levt_jax.errors import LevtError
 from levt_jax.evaluation import drawing
@@ -14,7 +14,6 @@ from levt_jax.evaluation.comparison import compare
 from levt_jax.evaluation.examples import MAX_TERMS, Example, read_examples, with_term_list, write_sources
 from levt_jax.evaluation.report import as_json, as_markdown
 from levt_jax.evaluation.systems import System, SystemOutput, run_systems
-from levt_jax.files import replacing_file
 from levt_jax.glossary.pairs import Pair
 from levt_jax.storage.manifest import find_folder, read_manifest
 from levt_jax.text.languages import identify
@@ -66,8 +65,10 @@ def run(args: argparse.Namespace) -> int:
     systems = _systems(args.system)
     _check_flags(args, systems)
     languages = _languages(args, systems)
+    inputs = [args.sources, args.references, args.term_list, *(system.file for system in systems.values())]
+    refuse_to_overwrite("--output", args.output, inputs)
     with contextlib.ExitStack() as stack:
-        report = stack.enter_context(replacing_file(args.output)) if args.output else sys.stdout.buffer
+        report = stack.enter_context(command_output(args.output, inputs))
         if args.poems:
             report.write(report_on_poems(args, systems, languages).encode())
             return 0

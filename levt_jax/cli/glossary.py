@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from levt_jax.glossary.notices import Kind
+from levt_jax.glossary.notices import NoticeKind
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_file
 
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
         print(warning, file=sys.stderr)
     for notice in sorted(entries.notices(), key=lambda notice: notice.line):
         print(notice.message(contents.name), file=sys.stderr)
-        if notice.kind is not Kind.REMARK:
+        if notice.kind is not NoticeKind.REMARK:
             counts[notice.kind.value] += 1
     pair = f" ({contents.choose(wanted)})" if contents.languages else ""
     summary = ", ".join(f"{things}: {count:,}" for things, count in counts.items())

@@ -2,10 +2,14 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from levt_jax.cli.display import Display
 from levt_jax.errors import LevtError
-from levt_jax.storage.manifest import read_manifest
+from levt_jax.storage.manifest import FILE, read_manifest
+
+if TYPE_CHECKING:
+    from levt_jax.storage.bundle import Bundle
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from levt_jax.importers.fairseq import Overrides, import_fairseq
     from levt_jax.importers.hf import import_hf
-    from levt_jax.storage.bundle import named_weights, save_bundle
+    from levt_jax.storage.bundle import load_bundle, named_weights, save_bundle
 
     if not _replaceable(args.out):
         raise LevtError(f"{args.out} holds something other than a model. Name a new or an empty folder.")
@@ -34,11 +38,26 @@ def run(args: argparse.Namespace) -> int:
         raise LevtError("--source-dict, --target-dict and --bpe-codes are for fairseq. Leave them out.")
     else:
         bundle = import_hf(args.checkpoint, args.source, args.target)
+    if (args.out / FILE).exists() and not _same_model(load_bundle(args.out), bundle):
+        raise LevtError(f"{args.out} holds another model, or other settings. Name a new or an empty folder.")
     save_bundle(bundle, args.out)
     size = sum(weight.size for weight in named_weights(bundle.model).values())
     languages = f"{bundle.manifest.source} to {bundle.manifest.target}"
     Display("Importing", bar=False).say(f"Wrote {args.out}: {languages}, {size:,} parameters.")
     return 0
+
+
+def _same_model(old: "Bundle", new: "Bundle") -> bool:
+    """Whether the new one holds all that the old one does. It may add a shortlist."""
+    import numpy as np
+
+    from levt_jax.storage.bundle import named_weights
+
+    if old.manifest != new.manifest:
+        return False
+    pairs = zip(named_weights(old.model).values(), named_weights(new.model).values(), strict=True)
+    same_list = old.shortlist is None or np.array_equal(old.shortlist, new.shortlist)  # type: ignore[arg-type]
+    return same_list and all(np.array_equal(one[...], other[...]) for one, other in pairs)
 
 
 def _replaceable(folder: Path) -> bool:

@@ -4,13 +4,12 @@ import argparse
 import contextlib
 import dataclasses
 import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from levt_jax.cli.display import Display
+from levt_jax.cli.outputs import command_output, refuse_to_overwrite
 from levt_jax.errors import LevtError
-from levt_jax.files import replacing_file
 from levt_jax.machine import reuse_freed_memory
 from levt_jax.poetry.poems import read_poems
 from levt_jax.poetry.sounds.forms import FormOptions, genres
@@ -42,15 +41,11 @@ def add_form_arguments(group: argparse._ArgumentGroup) -> None:
 def run(args: argparse.Namespace) -> int:
     form = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
     folder, path = find_folder(args.model), None if args.input == "-" else Path(args.input)
-    inputs = {Path(one).resolve() for one in (path, args.dictionary, args.register) if one}
-    if args.output and args.output.resolve() in inputs:
-        raise LevtError(
-            f"--output would overwrite {args.output}, which this command reads. Name another file."
-        )
-    poems, failed = read_poems(path), False
+    refuse_to_overwrite("--output", args.output, [args.input, args.dictionary, args.register])
+    poems, failed, written = read_poems(path), False, False
 
     with contextlib.ExitStack() as stack:
-        output = stack.enter_context(replacing_file(args.output)) if args.output else sys.stdout.buffer
+        output = stack.enter_context(command_output(args.output, [args.input]))
         display = stack.enter_context(Display("Translating", bar=not output.isatty()))
         reuse_freed_memory()
         from levt_jax.poetry.poet import Poet
@@ -69,6 +64,9 @@ def run(args: argparse.Namespace) -> int:
                 display.say(message)
             failed |= bool(verse.error) or any(concession.firm for concession in verse.given_up)
             display.show(number / len(poems), f"{number} poems")
+            written |= not verse.error
+        if args.output and poems and not written:
+            raise LevtError(f"Every poem failed, so {args.output} was not written.")
     return int(failed)
 
 

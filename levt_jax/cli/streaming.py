@@ -4,10 +4,9 @@ import collections
 import contextlib
 import os
 import select
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from levt_jax.documents.lines import InputFormat, read_lines
 from levt_jax.requests import Request, Translation
 
 if TYPE_CHECKING:
@@ -19,12 +18,18 @@ _IN_FLIGHT = 3
 
 
 def translate_stream(
-    stream: BinaryIO, form: InputFormat, submit: Callable[[list[Request]], "Pending"], chunk_lines: int
+    stream: BinaryIO,
+    requests: Iterable[Request],
+    submit: Callable[[list[Request]], "Pending"],
+    chunk_lines: int,
 ) -> Iterator[list[Translation]]:
-    """Yields runs of results. When input pauses all are yielded, so a writer that waits gets its answer."""
+    """Yields runs of results for the `requests` that are being read from `stream`.
+
+    When input pauses all are yielded, so a writer that waits gets its answer.
+    """
     pending: collections.deque[Pending] = collections.deque()
     try:
-        for chunk, paused in _chunks(stream, form, chunk_lines):
+        for chunk, paused in _chunks(stream, requests, chunk_lines):
             pending.append(submit(chunk))
             while len(pending) >= (1 if paused else _IN_FLIGHT):
                 yield pending.popleft().result()
@@ -42,10 +47,12 @@ def share_read(stream: BinaryIO) -> float | None:
     return None
 
 
-def _chunks(stream: BinaryIO, form: InputFormat, lines: int) -> Iterator[tuple[list[Request], bool]]:
+def _chunks(
+    stream: BinaryIO, requests: Iterable[Request], lines: int
+) -> Iterator[tuple[list[Request], bool]]:
     chunk: list[Request] = []
     size, is_file = 0, stream.seekable()
-    for request in read_lines(stream, form):
+    for request in requests:
         chunk.append(request)
         size += len(request.text) + sum(len(form) for term in request.terms for form in term.forms)
         size += sum(map(len, request.forbid))

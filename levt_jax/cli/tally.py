@@ -7,12 +7,13 @@ from levt_jax.requests import Translation
 
 class Tally:
     def __init__(self, name: str, hard: bool, display: Display, page: ReviewPage | None) -> None:
-        self._name, self._hard, self._display, self._page = name, hard, display, page
-        self._lines = self._failed = self._terms = self._applied = 0
+        self.name, self._hard, self._display, self._page = name, hard, display, page
+        self._lines = self._written = self._failed = self._terms = self._applied = 0
 
     def add(self, number: int, translation: Translation) -> None:
         unmet = [term for term in translation.terms if not term.applied]
         self._lines += 1
+        self._written += bool(translation.text)
         self._failed += translation.error is not None
         self._terms += len(translation.terms)
         self._applied += len(translation.terms) - len(unmet)
@@ -22,9 +23,14 @@ class Tally:
         if self._hard:
             messages += [f"error: the term '{term.target}' is not in the translation" for term in unmet]
         for message in messages:
-            self._display.say(f"{self._name}, line {number}: {message}")
+            self._display.say(f"{self.name}, line {number}: {message}")
         if self._page:
             self._page.add(number, translation)
+
+    @property
+    def all_failed(self) -> bool:
+        """Blank lines apart."""
+        return self._failed > 0 and not self._written
 
     def finish(self) -> int:
         if self._terms:

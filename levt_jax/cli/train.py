@@ -7,6 +7,7 @@ import signal
 from pathlib import Path
 
 from levt_jax.cli.display import Display
+from levt_jax.cli.outputs import as_private_as
 from levt_jax.config import load_config
 from levt_jax.errors import LevtError
 from levt_jax.machine import reuse_freed_memory
@@ -59,6 +60,7 @@ def run(args: argparse.Namespace) -> int:
     pairs, valid = open_pairs(config.data)
     reuse_freed_memory()
     with contextlib.ExitStack() as stack:
+        stack.enter_context(as_private_as(pairs.files))
         leader = True
         if args.coordinator:
             from levt_jax.training.hosts import is_leader, joined

@@ -12,18 +12,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from levt_jax.cli.display import Display
+from levt_jax.cli.outputs import command_output, refuse_to_overwrite
 from levt_jax.cli.streaming import share_read, translate_stream
 from levt_jax.cli.tally import Tally
 from levt_jax.config import Mode, Order, Precision, Start
-from levt_jax.documents import is_document, translate_document
-from levt_jax.documents.lines import InputFormat, OutputFormat, format_line
+from levt_jax.documents import translate_document
+from levt_jax.documents.formats import is_document, structured_kind
+from levt_jax.documents.lines import InputFormat, OutputFormat, format_line, read_lines
 from levt_jax.documents.review import ReviewPage
 from levt_jax.errors import LevtError
-from levt_jax.files import replacing_file
 from levt_jax.glossary import Glossary
 from levt_jax.machine import reuse_freed_memory
 from levt_jax.requests import Request
 from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest, find_folder, read_manifest
+from levt_jax.text.encoding import decode
 from levt_jax.translation.options import Options, SearchOptions
 
 _FORMATS: dict[str, InputFormat] = {".tsv": "tsv", ".jsonl": "jsonl"}
@@ -34,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("input", nargs="?", default="-", metavar="INPUT", help="a file; by default, standard input")
     add("--model", default=DEFAULT_MODEL, metavar="NAME|DIR", help="a built-in name or a model folder")
     add("--input-format", choices=choices(InputFormat), help="by default, from the file's extension")
+    add("--encoding", metavar="NAME", help="of lines that are not UTF-8, such as cp1252")
     add("--format", choices=choices(OutputFormat), default="text", help="jsonl reports on each term")
     add("--output", type=Path, metavar="FILE", help="replaced only when the output is complete")
     add("--report", type=Path, metavar="FILE.html", help="also write a page for review")
@@ -76,18 +79,23 @@ def run(args: argparse.Namespace) -> int:
         raise LevtError("--forbid must name a word or phrase, such as --forbid Köter.")
     folder = find_folder(args.model)
     manifest = read_manifest(folder)
+    decode(b"", "--encoding", args.encoding)  # Refuses a name that is unknown.
     document = args.input_format is None and is_document(Path(args.input))
+    if document and args.encoding:
+        raise LevtError(f"{args.input} declares its own encoding, so --encoding does not apply.")
     if document and args.format != "text":
         raise LevtError(
             f"{args.input} is written back as a document, so --format does not apply. See --report."
         )
     # A document may be filled in place, since it keeps its sources.
-    _refuse_to_overwrite("--output", args.output, [*args.glossary, None if document else args.input])
-    _refuse_to_overwrite("--report", args.report, [*args.glossary, args.input, args.output])
+    refuse_to_overwrite("--output", args.output, [*args.glossary, None if document else args.input])
+    refuse_to_overwrite("--report", args.report, [*args.glossary, args.input, args.output])
 
     with contextlib.ExitStack() as stack:
         stream = stack.enter_context(_opened(args.input))
-        output = stack.enter_context(replacing_file(args.output)) if args.output else sys.stdout.buffer
+        if not document:
+            _refuse_structured_files(args, stream)
+        output = stack.enter_context(command_output(args.output, [args.input, *args.glossary]))
         display = stack.enter_context(Display("Translating", bar=not (output.isatty() or stream.isatty())))
         name = "standard input" if args.input == "-" else args.input
         page = args.report and ReviewPage(
@@ -113,25 +121,37 @@ def run(args: argparse.Namespace) -> int:
                 lambda texts: submit(map(Request, texts)).result(),
                 source=manifest.source,
                 target=manifest.target,
+                earlier=args.output,
             )
             output.write(filled.content)
+            tally.name = filled.name
             for number, translation in filled.units:
                 tally.add(number, translation)
         else:
             form = args.input_format or _FORMATS.get(Path(args.input).suffix.lower(), "text")
             numbers = itertools.count(1)
-            for chunk in translate_stream(stream, form, submit, translator.backlog):
+            for chunk in translate_stream(
+                stream, read_lines(stream, form, args.encoding), submit, translator.backlog
+            ):
                 for translation in chunk:
                     tally.add(number := next(numbers), translation)
                     output.write(format_line(number, translation, args.format))
                 output.flush()
                 display.show(share_read(stream), f"{number} lines")
+            if args.output and tally.all_failed:
+                raise LevtError(f"Every line failed, so {args.output} was not written.")
     return tally.finish()
 
 
-def _refuse_to_overwrite(flag: str, path: Path | None, others: list[str | Path | None]) -> None:
-    if path and path.resolve() in {Path(other).resolve() for other in others if other}:
-        raise LevtError(f"{flag} would overwrite {path}, which this command also uses. Name another file.")
+def _refuse_structured_files(args: argparse.Namespace, stream: BinaryIO) -> None:
+    """Translating such a file line by line would corrupt it, and so would writing lines over one."""
+    if args.input_format is None and (kind := structured_kind(Path(args.input), stream)):
+        raise LevtError(
+            f"{'Standard input' if args.input == '-' else args.input} is {kind}, which cannot be translated "
+            "line by line. Name a PO or XLIFF file, or give --input-format text to do so all the same."
+        )
+    if args.output and args.output.is_file() and is_document(args.output):
+        raise LevtError(f"--output would replace the document {args.output} with lines. Name another file.")
 
 
 def _opened(name: str) -> contextlib.AbstractContextManager[BinaryIO]:

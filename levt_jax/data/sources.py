@@ -25,6 +25,13 @@ class Pairs:
         if self._kept < self._total:
             _, self._checksum = _survey(self)
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that the text comes from."""
+        if isinstance(self._origin, ParallelFiles):
+            return [self._origin.source, self._origin.target]
+        return list(self._origin.folder.iterdir()) if isinstance(self._origin, TfdsSplit) else []
+
     def __len__(self) -> int:
         return self._kept
 

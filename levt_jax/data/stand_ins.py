@@ -15,7 +15,7 @@ from levt_jax.data.alignment import Link, aligned_sample
 from levt_jax.text.spans import Span
 from levt_jax.text.tokenizer import Tokenizer, encode_around
 
-Edit = tuple[Span, str]
+StandIn = tuple[Span, str]
 """A stretch of text, possibly empty, and the kind of stand-in that replaces it."""
 
 
@@ -35,8 +35,8 @@ def stand_in_pairs(
 
 def _draw_edits(
     source: str, target: str, links: list[Link], random: np.random.Generator
-) -> list[tuple[Edit, Edit]]:
-    edits: list[tuple[Edit, Edit]] = []
+) -> list[tuple[StandIn, StandIn]]:
+    edits: list[tuple[StandIn, StandIn]] = []
     whole = ((0, len(source)), (0, len(target)))
     if random.random() < 0.1:
         links = [whole]

@@ -17,7 +17,7 @@ class TfdsSplit:
 
     def __init__(self, folder: Path, split: str, source: str, target: str) -> None:
         self._name = f"the split '{split}' of {folder}"
-        builder = _builder(folder)
+        self.folder, builder = folder, _builder(folder)
         self._keys = [_feature_key(builder, language, folder) for language in (source, target)]
         try:
             # Parsed here, since TFDS's own decoding goes through NumPy for every string.

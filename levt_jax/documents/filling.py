@@ -1,18 +1,17 @@
 """Filling the untranslated units of a PO or XLIFF file."""
 
-from collections.abc import Callable, Iterable, Mapping
+import functools
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from levt_jax.documents.units import Document, Edit, Unit
+from levt_jax.documents.formats import format_of
+from levt_jax.documents.units import Document, Edit, Unit, edited
 from levt_jax.errors import LevtError, LineError
 from levt_jax.files import read_at_most
 from levt_jax.requests import Translation
 
 MAX_DOCUMENT_BYTES = 20_000_000
-
-_PO_SUFFIXES = (".po", ".pot")
-_XLIFF_SUFFIXES = (".xlf", ".xliff")
 
 
 @dataclass(frozen=True)
@@ -23,27 +22,34 @@ class FilledDocument:
         content: The whole file.
         units: Each text that was translated, with the line on which its unit starts. A plural gives one for
             each distinct form. A unit that stays untranslated gives one, with its error.
+        name: The file to which those lines refer.
     """
 
     content: bytes
     units: list[tuple[int, Translation]]
-
-
-def is_document(path: str | Path) -> bool:
-    """Whether the name is that of a PO or XLIFF file."""
-    return Path(path).suffix.lower() in _PO_SUFFIXES + _XLIFF_SUFFIXES
+    name: str
 
 
 def translate_document(
-    path: str | Path, translate: Callable[[list[str]], list[Translation]], *, source: str, target: str
+    path: str | Path,
+    translate: Callable[[list[str]], list[Translation]],
+    *,
+    source: str,
+    target: str,
+    earlier: Path | None = None,
 ) -> FilledDocument:
     """Translates what is untranslated and marks it as needing review. The file itself is only read.
 
     Args:
         translate: Called at most once, with distinct texts that have no white space at their ends.
         source, target: The languages that `translate` works in.
+        earlier: The file that the result will replace. If it exists, all that it holds is kept.
     """
-    document = _read(Path(path), source, target)
+    if (module := format_of(Path(path))) is None:
+        raise LevtError(f"{path} is not a document. Its name must end in .po, .pot, .xlf or .xliff.")
+    read = functools.partial(module.read, source=source, target=target)
+    name, data = _with_earlier(Path(path), earlier, read)
+    document = read(data, name)
     texts = list(dict.fromkeys(text.strip() for unit in document.units for text in unit.texts))
     translations = dict(zip(texts, translate(texts), strict=True)) if texts else {}
     edits, results = [], []
@@ -51,18 +57,33 @@ def translate_document(
         unit_edits, unit_results = _fill(unit, translations)
         edits += unit_edits
         results += [(unit.line, translation) for translation in unit_results]
-    return FilledDocument(document.encode(_edited(document.text, edits)), results)
+    return FilledDocument(document.encode(edited(document.text, edits)), results, name)
 
 
-def _read(path: Path, source: str, target: str) -> Document:
-    from levt_jax.documents import po, xliff  # Here, so that plain lines never wait for these to load.
+def _with_earlier(
+    path: Path, earlier: Path | None, read: Callable[[bytes, str], Document]
+) -> tuple[str, bytes]:
+    """The name and content of what is to be filled."""
+    data, module = _content(path), format_of(path)
+    if (
+        earlier is None
+        or not earlier.is_file()
+        or earlier.samefile(path)
+        or not (kept := _content(earlier)).strip()
+    ):
+        return str(path), data
+    if module is None or format_of(earlier) is not module:
+        raise LevtError(
+            f"{earlier} is not of the same format as {path}, and would be lost. Name another file."
+        )
+    read(data, str(path))  # Its own faults are reported under its own name.
+    return str(earlier), module.merged(kept, str(earlier), data, str(path))
 
-    if not is_document(path):
-        raise LevtError(f"{path} is not a document. Its name must end in .po, .pot, .xlf or .xliff.")
-    too_large = f"{path} is larger than {MAX_DOCUMENT_BYTES:,} bytes. Split it."
-    data = read_at_most(path, MAX_DOCUMENT_BYTES, too_large)
-    read = po.read if path.suffix.lower() in _PO_SUFFIXES else xliff.read
-    return read(data, str(path), source=source, target=target)
+
+def _content(path: Path) -> bytes:
+    return read_at_most(
+        path, MAX_DOCUMENT_BYTES, f"{path} is larger than {MAX_DOCUMENT_BYTES:,} bytes. Split it."
+    )
 
 
 def _fill(unit: Unit, translations: Mapping[str, Translation]) -> tuple[list[Edit], list[Translation]]:
@@ -80,12 +101,3 @@ def _padded_like(source: str, translation: Translation) -> str:
     """The translation between the source's own leading and trailing white space."""
     leading, _, trailing = source.partition(source.strip())
     return leading + translation.text.strip() + trailing
-
-
-def _edited(text: str, edits: Iterable[Edit]) -> str:
-    pieces = []
-    position = 0
-    for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit.span):
-        pieces += [text[position : edit.span[0]], edit.text]
-        position = edit.span[1]
-    return "".join([*pieces, text[position:]])

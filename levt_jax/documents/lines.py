@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, Literal
 
-from levt_jax.errors import LineError, suggestion
+from levt_jax.errors import LevtError, LineError, suggestion
 from levt_jax.requests import Constraint, Request, Translation
-from levt_jax.text.encoding import marked_encoding
+from levt_jax.text.encoding import evident_encoding
 
 InputFormat = Literal["text", "tsv", "jsonl"]
 OutputFormat = Literal["text", "jsonl"]
@@ -25,13 +25,26 @@ _QUOTED = re.compile(r'"(?:[^"]|"")++"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read_lines(stream: BinaryIO, format: InputFormat) -> Iterator[Request]:
-    """Exactly one request for each line, as soon as the line has arrived. Lines end at LF or CRLF."""
+def read_lines(stream: BinaryIO, format: InputFormat, encoding: str | None = None) -> Iterator[Request]:
+    """Exactly one request for each line, as soon as the line has arrived.
+
+    Lines end at LF or CRLF, or at CR in a file that has no LF. The text is in `encoding`, by default UTF-8,
+    unless it is evidently UTF-16 or UTF-32. One damaged line fails alone. Another encoding is refused.
+    """
     parse = {"text": _parse_text, "tsv": _parse_tsv, "jsonl": _parse_jsonl}[format]
-    for line in _lines(_utf8_chunks(stream)):
+    invalid, beyond_ascii = [], False
+    for number, line in enumerate(_lines(_utf8_chunks(stream, encoding)), 1):
         if len(line) > MAX_LINE_BYTES:
-            yield Request("", error=f"the line is longer than {MAX_LINE_BYTES:,} bytes; split it")
+            yield Request("", error=f"the line is longer than {MAX_LINE_BYTES:,} bytes; end lines with LF")
             continue
+        if not line.isascii() and not beyond_ascii:
+            if not (beyond_ascii := line.decode(errors="ignore").encode() == line):
+                invalid.append(number)
+            if len(invalid) == 2:
+                raise LevtError(
+                    f"Lines {invalid[0]} and {number} are not valid {encoding or 'UTF-8'}. Save the file as "
+                    "UTF-8, or give `levt translate` its --encoding, such as cp1252."
+                )
         try:
             yield parse(_decode(line))
         except LineError as error:
@@ -76,11 +89,11 @@ def _rounded(score: float | None) -> float | None:
     return None if score is None else round(score, 4)
 
 
-def _utf8_chunks(stream: BinaryIO) -> Iterator[bytes]:
+def _utf8_chunks(stream: BinaryIO, encoding: str | None) -> Iterator[bytes]:
     """The stream as UTF-8, in pieces of bounded size that have an LF only at their end."""
     chunks = iter(functools.partial(stream.readline, _CHUNK_BYTES), b"")
     first = next(chunks, b"")
-    encoding, whole = marked_encoding(first), itertools.chain([first], chunks)
+    encoding, whole = evident_encoding(first) or encoding, itertools.chain([first], chunks)
     return _transcoded(whole, encoding) if encoding and encoding != "UTF-8" else whole
 
 
@@ -101,16 +114,16 @@ codecs.register_error("levt_jax.invalid", _as_surrogate)
 
 def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Lines without their ends. Of one that is too long, only enough is kept to tell that it is."""
-    line = b""
+    line, has_lf = b"", False
     for chunk in chunks:
         if len(line) <= MAX_LINE_BYTES + _CHUNK_BYTES:
             line += chunk
         if chunk.endswith(b"\n"):
             # Files joined by `cat` bring their byte-order marks to later lines too.
             yield line.removeprefix(codecs.BOM_UTF8).removesuffix(b"\n").removesuffix(b"\r")
-            line = b""
+            line, has_lf = b"", True
     if line := line.removeprefix(codecs.BOM_UTF8):
-        yield line
+        yield from [line] if has_lf or len(line) > MAX_LINE_BYTES else line.splitlines()
 
 
 def _decode(line: bytes) -> str:

@@ -9,12 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from levt_jax.documents.po_syntax import MAX_PLURAL_FORMS, PoEntry, format_string, parse
-from levt_jax.documents.units import Document, Edit, Unit, check_language, newline_of
+from levt_jax.documents.units import Document, Edit, Unit, check_language, edited, newline_of
 from levt_jax.errors import LevtError, LineError
 from levt_jax.text import languages
 from levt_jax.text.encoding import decode, evident_encoding
 
 _CHARSET = re.compile(rb"Content-Type:[^\\]{0,80}?charset=([\w.:-]+)", re.IGNORECASE)
+_OBSOLETE = re.compile(r"^#~ *(msg.*|\".*)", re.MULTILINE)
+_OWN_COMMENT = re.compile(r"^# [^\r\n]*", re.MULTILINE)
 _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*(\d\d?)\s*;\s*plural\s*=([^;]+)")
 
 _SLAVIC_FEW = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2"
@@ -72,9 +74,7 @@ class _Catalogue:
 
 def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     """The entries that have no translation at all."""
-    encoding = _encoding(data, name)
-    text = decode(data, name, encoding)
-    entries = parse(text, name, encoding)
+    text, encoding, entries = _parsed(data, name)
     if not text.strip():
         raise LevtError(f"{name} is empty. Extract the messages again.")
     header = next((entry for entry in entries if entry.is_header), None)
@@ -94,7 +94,41 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
         header_edits=[] if completed == written else [_header_edit(header, completed, newline)],
     )
     units = [_unit(entry, catalogue) for entry in entries if _is_untranslated(entry)]
-    return Document(text, units, lambda edited: edited.encode(encoding))
+    return Document(text, units, lambda filled: filled.encode(encoding))
+
+
+def merged(kept: bytes, kept_name: str, data: bytes, name: str) -> bytes:
+    """The catalogue `kept`, with the entries and translations of the catalogue `data` that it lacks."""
+    (text, encoding, entries), (new_text, _, new_entries) = _parsed(kept, kept_name), _parsed(data, name)
+    own, newline = {entry.key: entry for entry in entries}, newline_of(text)
+    obsolete = {entry.key for entry in parse("\n".join(_OBSOLETE.findall(text)), kept_name, encoding)}
+    edits, added = [], ""
+    for entry in (entry for entry in new_entries if not entry.is_header):
+        whole, old = re.sub(r"\r\n?|\n", newline, new_text[slice(*entry.span)]), own.get(entry.key)
+        changed = old and old.strings.get("msgid_plural") != entry.strings.get("msgid_plural")
+        if (old is None and entry.key in obsolete) or (old and changed and any(old.translations)):
+            raise LevtError(
+                f"{name}, line {entry.line}: {kept_name} has an older translation of this entry. "
+                f"Run `msgmerge --update {kept_name} {name}`, and translate {kept_name} itself."
+            )
+        if old is None:
+            added += f"{newline}{whole}{newline}"
+        elif changed or (any(entry.translations) and not any(old.translations)):
+            comments = "".join(line + newline for line in _OWN_COMMENT.findall(text[slice(*old.span)]))
+            edits.append(Edit(old.span, comments + whole))
+    ending = newline if added and not text.endswith(newline) else ""
+    try:
+        return (edited(text, edits) + ending + added).encode(encoding)
+    except UnicodeEncodeError:
+        raise LevtError(
+            f"{kept_name} is in {encoding}, which cannot hold {name}. Convert it with msgconv."
+        ) from None
+
+
+def _parsed(data: bytes, name: str) -> tuple[str, str, list[PoEntry]]:
+    encoding = _encoding(data, name)
+    text = decode(data, name, encoding)
+    return text, encoding, parse(text, name, encoding)
 
 
 def _encoding(data: bytes, name: str) -> str:

@@ -37,6 +37,7 @@ class PoEntry:
 
     Attributes:
         line: The line of its first keyword.
+        start: Where its first comment or keyword stands.
         strings: The unescaped text of each keyword.
         flags_at: Where its first flag stands, if it has a line of flags.
         comments_end: Where a line of flags belongs: after the comments, before any previous `msgid`.
@@ -44,6 +45,7 @@ class PoEntry:
     """
 
     line: int = 0
+    start: int | None = None
     strings: dict[str, str] = field(default_factory=dict)
     flags: list[str] = field(default_factory=list)
     flags_at: int | None = None
@@ -53,6 +55,15 @@ class PoEntry:
     @property
     def is_header(self) -> bool:
         return self.strings.keys() == {"msgid", "msgstr"} and not self.strings["msgid"]
+
+    @property
+    def key(self) -> tuple[str | None, str]:
+        """What gettext finds it by."""
+        return self.strings.get("msgctxt"), self.strings["msgid"]
+
+    @property
+    def span(self) -> Span:
+        return self.start or 0, self.translation_span[1]
 
     @property
     def translations(self) -> list[str]:
@@ -70,6 +81,7 @@ def parse(text: str, name: str, encoding: str) -> list[PoEntry]:
         if entry.translations and not token[0].startswith("msgstr"):
             entries.append(entry)
             entry = PoEntry()
+        entry.start = token.start() if entry.start is None else entry.start
         if token["keyword"]:
             if len(entries) == MAX_ENTRIES:
                 raise LevtError(f"{where}: more than {MAX_ENTRIES:,} entries. Split the file.")

@@ -1,7 +1,7 @@
 """What a reader finds in a document. Translations go back as edits, so every other byte stays as it was."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from levt_jax.errors import LevtError
@@ -54,3 +54,12 @@ def check_language(where: str, side: str, declared: str | None, language: str) -
             f"{where}: the {side} language is '{declared}', but the model's is '{language}'. "
             "Choose a model for that language, or correct the file."
         )
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    pieces = []
+    position = 0
+    for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit.span):
+        pieces += [text[position : edit.span[0]], edit.text]
+        position = edit.span[1]
+    return "".join([*pieces, text[position:]])

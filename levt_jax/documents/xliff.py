@@ -52,6 +52,31 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     return Document(text, units, lambda edited: mark + edited.encode(encoding, "xmlcharrefreplace"))
 
 
+def merged(kept: bytes, kept_name: str, data: bytes, name: str) -> bytes:
+    """Whichever of two files of one job holds every target, and every source of `data`."""
+    (own_sources, own_targets), (sources, targets) = _texts(kept, kept_name), _texts(data, name)
+    if own_targets <= targets:
+        return data
+    if sources <= own_sources and {key for key, _ in targets} <= {key for key, _ in own_targets}:
+        return kept
+    raise LevtError(
+        f"{kept_name} holds translations that {name} lacks, and {name} has units that it lacks. "
+        f"Name another file, or translate {kept_name} itself."
+    )
+
+
+def _texts(data: bytes, name: str) -> tuple[set[tuple], set[tuple]]:
+    """Each source, and each target that has text, with the unit that it is in."""
+    sources, targets = set(), set()
+    for number, file in enumerate(XmlSource(safe_xml.decode_xml(data, name), name).root.iterfind("{*}file")):
+        for unit in (one for one in file.iter() if local_name(one.tag) in ("trans-unit", "unit")):
+            key = (number, unit.get("id"), *(tuple(_words(one)) for one in unit.iterfind(".//{*}source")))
+            sources.add(key)
+            own = [tuple(_words(one)) for one in unit.iterfind(".//{*}target")]
+            targets |= {((key, index), words) for index, words in enumerate(own) if words}
+    return sources, targets
+
+
 def _encoding(data: bytes, text: str, name: str) -> tuple[str, bytes]:
     """The encoding and the byte-order mark that give back the file's own bytes."""
     declaration = _DECLARED_ENCODING.match(text)
@@ -131,8 +156,8 @@ class _Reader:
     def _is_untranslated(self, segment: Element, source: Element, target: Element | None) -> bool:
         """Whether the target is missing, empty, or a copy of the source that is marked as untranslated."""
         holder = target if self._is_version_1 else segment
-        state = None if holder is None else holder.get("state")
-        if state in _SETTLED_STATES or segment.get("approved") == "yes":
+        state = None if holder is None else holder.get("state", None if self._is_version_1 else "initial")
+        if state in _SETTLED_STATES or segment.get("approved") == "yes" or _is_locked(segment):
             return False
         if target is None:
             return True
@@ -161,6 +186,12 @@ class _Reader:
 
     def _where(self, element: Element) -> str:
         return f"{self._name}, line {_line(element)}"
+
+
+def _is_locked(segment: Element) -> bool:
+    """As memoQ and Phrase mark a unit, or Trados one of its segments."""
+    marks = (value for one in segment.iter() for key, value in one.items() if local_name(key) == "locked")
+    return any(mark.lower() in ("locked", "true", "yes") for mark in marks)
 
 
 def _line(element: Element) -> int:

@@ -12,7 +12,7 @@ A = TypeVar("A", Array, np.ndarray)
 MAX_LENGTH_OFFSET = 20
 """A translation is predicted to have at most so many pieces more, or fewer, than its source."""
 
-Order = Int[Array, "batch slots"]
+SlotOrder = Int[Array, "batch slots"]
 """For each output position, its slot. Beyond a row's length, every slot keeps its place."""
 
 
@@ -30,18 +30,20 @@ def within(lengths: Int[Array, " batch"], capacity: int) -> Bool[Array, "batch s
     return jnp.arange(capacity) < lengths[:, None]
 
 
-def unmoved(batch: int, capacity: int) -> Order:
+def unmoved(batch: int, capacity: int) -> SlotOrder:
     return jnp.broadcast_to(jnp.arange(capacity), (batch, capacity))
 
 
-def arranged(values: Array, order: Order) -> Array:
+def arranged(values: Array, order: SlotOrder) -> Array:
     """What the slots hold, by output position."""
     return jax.vmap(lambda row, own: row.at[own].get(unique_indices=True, mode="promise_in_bounds"))(
         values, order
     )
 
 
-def greedy_matching(scores: Float[Array, "batch positions slots"], lengths: Int[Array, " batch"]) -> Order:
+def greedy_matching(
+    scores: Float[Array, "batch positions slots"], lengths: Int[Array, " batch"]
+) -> SlotOrder:
     """Matches the best pair, strikes its row and column, and repeats. Any scores give a permutation.
 
     5 9 1      . x .
@@ -52,7 +54,7 @@ def greedy_matching(scores: Float[Array, "batch positions slots"], lengths: Int[
     places, real = jnp.arange(capacity), within(lengths, capacity)
     scores = jnp.where(real[:, :, None] & real[:, None], jnp.nan_to_num(scores), -jnp.inf)
 
-    def match_best(turn: Array, state: tuple[Array, Order]) -> tuple[Array, Order]:
+    def match_best(turn: Array, state: tuple[Array, SlotOrder]) -> tuple[Array, SlotOrder]:
         scores, order = state
         position = scores.max(axis=2).argmax(axis=1)
         slot = scores[jnp.arange(batch), position].argmax(axis=1)[:, None]

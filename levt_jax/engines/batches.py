@@ -38,7 +38,7 @@ class Batch(NamedTuple):
         """The `source` and `terms` of `decode`."""
         cells = [
             [
-                (token, index, rank, segment.ordered or segment.locks[index].carries)
+                (token, index, rank, segment.keeps_order(segment.locks[index]))
                 for index, forms in enumerate(segment.forms)
                 for rank, form in enumerate(forms)
                 for token in form.pieces

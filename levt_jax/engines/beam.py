@@ -8,6 +8,7 @@ import jax
 
 from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.engines.jit import JitModel
+from levt_jax.engines.protocol import Engine
 from levt_jax.engines.unforced import LockFinder
 from levt_jax.search.beam.allocation import BeamSettings
 from levt_jax.search.beam.greedy import Greedy
@@ -31,7 +32,7 @@ _ACCELERATOR_CACHE = 1 << 16
 """The most tokens in a device's key and value cache, unless `batch_size` is given: 1.6 GB for t5-small."""
 
 
-class BeamEngine:
+class BeamEngine(Engine):
     sizes = Sizes(rows=512, full_width=48, alone=3, few=_FEW, slack=1024, widths=_WIDTHS)
 
     def __init__(self, bundle: Bundle) -> None:
@@ -54,7 +55,7 @@ class BeamEngine:
         return BeamSettings(beams=beams, n_best=n_best, length_penalty=self._search.length_penalty)
 
     def decode(self, batch: Batch, options: Options) -> list[Output]:
-        """With a beam of 1 nothing is forced. A segment that then owes a lock is asked back, constrained."""
+        """A beam of 1 is greedy. If a lock is then missing, `redo` asks for a constrained search."""
         settings = self.settings(options)
         greedy = settings.beams == 1 and not batch.constrained
         if settings.beams == 1:
@@ -75,11 +76,6 @@ class BeamEngine:
                 output = self._finder.marked(segment, output) or owing
             outputs[segment] = output
         return [outputs[segment] for segment in batch.segments]
-
-    def warm_up(self, options: Options, longest: int) -> None:
-        for batch in self.sizes.empty_batches(longest, options.batch_size):
-            self.decode(batch, options)
-            self.decode(batch._replace(constrained=True), options)
 
 
 def _output(found: Found, row: int, n_best: int) -> Output:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from levt_jax.config import Precision
 from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.engines.jit import JitModel
+from levt_jax.engines.protocol import Engine
 from levt_jax.engines.tracing import trace
 from levt_jax.search.edit.refine import Decoded, refine
 from levt_jax.search.edit.settings import Settings, Tiling
@@ -17,7 +18,7 @@ from levt_jax.translation.segments import Output
 MAX_CAPACITY = 4096
 
 
-class EditEngine:
+class EditEngine(Engine):
     def __init__(self, bundle: Bundle) -> None:
         config = bundle.manifest.model
         self.capabilities = Capabilities(
@@ -69,10 +70,6 @@ class EditEngine:
             lines = trace(self._model, self._tokenizer, alone, settings, options.precision)
             outputs[row] = outputs[row]._replace(trace=lines)
         return outputs
-
-    def warm_up(self, options: Options, longest: int) -> None:
-        for batch in self.sizes.empty_batches(longest, options.batch_size):
-            self.decode(batch, options)
 
     def _decode(self, batch: Batch, settings: Settings, precision: Precision | None) -> Iterator[Output]:
         """A row that overflows is decoded again on a larger canvas."""

@@ -16,13 +16,16 @@ class Engine(Protocol):
     sizes: Sizes
 
     def settings(self, options: Options) -> object:
-        """What its jitted search takes for options that its capabilities allow. It may still refuse them."""
+        """Checks options that its capabilities allow, and returns what its search needs for them."""
 
     def decode(self, batch: Batch, options: Options) -> list[Output]:
         """An output for each segment. None depends on the others, or on the batch's shape."""
 
     def warm_up(self, options: Options, longest: int) -> None:
         """Makes ready the programs for these options, for every batch of sources of up to so many pieces."""
+        for batch in self.sizes.empty_batches(longest, options.batch_size):
+            self.decode(batch, options)
+            self.decode(batch._replace(constrained=True), options)
 
 
 def engine_for(bundle: Bundle) -> Engine:

@@ -138,7 +138,10 @@ class Scheduler:
     def _finish(self, tasks: list[_Task], outputs: list[Output]) -> None:
         again = []
         for task, output in zip(tasks, outputs, strict=True):
-            job, output = task.job, output if task.earlier is None else output.after(task.earlier)
+            job, output = (
+                task.job,
+                output if task.earlier is None else output.after(task.earlier, task.segment),
+            )
             try:
                 if segment := output.redo or job.retry(task.segment, output):
                     again.append(self._task(job, segment, task.original, output))

@@ -17,12 +17,12 @@ class LockFinder:
         self._tokenizer, self._traits = tokenizer, traits
 
     def marked(self, segment: Segment, output: Output) -> Output | None:
-        """The output with every lock marked, as a constrained search would leave it. None if one is owed.
+        """The output with every lock marked, as a constrained search would leave it. None if one is missing.
 
         Each lock needs whole words of its own, and those that must keep their order have to be in it.
         """
         locks, tokens = segment.locks, output.tokens
-        queued = [segment.ordered or lock.carries or lock.kind != "term" for lock in locks]
+        queued = [segment.keeps_order(lock) for lock in locks]
         turns = sorted(
             range(len(locks)), key=lambda index: 0 if queued[index] else 1 / len(locks[index].text)
         )

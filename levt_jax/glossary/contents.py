@@ -4,8 +4,8 @@ import abc
 from collections.abc import Iterable, Iterator, Sequence
 
 from levt_jax.errors import LevtError
-from levt_jax.glossary.entries import Entries, Row
-from levt_jax.glossary.notices import Kind, Notice
+from levt_jax.glossary.entries import Entries, EntryRow
+from levt_jax.glossary.notices import Notice, NoticeKind
 from levt_jax.glossary.pairs import Pair
 
 
@@ -28,7 +28,7 @@ class Contents(abc.ABC):
         """The pair to read, with what `wanted` leaves open filled in as far as the file allows."""
 
     @abc.abstractmethod
-    def _read(self, pair: Pair) -> Iterable[Row | Notice]:
+    def _read(self, pair: Pair) -> Iterable[EntryRow | Notice]:
         """The rows of a chosen pair, and a notice for everything that is passed over."""
 
     def entries(self, wanted: Pair) -> Entries:
@@ -38,7 +38,7 @@ class Contents(abc.ABC):
             entries = Entries(self._read(pair))
             if not entries:
                 for kind, line, cause in entries.notices():
-                    if kind is Kind.SKIPPED:
+                    if kind is NoticeKind.SKIPPED:
                         raise LevtError(f"{self.name} has no usable entry. On line {line}, {cause}")
             self._entries[pair] = entries
         return self._entries[pair]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from levt_jax.glossary.limits import MAX_TERM_LENGTH
-from levt_jax.glossary.notices import Kind, Notice, quoted, skipped
+from levt_jax.glossary.notices import Notice, NoticeKind, quoted, skipped
 from levt_jax.glossary.spelling import fold, normalise
 
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\N{SOFT HYPHEN}"
@@ -17,7 +17,7 @@ _LINE_BREAK = re.compile("[\n\r\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]")
 
 
-Row = tuple[int, str, tuple[str, ...], tuple[str, ...]]
+EntryRow = tuple[int, str, tuple[str, ...], tuple[str, ...]]
 """What one line or concept gives: its line (0 if from no file), source, targets and forbidden terms.
 
 Plain tuples, which the garbage collector stops tracking. It would scan a million objects over and over.
@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     """A source term, normalised, with all the rows that give it."""
 
     spelling: str
-    rows: list[Row]
+    rows: list[EntryRow]
 
     @property
     def source(self) -> str:
@@ -57,8 +57,8 @@ class Entries:
         keys: The key of each row, sorted.
     """
 
-    def __init__(self, items: Iterable[Row | Notice]) -> None:
-        rows: list[Row] = []
+    def __init__(self, items: Iterable[EntryRow | Notice]) -> None:
+        rows: list[EntryRow] = []
         self._reading_notices: list[Notice] = []
         for item in items:
             row = item if isinstance(item, Notice) else checked(item)
@@ -94,8 +94,8 @@ class Entries:
             start += count
 
 
-def _gathered(rows: Iterable[Row]) -> list[Entry]:
-    by_spelling: dict[str, list[Row]] = {}
+def _gathered(rows: Iterable[EntryRow]) -> list[Entry]:
+    by_spelling: dict[str, list[EntryRow]] = {}
     for source, run in itertools.groupby(rows, key=operator.itemgetter(1)):
         by_spelling.setdefault(normalise(source), []).extend(run)
     return [Entry(spelling, alike) for spelling, alike in by_spelling.items()]
@@ -112,13 +112,13 @@ def _repetitions(entry: Entry) -> Iterator[Notice]:
         if new := [target for target in targets if target not in lines]:
             lines.update(dict.fromkeys(new, line))
             text = f"{source} is {quoted(new[0])} here and {first}. Either may be used."
-            yield Notice(Kind.CONFLICT, line, text)
+            yield Notice(NoticeKind.CONFLICT, line, text)
         else:
             text = f"{source} = {quoted(targets[0])} repeats line {lines[targets[0]]}."
-            yield Notice(Kind.DUPLICATE, line, text)
+            yield Notice(NoticeKind.DUPLICATE, line, text)
 
 
-def checked(row: Row) -> Row | Notice:
+def checked(row: EntryRow) -> EntryRow | Notice:
     """The row without padding around its terms, or why it cannot be used."""
     line, source, targets, forbidden = row
     if len(targets) == 1 and _is_plain(source) and _is_plain(targets[0]):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from levt_jax.errors import LevtError
 from levt_jax.glossary.contents import Contents
-from levt_jax.glossary.entries import Entries, Row, checked
+from levt_jax.glossary.entries import Entries, EntryRow, checked
 from levt_jax.glossary.lemmas import lemmatiser
 from levt_jax.glossary.matching import Match, Matcher, in_force
 from levt_jax.glossary.notices import Notice, abridged
@@ -158,18 +158,18 @@ class _Layer:
 class _Listed(Contents):
     """Entries that were given in Python or on the command line, in no particular languages."""
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[EntryRow]) -> None:
         super().__init__("the given terms")
         self._rows = rows
 
     def choose(self, wanted: Pair) -> Pair:
         return wanted
 
-    def _read(self, pair: Pair) -> list[Row]:
+    def _read(self, pair: Pair) -> list[EntryRow]:
         return self._rows
 
 
-def _row(entry: object) -> Row:
+def _row(entry: object) -> EntryRow:
     """A file's bad rows are skipped with a warning, but a bad argument is the caller's to fix."""
     match entry:
         case (str(source), str(target)):

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 from levt_jax.glossary.grid import Cells, cell_at, filled
 from levt_jax.text import languages
 
-Side = Literal["source", "target"]
-Columns = tuple[int, int]
+ColumnRole = Literal["source", "target"]
+ColumnPair = tuple[int, int]
 """That of the source and that of the target."""
 
 _ROWS_SEARCHED = 20
 _LONGEST_LABEL = 60
 
-_SIDES: dict[str, Side] = {
+_SIDES: dict[str, ColumnRole] = {
     **dict.fromkeys(["source", "src", "original", "origen"], "source"),
     **dict.fromkeys(["quelle", "quellsprache", "ausgangssprache", "ausgangstext"], "source"),
     **dict.fromkeys(["target", "tgt", "trg", "translation", "cible", "traduction", "destino"], "target"),
@@ -36,7 +36,7 @@ class Label(NamedTuple):
     """
 
     language: str | None = None
-    side: Side | None = None
+    side: ColumnRole | None = None
     heads_languages: bool = False
 
 
@@ -50,7 +50,7 @@ class Header:
     def language_columns(self) -> dict[int, str]:
         return {i: label.language for i, label in enumerate(self.labels) if label and label.language}
 
-    def term_columns(self) -> Columns | None:
+    def term_columns(self) -> ColumnPair | None:
         """The columns of source and target, where the header says which is which."""
         terms = {i: label for i, label in enumerate(self.labels) if label and not label.heads_languages}
         # A column that says it is the source comes before one that is only called `Term` or `English`.
@@ -61,7 +61,7 @@ class Header:
             return None
         return source, target
 
-    def row_language_columns(self) -> Columns | None:
+    def row_language_columns(self) -> ColumnPair | None:
         """The columns in which each row names its own languages."""
         sides = {label.side: i for i, label in enumerate(self.labels) if label and label.heads_languages}
         return (sides["source"], sides["target"]) if len(sides) == 2 else None

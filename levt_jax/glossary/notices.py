@@ -9,7 +9,7 @@ _SHOWN_OF_A_KIND = 5
 _QUOTED_LENGTH = 60
 
 
-class Kind(enum.Enum):
+class NoticeKind(enum.Enum):
     """The values are what a summary counts."""
 
     REMARK = "remarks"
@@ -21,21 +21,23 @@ class Kind(enum.Enum):
 class Notice(NamedTuple):
     """One thing to know. Line 0 stands for the whole file."""
 
-    kind: Kind
+    kind: NoticeKind
     line: int
     text: str
 
     def message(self, name: str) -> str:
         where = f"{name}, line {self.line}" if self.line else name
-        return f"{where}: skipped: {self.text}" if self.kind is Kind.SKIPPED else f"{where}: {self.text}"
+        return (
+            f"{where}: skipped: {self.text}" if self.kind is NoticeKind.SKIPPED else f"{where}: {self.text}"
+        )
 
 
 def remark(text: str, line: int = 0) -> Notice:
-    return Notice(Kind.REMARK, line, text)
+    return Notice(NoticeKind.REMARK, line, text)
 
 
 def skipped(line: int, cause: str) -> Notice:
-    return Notice(Kind.SKIPPED, line, cause)
+    return Notice(NoticeKind.SKIPPED, line, cause)
 
 
 def quoted(text: str) -> str:
@@ -45,7 +47,7 @@ def quoted(text: str) -> str:
 
 def abridged(notices: Iterable[Notice], name: str) -> Iterator[str]:
     """A few messages of each kind, then how many there are."""
-    counts: Counter[Kind] = Counter()
+    counts: Counter[NoticeKind] = Counter()
     shown = []
     for notice in notices:
         counts[notice.kind] += 1

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from levt_jax.errors import LevtError
 from levt_jax.glossary import limits, pairs
 from levt_jax.glossary.contents import Contents
-from levt_jax.glossary.entries import Row
+from levt_jax.glossary.entries import EntryRow
 from levt_jax.glossary.grid import Cells, Grid, cell_at, filled
-from levt_jax.glossary.header import Columns, Header, find_header, read_label
+from levt_jax.glossary.header import ColumnPair, Header, find_header, read_label
 from levt_jax.glossary.notices import Notice, quoted, remark, skipped
 from levt_jax.glossary.pairs import Pair
 from levt_jax.text import languages
@@ -48,7 +48,9 @@ class _Table(Contents):
         # Files that were joined end to end repeat their header.
         return (row for row in rows if row[1] != self._heading)
 
-    def _terms(self, rows: Iterable[tuple[int, Cells]], source: int, target: int) -> Iterator[Row | Notice]:
+    def _terms(
+        self, rows: Iterable[tuple[int, Cells]], source: int, target: int
+    ) -> Iterator[EntryRow | Notice]:
         grid = self._grid
         for index in range(self._start - 1):
             if len(filled(grid.rows[index])) > 1:
@@ -84,7 +86,7 @@ class _Unlabelled(_Table):
     def choose(self, wanted: Pair) -> Pair:
         return wanted
 
-    def _read(self, pair: Pair) -> Iterator[Row | Notice]:
+    def _read(self, pair: Pair) -> Iterator[EntryRow | Notice]:
         if self._has_more_columns:
             yield remark("no header names the languages, so the first two columns are used.")
         elif self._grid.sample and _resembles_header(first := self._grid.sample[0]):
@@ -96,7 +98,7 @@ class _Unlabelled(_Table):
 class _SourceAndTarget(_Table):
     """A header that says which side is which, and names one language at most: `English, Translation`."""
 
-    def __init__(self, name: str, grid: Grid, header: Header, terms: Columns) -> None:
+    def __init__(self, name: str, grid: Grid, header: Header, terms: ColumnPair) -> None:
         super().__init__(name, grid, header)
         self._columns = terms
         self._named = Pair(*map(header.language_columns().get, terms))
@@ -105,7 +107,7 @@ class _SourceAndTarget(_Table):
     def choose(self, wanted: Pair) -> Pair:
         return pairs.among_pairs([self._named], wanted, self.name)
 
-    def _read(self, pair: Pair) -> Iterator[Row | Notice]:
+    def _read(self, pair: Pair) -> Iterator[EntryRow | Notice]:
         return self._terms(self._body(), *self._columns)
 
 
@@ -124,7 +126,7 @@ class _ColumnForEachLanguage(_Table):
             line = self._grid.lines[self._start - 1]
             raise LevtError(f"{error} Line {line} names them; if it is an entry, add a header.") from None
 
-    def _read(self, pair: Pair) -> Iterator[Row | Notice]:
+    def _read(self, pair: Pair) -> Iterator[EntryRow | Notice]:
         chosen = []
         for language in filter(None, pair):
             tags = languages.closest(language, self.languages)
@@ -140,7 +142,9 @@ class _ColumnForEachLanguage(_Table):
 class _PairInEachRow(_Table):
     """DeepL's layout: source, target, source language, target language."""
 
-    def __init__(self, name: str, grid: Grid, header: Header | None, terms: Columns, codes: Columns) -> None:
+    def __init__(
+        self, name: str, grid: Grid, header: Header | None, terms: ColumnPair, codes: ColumnPair
+    ) -> None:
         super().__init__(name, grid, header)
         self._columns, self._codes = terms, codes
         self._pairs: dict[Pair, None] = {}
@@ -153,7 +157,7 @@ class _PairInEachRow(_Table):
         stated = [pair for pair in self._pairs if any(pair)]
         return pairs.among_pairs(stated, wanted, self.name) if stated else wanted
 
-    def _read(self, pair: Pair) -> Iterator[Row | Notice]:
+    def _read(self, pair: Pair) -> Iterator[EntryRow | Notice]:
         fitting = {offered for offered in self._pairs if offered.matches(pair)}
         if others := [line for line, cells in self._body() if self._pair_of(cells) not in fitting]:
             yield remark(f"rows skipped as not for {pair}: {len(others):,}, from line {others[0]} on.")
@@ -171,7 +175,7 @@ def _tag(cell: str) -> str | None:
     return languages.tag(cell) or None
 
 
-def _language_code_columns(grid: Grid) -> Columns | None:
+def _language_code_columns(grid: Grid) -> ColumnPair | None:
     """Two columns beside the terms that mostly hold language codes, and the same ones over and over."""
     found: dict[int, list[str]] = {}
     for column in grid.columns:
@@ -186,7 +190,7 @@ def _language_code_columns(grid: Grid) -> Columns | None:
     return (source, target) if recurring else None
 
 
-def _terms_beside(codes: Columns, grid: Grid, name: str) -> Columns:
+def _terms_beside(codes: ColumnPair, grid: Grid, name: str) -> ColumnPair:
     """The two other columns, or the two before the codes as DeepL has them."""
     others = [column for column in grid.columns if column not in codes]
     if (len(others) != 2 and grid.columns[2:4] != [*codes]) or _holds_numbers(grid, others[0]):

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from levt_jax.errors import LevtError
 from levt_jax.glossary import limits, pairs
 from levt_jax.glossary.contents import Contents
-from levt_jax.glossary.entries import Row
+from levt_jax.glossary.entries import EntryRow
 from levt_jax.glossary.notices import Notice, quoted, skipped
 from levt_jax.glossary.pairs import Pair
 from levt_jax.text import languages, safe_xml
@@ -73,7 +73,7 @@ class _Termbase(Contents):
     def choose(self, wanted: Pair) -> Pair:
         return pairs.among_languages(self.languages, wanted, self.name) if self.languages else wanted
 
-    def _read(self, pair: Pair) -> Iterator[Row | Notice]:
+    def _read(self, pair: Pair) -> Iterator[EntryRow | Notice]:
         source_ranks, target_ranks = map(self._ranks, pair)
         pair_count = 0
         for line, terms in self._concepts:

@@ -5,7 +5,7 @@ from flax import nnx
 from jaxtyping import Array, Float, Int
 
 from levt_jax.config import ModelConfig
-from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order, arranged, centres, unmoved, within
+from levt_jax.edits.slots import MAX_LENGTH_OFFSET, SlotOrder, arranged, centres, unmoved, within
 from levt_jax.models import int8
 from levt_jax.models.layers import Bias, Initializer, Layer, Linear, Norm, States
 from levt_jax.models.numerics import NO_DROPOUT, Dropout, softmax_average
@@ -63,7 +63,7 @@ class PnatTransformer(Transformer):
             x = layer(x, bias, dropout, (layer.cross.context(memory.states), cross_bias))
         return self.predictor_norm(x)
 
-    def order(self, slots: States, lengths: Int[Array, " batch"]) -> Order:
+    def order(self, slots: States, lengths: Int[Array, " batch"]) -> SlotOrder:
         """The predicted one. Without a predictor, the slots stay as they are."""
         if self.predictor is None:
             return unmoved(*slots.shape[:2])
@@ -74,7 +74,7 @@ class PnatTransformer(Transformer):
         memory: Memory,
         slots: States,
         lengths: Int[Array, " batch"],
-        order: Order,
+        order: SlotOrder,
         dropout: Dropout = NO_DROPOUT,
     ) -> States:
         """The states for the word head, by output position.

@@ -8,7 +8,7 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
 from levt_jax.config import ModelConfig
-from levt_jax.edits.slots import Order, arranged, greedy_matching, unmoved, within
+from levt_jax.edits.slots import SlotOrder, arranged, greedy_matching, unmoved, within
 from levt_jax.models.layers import Initializer, Linear, States, by_offset
 from levt_jax.models.numerics import matmul
 from levt_jax.models.positions import Positions
@@ -33,7 +33,7 @@ class Pointer(nnx.Module):
         self.query = Linear(width, width + 2 * _MOVES, True, draw, gain=0.3)
 
     def log_probabilities(
-        self, slots: States, lengths: Int[Array, " batch"], order: Order
+        self, slots: States, lengths: Int[Array, " batch"], order: SlotOrder
     ) -> Float[Array, "batch slots"]:
         """Of each position's slot, given those before it."""
 
@@ -51,7 +51,7 @@ class Pointer(nnx.Module):
         logits = self._logits(states.swapaxes(0, 1), self.key(slots), previous, free)
         return jnp.take_along_axis(jax.nn.log_softmax(logits), order[..., None], axis=-1)[..., 0]
 
-    def __call__(self, slots: States, lengths: Int[Array, " batch"]) -> Order:
+    def __call__(self, slots: States, lengths: Int[Array, " batch"]) -> SlotOrder:
         batch, capacity, _ = slots.shape
         readings, keys, rows = self.reading(slots), self.key(slots), jnp.arange(batch)
 
@@ -108,12 +108,12 @@ class ParallelPredictor(nnx.Module):
         )
 
     def log_probabilities(
-        self, slots: States, lengths: Int[Array, " batch"], order: Order
+        self, slots: States, lengths: Int[Array, " batch"], order: SlotOrder
     ) -> Float[Array, "batch slots"]:
         """Of each position, for its slot."""
         return jnp.take_along_axis(self._table(slots, lengths), order[..., None], axis=-1)[..., 0]
 
-    def __call__(self, slots: States, lengths: Int[Array, " batch"]) -> Order:
+    def __call__(self, slots: States, lengths: Int[Array, " batch"]) -> SlotOrder:
         return greedy_matching(self._table(slots, lengths), lengths)
 
     def _table(self, slots: States, lengths: Int[Array, " batch"]) -> Float[Array, "batch positions slots"]:

@@ -9,13 +9,13 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Int, PyTree
 
-from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order
+from levt_jax.edits.slots import MAX_LENGTH_OFFSET, SlotOrder
 from levt_jax.reductions import argmax
 from levt_jax.search.rows import in_groups, take_rows
 from levt_jax.search.terms import Locks, TermArrays
 from levt_jax.text.tokenizer import PieceTraits, Symbols
 
-States = Float[Array, "batch slots width"]
+SlotStates = Float[Array, "batch slots width"]
 
 
 class SlotPolicy(Protocol):
@@ -31,16 +31,18 @@ class SlotPolicy(Protocol):
 
     def length_logits(self, memory: PyTree) -> Float[Array, "batch offsets"]: ...
 
-    def slots(self, memory: PyTree, lengths: Int[Array, " batch"], capacity: int) -> States: ...
+    def slots(self, memory: PyTree, lengths: Int[Array, " batch"], capacity: int) -> SlotStates: ...
 
-    def order(self, slots: States, lengths: Int[Array, " batch"]) -> Order: ...
+    def order(self, slots: SlotStates, lengths: Int[Array, " batch"]) -> SlotOrder: ...
 
-    def read(self, memory: PyTree, slots: States, lengths: Int[Array, " batch"], order: Order) -> States: ...
+    def read(
+        self, memory: PyTree, slots: SlotStates, lengths: Int[Array, " batch"], order: SlotOrder
+    ) -> SlotStates: ...
 
     def word_logits(self, states: Float[Array, "words width"]) -> Float[Array, "words vocab"]: ...
 
     def piece_logits(
-        self, states: States, pieces: Int[Array, "batch pieces"]
+        self, states: SlotStates, pieces: Int[Array, "batch pieces"]
     ) -> Float[Array, "batch slots pieces"]: ...
 
 

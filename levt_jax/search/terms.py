@@ -1,4 +1,4 @@
-"""What a batch's translations must hold, as arrays. Both searches read them."""
+"""What a batch's translations must hold, as arrays. Every search reads them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -62,6 +62,12 @@ class Checkpoints:
         with self._writing():
             self._manager.wait_until_finished()
 
+    def check(self) -> None:
+        """Refuses another corpus or starting model, before anything is prepared for it."""
+        if (step := self._manager.latest_step()) is not None:
+            with contextlib.suppress(OSError, ValueError, KeyError):  # `restore` deals with damage.
+                self._position(step)
+
     def restore(self, initial: T, warn: Callable[[str], None]) -> tuple[T, Position]:
         """The latest checkpoint that can be read, sharded as `initial` is; or `initial` if there is none."""
         steps = sorted(self._manager.all_steps(), reverse=True)
@@ -101,6 +107,11 @@ class Checkpoints:
         self._manager.reload()
 
     def _restore(self, step: int, initial: T) -> tuple[T, Position]:
+        position = self._position(step)
+        items = self._manager.restore(step, args=ocp.args.Composite(state=ocp.args.StandardRestore(initial)))
+        return items.state, position
+
+    def _position(self, step: int) -> Position:
         record = self._manager.restore(
             step, args=ocp.args.Composite(position=ocp.args.JsonRestore())
         ).position
@@ -116,5 +127,4 @@ class Checkpoints:
                 f"The run in {self._folder.parent} did not start from the model in 'train.start_from'. "
                 "Name the same model, or use a new --workdir."
             )
-        items = self._manager.restore(step, args=ocp.args.Composite(state=ocp.args.StandardRestore(initial)))
-        return items.state, Position(**record)
+        return Position(**record)

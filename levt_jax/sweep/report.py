@@ -25,7 +25,7 @@ _FORMATS = {
     "valid_bleu": ".2f",
 }
 
-Row = dict[str, Any]
+JobRow = dict[str, Any]
 
 
 def report(jobs: Sequence[Job], workdir: Path) -> str:
@@ -50,12 +50,12 @@ def report(jobs: Sequence[Job], workdir: Path) -> str:
     return "\n".join([*_markdown(rows), "", *(f"- {note}" for note in notes), ""])
 
 
-def _row(job: Job, result: Result | None) -> Row:
+def _row(job: Job, result: Result | None) -> JobRow:
     measured = {field.name: getattr(result, field.name, None) for field in dataclasses.fields(Result)}
     return {"job": job.index, **job.settings, **measured}
 
 
-def _points(finished: Sequence[Row], key: str) -> list[plots.Point]:
+def _points(finished: Sequence[JobRow], key: str) -> list[plots.Point]:
     """A zero has no place on a logarithmic axis."""
     return [
         plots.Point(row["flops"], row[key], str(row["job"]), f"{row['parameters']:,} parameters")
@@ -64,7 +64,7 @@ def _points(finished: Sequence[Row], key: str) -> list[plots.Point]:
     ]
 
 
-def _write_csv(rows: Sequence[Row], path: Path) -> None:
+def _write_csv(rows: Sequence[JobRow], path: Path) -> None:
     text = io.StringIO()
     writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
     writer.writeheader()
@@ -73,7 +73,7 @@ def _write_csv(rows: Sequence[Row], path: Path) -> None:
         stream.write(text.getvalue().encode(errors="surrogateescape"))
 
 
-def _markdown(rows: Sequence[Row]) -> Iterator[str]:
+def _markdown(rows: Sequence[JobRow]) -> Iterator[str]:
     columns = [[name, *(_cell(name, row[name]) for row in rows)] for name in rows[0]]
     widths = [max(map(len, column)) for column in columns]
     titles, *body = zip(*columns, strict=True)

@@ -23,9 +23,9 @@ _CLAUSE_END = re.compile(
     rf"(?:(?:[,;:،؛]|(?<=\s)(?:--?|–)){_CLOSERS}(?=\s)|[，、；：—]++{_UNSPACED_CLOSERS})(?P<gap>\s*+)"
 )
 
-# Hidden from sentencex, which never cuts inside quotation marks or brackets, takes `me.` for Maine, and
-# needs quadratic time for a long stretch without spaces.
-_HIDDEN = re.compile(r"""["`”“„‘‚»«›‹>()\[\]]|\B['’]|['’]\B|(?<=\bm)e(?=\.)|\S(?=\S{40})""")
+# Hidden from sentencex, which never cuts inside quotation marks or brackets, takes `me.` for Maine and `I.`
+# for an initial, and needs quadratic time for a long stretch without spaces.
+_HIDDEN = re.compile(r"""["`”“„‘‚»«›‹>()\[\]]|\B['’]|['’]\B|(?:(?<=\bm)e|\bI)(?=\.)|\S(?=\S{40})""")
 # Full stops that sentencex takes for an end: `Ms. Lee`, `1. Open the lid`, `am 3. Oktober`.
 _NO_END = re.compile(
     r"\bMs\.|(?:(?:\A|[.:!?]\s)\s*+\d\d?|\b(?i:[ai]m|vom|zu[mr]|beim|de[mnrs]|die|das) \d{1,3})\."

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Protocol
@@ -57,6 +58,9 @@ def train(
     set_up_compilation_cache()
     mesh, settings, say = make_mesh(config.mesh.devices), config.train, display.say
     start = load_start(config)
+    saved = functools.partial(Checkpoints, workdir.checkpoints, pairs.fingerprint(), start_digest(config))
+    with saved() as checkpoints:
+        checkpoints.check()
     with leader_first("corpus"):
         if is_leader():
             tokenizer = start.tokenizer if start else workdir.tokenizer(pairs, config.data.vocab_size)
@@ -82,10 +86,15 @@ def train(
     stepper = Stepper(start.model, config, mesh)
     say(f"The model has {stepper.parameters:,} parameters, on {mesh.size} × {mesh.devices[0].device_kind}.")
 
-    with Checkpoints(workdir.checkpoints, pairs.fingerprint(), start_digest(config)) as checkpoints:
+    with saved() as checkpoints:
         trainer = Trainer(stepper, batches, settings, *checkpoints.restore(stepper.initial(), say))
-        if step := trainer.at.step:
+        if (step := trainer.at.step) and trainer.over and workdir.model.exists():
+            say(f"The run ended at step {step}, so nothing was changed. The model is in {workdir.model}.")
+            return True
+        if step:
             say(f"Resuming from step {step}.")
+        if is_leader() and not trainer.over:
+            workdir.record(config)
         if profile is not None and not step <= profile < (settings.steps or profile + 1):
             say(f"warning: this job does not take step {profile}, so nothing is profiled.")
         metrics = Metrics(workdir.metrics, workdir.tensorboard, step) if is_leader() else None
@@ -101,6 +110,8 @@ def train(
                 if step % settings.checkpoint_every == 0 or trainer.over:
                     if not is_finite(trainer.state):
                         raise LevtError(f"The weights are not finite at step {step}. Lower 'train.lr'.")
+                    if is_leader() and trainer.share >= 1 and (earlier := workdir.set_model_aside(step)):
+                        say(f"The earlier model is now in {earlier}.")
                     checkpoints.save(trainer.state, trainer.at)
                 if held_out and step % settings.validate_every == 0 and not trainer.over:
                     bundle = Bundle(manifest, tokenizer, stepper.model(trainer.state), shortlist)

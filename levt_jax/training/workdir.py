@@ -30,25 +30,47 @@ class Workdir:
         self.model, self.checkpoints = folder / "model", folder / "checkpoints"
         self.metrics, self.tensorboard = folder / "metrics.jsonl", folder / "tensorboard"
         self.corpus, self.curve = folder / "corpus", folder / "curve.svg"
-        self._config = folder / "config.yaml"
+        self._config, self._lock = folder / "config.yaml", folder / ".lock"
 
     @contextlib.contextmanager
     def claimed(self, config: Config) -> Iterator[None]:
-        """Locks the folder for one job, and records the config if any run in it can go on with that."""
+        """Locks the folder for one job, if any run in it can go on with this config.
+
+        The lock file holds the config meanwhile, for the job's other processes.
+        """
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._check(config)
             # On NFS, a lock on the folder itself would hold for this host alone.
-            handle = os.open(self.folder / ".lock", os.O_WRONLY | os.O_CREAT, 0o666)
+            handle = os.open(self._lock, os.O_WRONLY | os.O_CREAT, 0o666)
         except OSError as error:
             raise LevtError(f"Cannot use {self.folder} as a --workdir: {error.strerror}.") from None
         try:
             lock(handle, f"Another job is training in {self.folder}. Use a new --workdir.")
-            with replacing_file(self._config) as stream:
-                stream.write(_HEADER + config_text(config).encode())
-            yield
+            os.ftruncate(handle, os.write(handle, config_text(config).encode()))
+            os.fsync(handle)
+            if not self._has_checkpoint():
+                self.record(config)
+            try:
+                yield
+            finally:
+                os.ftruncate(handle, 0)
         finally:
             os.close(handle)
+
+    def record(self, config: Config) -> None:
+        """Writes `config.yaml`. A resumed run does so only once it is sure to take steps with this config."""
+        with replacing_file(self._config) as stream:
+            stream.write(_HEADER + config_text(config).encode())
+
+    def set_model_aside(self, step: int) -> Path | None:
+        """An earlier job's model may have been edited since, so it is renamed and never replaced."""
+        names = (self.folder / f"model-before-{step}{'+' * more}" for more in itertools.count())
+        return (
+            self.model.rename(next(name for name in names if not name.exists()))
+            if self.model.exists()
+            else None
+        )
 
     def tokenizer(self, pairs: Iterable[tuple[str, str]], size: int) -> SentencePieces:
         """The run's tokenizer, learned now unless a checkpoint depends on it."""
@@ -61,9 +83,9 @@ class Workdir:
 
     def follow(self, config: Config) -> None:
         """For a job's other processes, which must have the config of the first."""
-        if not self._config.is_file() or load_config(self._config) != config:
+        if not self._lock.is_file() or self._lock.read_text("utf-8") != config_text(config):
             raise LevtError(
-                f"{self._config} is not this process's config. Give every process of a job the same recipe, "
+                f"The job in {self.folder} has another config than this process. Give all the same recipe, "
                 "and a --workdir on a file system that they share."
             )
 

@@ -34,7 +34,7 @@ class Retries:
     """Called with each output. It says how to change the segment if another attempt could do better.
 
     Attributes:
-        inline: The model's `Capabilities.inline_doubted`.
+        inline: How a term of low confidence is written into the source. None if the model cannot read that.
     """
 
     tokenizer: Tokenizer

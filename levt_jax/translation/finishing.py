@@ -53,8 +53,9 @@ def _score(outputs: Sequence[Output]) -> float | None:
 
 
 def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, options: Options) -> Translation:
-    """From one output for each of the plan's segments."""
-    line, own = plan.source, dict(zip(plan.segments, outputs, strict=True))
+    """The line's text, warnings and report on its terms, from one output for each segment."""
+    line = plan.source
+    own = {output.retried or one: output for one, output in zip(plan.segments, outputs, strict=True)}
     if any(output.overflow for output in own.values()):
         return Translation(source=line, error="the translation outgrew the largest canvas")
     if plan.error:

@@ -114,7 +114,7 @@ def _no_other_words(phrase: str) -> LineError:
 
 
 def _occurrences(parts: Sequence[Part], phrases: Sequence[str]) -> Iterator[tuple[str, Span]]:
-    """As whole words. What lies within one lock, such as a word in a URL, is the user's own."""
+    """Each whole-word match of a phrase, except those wholly inside one lock, such as a URL."""
     if not phrases:
         return
     text, spans = "".join(map(text_of, parts)), _spans(parts)

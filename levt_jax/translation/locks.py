@@ -123,7 +123,10 @@ def _carries(match: Match, line: str, protected: list[Span]) -> bool:
 
 
 def _handed_over(line: str, found: list[Protected], terms: list[Lock]) -> tuple[list[Lock], list[Protected]]:
-    """The terms, and the spans that none of them repeats. A term with no place can take any equal value's."""
+    """Moves protected spans that a term's target repeats into that term, and returns the other spans too.
+
+    A term without a source takes the place of any protected value that has the same text.
+    """
     spans = [one.span for one in found]
     values = defaultdict(list)
     for one in reversed(found):

@@ -99,9 +99,9 @@ class Segmenter:
             span = without_outer_markup(plan, span) if split else span
             if split and not own and not has_letters(plan, span):
                 continue
-            if form := self.capabilities.inline_terms:
+            if style := self.capabilities.inline_terms:
                 inline = {term: term.text for term in own}
-                source = source_tokens(line, span, plan.protected_in(span), inline, form, self.tokenizer)
+                source = source_tokens(line, span, plan.protected_in(span), inline, style, self.tokenizer)
                 own = [] if self.options.mode == "soft" else own
             else:
                 source = plain_source(span)
@@ -133,7 +133,7 @@ class Segmenter:
     def _further_forms(
         self, locks: Sequence[Lock], offered: list[list[Form]]
     ) -> Iterator[tuple[list[Form], Form, int]]:
-        """Each with the list that it would join and the most pieces that it is worth, in order of need."""
+        """Most useful first: a lock's list of forms, another form for it, and the limit on all pieces."""
         for rank in itertools.zip_longest(*(lock.alternatives for lock in locks if self.capabilities.forms)):
             for forms, text in zip(offered, rank, strict=True):
                 if text is not None:
@@ -153,7 +153,7 @@ class Segmenter:
 
 
 def _starting_order(terms: Sequence[Lock], protected: Sequence[Lock], by_source: bool) -> list[Lock]:
-    """Protected spans keep their order, so tags stay nested. A term without a place keeps its turn."""
+    """The locks' first order: protected spans as in the source, and a term without a source as given."""
     if carriers := [term for term in terms if term.carries]:
         terms = [term for term in terms if not term.carries]
         protected = sorted([*protected, *carriers], key=lambda lock: lock.span or ())

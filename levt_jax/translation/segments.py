@@ -46,6 +46,7 @@ class Segment:
         forbidden: The phrases that its translation must not hold.
         banned: The pieces with which earlier attempts spelt those.
         first_text: Its translation before any piece was banned.
+        first_attempt: No check has sent it back yet.
         constrained: A search that forced nothing has left a lock out, so the next one must force them.
         least_width: An earlier attempt outgrew the room of any narrower batch.
     """
@@ -64,6 +65,10 @@ class Segment:
     constrained: bool = False
     least_width: int = 0
 
+    def keeps_order(self, lock: Lock) -> bool:
+        """Whether the lock must stay in order with the others that must, so that tags stay nested."""
+        return self.ordered or lock.carries or lock.kind != "term"
+
 
 class Output(NamedTuple):
     """A segment's translation as pieces, without padding or the begin and end symbols.
@@ -78,6 +83,7 @@ class Output(NamedTuple):
         runners_up: The search's next best translations, if `n_best` asks for them.
         trace: The canvas after each edit, if `trace` asks for it.
         redo: If the engine could not finish, the segment as it wants it back. The rest then means nothing.
+        retried: After further attempts, the changed segment of which this is the output.
     """
 
     tokens: list[int]
@@ -91,10 +97,16 @@ class Output(NamedTuple):
     runners_up: Sequence["Output"] = ()
     trace: Sequence[str] = ()
     redo: Segment | None = None
+    retried: Segment | None = None
 
-    def after(self, earlier: "Output") -> "Output":
+    def after(self, earlier: "Output", retried: Segment) -> "Output":
         """As the result of a further attempt. Only the first can judge a term, so its confidence stays."""
-        return self._replace(confidence=earlier.confidence, passes=earlier.passes + self.passes)
+        return self._replace(
+            confidence=earlier.confidence,
+            passes=earlier.passes + self.passes,
+            runners_up=tuple(one._replace(retried=retried) for one in self.runners_up),
+            retried=retried,
+        )
 
 
 def source_tokens(
@@ -102,13 +114,13 @@ def source_tokens(
     span: Span,
     locks: Sequence[Lock],
     inline: Mapping[Lock, str],
-    form: str | None,
+    style: str | None,
     tokenizer: Tokenizer,
 ) -> list[int]:
     """What the encoder reads for `line[span]`: the prompt, the pieces and the end symbol.
 
     Each protected span becomes one stand-in piece. The `inline` terms' targets are written into the source
-    (Dinu et al. 2019): after their source words if `form` is "append", and otherwise in their place.
+    (Dinu et al. 2019): after their source words if `style` is "append", and otherwise in their place.
     """
     marked: list[tuple[Span, str | Inlined]] = [
         (shifted(lock.span, span), lock.kind) for lock in locks if lock.span and lock.kind != "term"
@@ -118,6 +130,6 @@ def source_tokens(
         start, end = term.span or (0, 0)
         place = shifted((max(start, span[0]), min(end, span[1])), span)  # Outer markup lies beyond the span.
         if place[0] < place[1] and taken.claim(place):
-            marked.append((place, Inlined(text, form == "append")))
+            marked.append((place, Inlined(text, style == "append")))
     tokens = encode_around(line[slice(*span)], sorted(marked, key=lambda one: one[0]), tokenizer)
     return [*tokenizer.source_prefix, *tokens, tokenizer.symbols.end]

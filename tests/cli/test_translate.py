@@ -85,7 +85,17 @@ def test_long_and_many_terms_are_intact_up_to_the_limit(levt):
 def test_a_term_is_required_at_every_occurrence(levt):
     _, (line,), err = levt("The dog sees another dog.", "--term", "dog=Köter", "--format", "jsonl")
     record = json.loads(line)
-    assert list(record) == ["line", "source", "text", "rounds", "terms", "warnings", "error"]
+    assert list(record) == [
+        "line",
+        "source",
+        "text",
+        "rounds",
+        "terms",
+        "warnings",
+        "error",
+        "passes",
+        "score",
+    ]
     assert count("Köter", record["text"]) == 2
     assert [record["text"][slice(*term["span"])] for term in record["terms"]] == ["Köter"] * 2
     assert "2 of 2" in err
@@ -187,7 +197,7 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
         ({"lines": ["a"], "terms": [[], []]}, "1 lines but 2"),
         ({"lines": ["a"], "mode": "hrad"}, "Did you mean 'hard'"),
         ({"lines": ["a"], "batch_size": 0}, "batch_size"),
-        ({"lines": ["a"], "beam": 4}, "no beam"),
+        ({"lines": ["a"], "beam": 4}, "'beam' is for an autoregressive"),
     ],
 )
 def test_a_mistaken_call_raises(translator, arguments, message):

@@ -154,7 +154,7 @@ FRAGMENTS = [
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.binary(max_size=3)).map(b"".join))
 def test_any_bytes_give_one_request_a_line(content):
     for format in ("text", "tsv", "jsonl"):
-        assert len(read(b"\n" + content + b"\n", format)) == content.count(b"\n") + 2
+        assert len(read("é\n".encode() + content + b"\n", format)) == content.count(b"\n") + 2
         read(codecs.BOM_UTF16_LE + content, format)
         read(codecs.BOM_UTF32_BE + content, format)
 

@@ -41,7 +41,7 @@ VERSION_2 = """<x:xliff xmlns:x="urn:oasis:names:tc:xliff:document:2.0" version=
     <x:source>Go <x:pc id="1">now <x:ph id="2"/></x:pc>.</x:source>{target}
    </x:segment>
    <x:ignorable><x:source> </x:source></x:ignorable>
-   <x:segment><x:source>OK</x:source><x:target>OK</x:target></x:segment>
+   <x:segment state="translated"><x:source>OK</x:source><x:target>OK</x:target></x:segment>
   </x:unit>
   <x:unit id="2" translate="no"><x:segment><x:source>Brand</x:source></x:segment></x:unit>
  </x:file>

@@ -72,7 +72,9 @@ def test_every_segment_gets_its_own_last_output_from_batches_that_hold_it(jobs):
     for future, job in zip(futures, given_segments, strict=True):
         odd = {one: len(one.source) % 2 for one in job}
         expected = {one: Output(one.source + [7] * odd[one], [], passes=1 + odd[one]) for one in job}
-        assert future.result(PATIENCE) == expected
+        found = future.result(PATIENCE)
+        assert {one: output._replace(retried=None) for one, output in found.items()} == expected
+        assert all((output.retried or one).source == output.tokens for one, output in found.items())
     for batch, used in engine.batches:
         assert 0 < len(batch.segments) <= batch.rows <= (used.batch_size or 16)
         assert all(

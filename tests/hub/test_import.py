@@ -48,9 +48,12 @@ def test_a_stray_space_piece_gives_no_double_space(marian):
     assert tokenizer.decode([*word, space, space, *word]) == ["a a"]
 
 
-def test_only_a_model_folder_is_replaced(marian, tmp_path, capsys):
+def test_only_the_same_model_is_replaced(marian, tmp_path, capsys):
     command = ["import", "hf", str(marian), str(tmp_path / "out")]
     assert [main(command), main(command)] == [0, 0]
+    config = tmp_path / "out/config.json"
+    config.write_text(edited := config.read_text().replace('"beam": 4', '"beam": 2'))
+    assert (main(command), config.read_text()) == (2, edited)
     (tmp_path / "out/notes.txt").write_text("mine")
     assert [main(command), main([*command[:3], str(marian)])] == [2, 2]
     assert "holds something other than a model" in capsys.readouterr().err

@@ -20,7 +20,7 @@ def pieces(split, text, keep=()):
     "sentences",
     [
         ["It rains.", "Does it?", "Yes!", "Really?!", "Well...", "Fine"],
-        ["Dr. Smith met J. K. Jones in the U.S. Senate, e.g. Monday.", "It's Jo's.", "Yes."],
+        ["Dr. Smith met J. K. Jones in the U.S. Senate, e.g. Monday.", "So did I.", "It's Jo's.", "Yes."],
         ["See No. 5 and Fig. 2 here.", "He said no.", "It costs 3.50 at example.org.", "Part 2.", "Part 3."],
         ["“Why?” he asked.", "“Because.”", "(She left.)", "„Gut.“", "<b>Stop.</b>", "<i>Go.</i>"],
         ["Ask Ms. Lee or me.", '"Stop.', "Save the file(s).", 'Now."', "Open File ▸ Send in System.IO."],

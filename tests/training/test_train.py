@@ -32,6 +32,7 @@ def train(tmp_path_factory):
         f"data.train={toy.write_corpus(data / 't', 1000)}",
         f"data.valid={toy.write_corpus(data / 'v', 30, 1)}",
     ]
+    (data / "t.en").chmod(0o600)
     settings = [*paths, *SMALLER, "train.validate_every=150", "train.dropout=0.01"]
     return lambda workdir, *more: main(["train", str(TINY), "--workdir", str(workdir), *settings, *more])
 
@@ -46,6 +47,10 @@ def finished(train, tmp_path_factory):
 def metrics(workdir, key):
     records = map(json.loads, (workdir / "metrics.jsonl").read_text().splitlines())
     return [(record["step"], record[key]) for record in records if key in record]
+
+
+def contents(workdir):
+    return {path.relative_to(workdir): path.read_bytes() for path in workdir.rglob("*") if path.is_file()}
 
 
 def weights(workdir):
@@ -91,7 +96,21 @@ def test_a_run_does_not_go_on_with_another_model_or_corpus(train, finished, tmp_
     assert "model.heads=4" in capsys.readouterr().err
     assert train(workdir, f"data.train={toy.write_corpus(tmp_path / 'other', 1000, 5)}") == 2
     assert "'data.train' differ" in capsys.readouterr().err
-    assert weights(workdir) == weights(finished)
+    assert contents(workdir) == contents(finished)
+
+
+def test_an_edited_model_outlives_running_again_and_training_further(train, finished, tmp_path):
+    workdir = shutil.copytree(finished, tmp_path / "run")
+    (workdir / "model/notes.txt").write_text("mine")
+    before = contents(workdir)
+    assert (train(workdir, "train.lr=0.5"), contents(workdir)) == (0, before)
+    assert train(workdir, "train.steps=301") == 0
+    assert (workdir / "model-before-301/notes.txt").read_text() == "mine"
+    assert load_config(workdir / "config.yaml").train.steps == 301 and weights(workdir) != weights(finished)
+
+
+def test_a_run_is_as_private_as_its_corpus(finished):
+    assert {path.stat().st_mode & 0o077 for path in finished.rglob("*")} == {0}
 
 
 def test_a_folder_in_use_or_with_someone_elses_model_is_refused(train, tmp_path, capsys):

@@ -28,7 +28,7 @@ def translate(script, forbid, terms=(), line="the cow"):
             cells += [(token, mark) for token in pieces]
         output = Output(*map(list, zip(*cells, strict=True)))
         again = Retries(TOKENIZER, None)(segment, output)
-        return last_output(again) if again else output
+        return last_output(again) if again else output._replace(retried=segment)
 
     outputs = map(last_output, plan.segments)
     return finished(plan, dict(zip(plan.segments, outputs, strict=True)), TOKENIZER, Options()), bans

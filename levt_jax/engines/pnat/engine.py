@@ -11,6 +11,7 @@ from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.engines.jit import JitModel
 from levt_jax.engines.pnat.rescoring import Rescorer
 from levt_jax.engines.pnat.slot_terms import Candidate, SlotWriter
+from levt_jax.engines.protocol import Engine
 from levt_jax.search.pnat import Candidates, Passes, candidates
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
@@ -25,7 +26,7 @@ _CPU_SOURCE_TOKENS, _CPU_SHARES = 384, (2 / 3, 7 / 6)
 _ACCELERATOR_SOURCE_TOKENS = 1 << 13
 
 
-class PnatEngine:
+class PnatEngine(Engine):
     capabilities = Capabilities(
         description="a PNAT model writes every word at once and never edits",
         options=frozenset({"rescorer"}),
@@ -43,10 +44,6 @@ class PnatEngine:
 
     def settings(self, options: Options) -> Rescorer | None:
         return None if options.rescorer is None else self._rescorer(options.rescorer)
-
-    def warm_up(self, options: Options, longest: int) -> None:
-        for batch in self.sizes.empty_batches(longest, options.batch_size):
-            self.decode(batch, options)
 
     def decode(self, batch: Batch, options: Options) -> list[Output]:
         rescorer, precision = self.settings(options), options.precision

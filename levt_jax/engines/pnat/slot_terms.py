@@ -23,12 +23,12 @@ from levt_jax.translation.segments import Output, Segment, source_tokens
 # Costs are in nats.
 _DISTANCE_COST = 2.0
 """For each source piece between a slot and the lock's source words."""
-_LIKED = 3.0
-"""A word that loses less by starting as a term's next word does belongs to the term too."""
+_NEXT_WORD_LIMIT = 3.0
+"""A following word is replaced too, if the term's next word would cost less than this in its place."""
 _WORST, _WORST_WITH_SOURCE = 12.0, 6.0
 """Beyond it, a slot's opinion of a piece is noise, and a lock's source is the better guide."""
-_STRANGE = 8.0
-"""A word that loses more by starting as a term does is no word for it. A term without a source spares it."""
+_REPLACING_LIMIT = 8.0
+"""If a term without a source would cost more than this in a word's place, it goes beside that word."""
 _LATER_PIECE = 0.5
 """The weight of its opinion of a piece that is not the first."""
 
@@ -116,10 +116,10 @@ class SlotWriter:
                 for word, cost in enumerate((dislike + _DISTANCE_COST * distances).tolist()):
                     # It also takes the words that start as its later ones do. Then, until it has as many
                     # as its source has, the nearest of those whose slots lie over its source.
-                    others = (word + 1 + np.flatnonzero(own[word, firsts[1:]] < _LIKED)).tolist()
+                    others = (word + 1 + np.flatnonzero(own[word, firsts[1:]] < _NEXT_WORD_LIMIT)).tolist()
                     spare = sorted({*over_source} - {word, *others}, key=lambda other: abs(other - word))
                     others += spare[: max(0, room - len(others))]
-                    replaces = lock.span is not None or own[word, 0] < _STRANGE
+                    replaces = lock.span is not None or own[word, 0] < _REPLACING_LIMIT
                     yield _Bid(cost, index, word, others, form.pieces, float(confidence[word]), replaces)
 
     def _distances(self, segment: Segment, lock: Lock, under: np.ndarray) -> Float[np.ndarray, " length"]:
@@ -175,11 +175,7 @@ def _awarded(
 
 def _queued(runs: list[_Run], segment: Segment) -> list[_Run]:
     """The locks that must keep their order change places among themselves until they do."""
-    queue = {
-        index
-        for index, lock in enumerate(segment.locks)
-        if segment.ordered or lock.carries or lock.kind != "term"
-    }
+    queue = {index for index, lock in enumerate(segment.locks) if segment.keeps_order(lock)}
     in_turn = iter(sorted((run for run in runs if run.mark in queue), key=lambda run: run.mark))
     return [next(in_turn) if run.mark in queue else run for run in runs]
 

@@ -6,7 +6,7 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from levt_jax.config import TrainConfig
 from levt_jax.data.batching import TrainingBatch
-from levt_jax.edits.slots import MAX_LENGTH_OFFSET, Order, arranged, greedy_matching, within
+from levt_jax.edits.slots import MAX_LENGTH_OFFSET, SlotOrder, arranged, greedy_matching, within
 from levt_jax.models.layers import States
 from levt_jax.models.losses.cross_entropy import Losses, cross_entropy
 from levt_jax.models.numerics import Dropout
@@ -23,7 +23,7 @@ _RIVAL_ROWS = 4
 
 def searched_order(
     model: PnatTransformer, slots: States, words: Int[Array, "batch slots"], lengths: Int[Array, " batch"]
-) -> Order:
+) -> SlotOrder:
     """Gives each word of a known translation the slot that is most like its embedding, greedily."""
     similarity = _unit(model.output_table()[words]) @ _unit(slots).mT
     places = jnp.arange(words.shape[1])

@@ -27,7 +27,7 @@ _SOURCE_ENTRIES = 384
 _LIKELIEST = 16
 
 
-Entries = Float[ArrayLike, "layers 2 heads entries depth"]
+CacheEntries = Float[ArrayLike, "layers 2 heads entries depth"]
 """The attention keys and values of some tokens, one entry for each."""
 
 
@@ -41,9 +41,9 @@ class PackedPrefixes(NamedTuple):
 
     tokens: Int[ArrayLike, " new"]
     positions: Int[ArrayLike, " entries"]
-    past: Entries
+    past: CacheEntries
     past_mask: Bool[ArrayLike, "new entries"]
-    sources: Entries
+    sources: CacheEntries
     source_mask: Bool[ArrayLike, "new source"]
 
 
@@ -169,7 +169,7 @@ def _contexts(entries: Array) -> tuple[Context, ...]:
 
 def _predict(
     model: AutoregressiveTransformer, packed: PackedPrefixes, bias: Float[Array, " vocab"]
-) -> tuple[Array, Array, Entries]:
+) -> tuple[Array, Array, CacheEntries]:
     """For each new token: the cost of every piece after it, the likeliest of those, and its own entry."""
     tokens, positions, past, past_mask, sources, source_mask = map(jnp.asarray, packed)
     new = len(tokens)

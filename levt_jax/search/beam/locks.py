@@ -98,7 +98,7 @@ def steps_needed(state: LockState, locks: Locks, counts: PieceCounts) -> Int[Arr
 
 
 def wanted(state: LockState, position: Int[Array, ""], locks: Locks) -> Bool[Array, " pieces"]:
-    """The pieces that would each lessen what is owed. Only a free glued token can block them all."""
+    """The next pieces that would advance an unwritten lock. There is none in the middle of a free word."""
     at_rest = (state.depth == 0) | _whole(state, locks).any()
     starts = _starts(_settled(state, locks, position), locks) & ~locks.attached  # Those are never forced.
     return _continuations(state, locks) | (starts & at_rest)

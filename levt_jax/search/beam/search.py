@@ -31,7 +31,7 @@ def most_steps(source: int, lock_pieces: int) -> int:
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class BeamSearch:
-    """A `Strategy`."""
+    """Beam search for one sentence, as a `Strategy` for `loop.search`."""
 
     settings: BeamSettings
 
