@@ -1,6 +1,5 @@
 """Files of one sentence a line, gzipped or not."""
 
-import itertools
 from collections.abc import Iterator, Sized
 from pathlib import Path
 
@@ -21,11 +20,7 @@ def extension(path: Path) -> str:
 def stream_requests(path: Path, format: InputFormat = "text") -> Iterator[Request]:
     """One request for each line, broken lines included."""
     with reading(path, gunzip=True) as stream:
-        requests = read_lines(stream, format)
-        head = list(itertools.islice(requests, 2))
-        if len(head) == 1 and "\r" in head[0].text.strip():
-            raise LevtError(f"{path} ends its lines with CR alone. Save it with LF or CRLF.")
-        yield from itertools.chain(head, requests)
+        yield from read_lines(stream, format)
 
 
 def read_requests(path: Path, format: InputFormat = "text") -> list[Request]:

@@ -9,7 +9,7 @@ import pytest
 
 from levt_jax import Constraint, LevtError, Translator, decode
 from levt_jax.cli import main
-from levt_jax.engines import pnat as pnat_engine
+from levt_jax.engines.pnat import engine as pnat_engine
 from levt_jax.engines.pnat.rescoring import Rescorer
 from levt_jax.models.families import make_model
 from levt_jax.storage.bundle import Bundle, save_bundle

@@ -92,7 +92,6 @@ def test_faults_in_sgml_are_located(write, content, message):
     ("name", "content", "message"),
     [
         ("de", b"a\n\xff\n", "de, line 2: byte 1"),
-        ("de", b"a\rb\r", "CR alone"),
         ("de", b"\n\n", "holds no text"),
         ("de.gz", gzip.compress(b"a\nb\n", mtime=0)[:-5], "incomplete gzip"),
         ("de.jsonl", b"{}\n{}\n", "plain text"),

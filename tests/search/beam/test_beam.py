@@ -189,11 +189,11 @@ class Plain:
 
 def plain_children(parent, scores, chosen):
     position, needed = len(parent.tokens), parent.needed()
-    hurried = position + needed >= parent.limit
-    free = [token for token in range(STAND_IN + 1, VOCAB) if not (hurried and token == PREFIX)]
+    out_of_room = position + needed >= parent.limit
+    free = [token for token in range(STAND_IN + 1, VOCAB) if not (out_of_room and token == PREFIX)]
     likely, due = (sorted(some, key=lambda t: -scores[t])[: chosen.beams] for some in (free, parent.wanted()))
-    if scores[END] > scores[likely[0]] and needed and not hurried and not parent.glued():
-        parent = replace(parent, limit=position + needed, score=parent.score - chosen.lateness)
+    if scores[END] > scores[likely[0]] and needed and not out_of_room and not parent.glued():
+        parent = replace(parent, limit=position + needed, score=parent.score - chosen.overrun_penalty)
     for token in {END, *likely, *due}:
         child = parent.then(token)
         if child and (not needed if token == END else position + child.needed() < child.limit):
@@ -205,7 +205,7 @@ def plain_finished(table, source, locks, chosen, ordered):
 
     def worth(one):
         unmet = len(one.waiting()) - bool(one.whole())
-        return one.score - chosen.piece_debt * one.owed() - chosen.lock_debt * unmet
+        return one.score - chosen.piece_cost * one.owed() - chosen.lock_cost * unmet
 
     def normalised(one):
         return one.score / len(one.tokens) ** chosen.length_penalty
@@ -219,7 +219,7 @@ def plain_finished(table, source, locks, chosen, ordered):
             for child in plain_children(parent, table[state_after(source, parent.tokens)], chosen):
                 banks.setdefault(child.owed(), []).append(child)
         bids = [
-            (worth(one) - chosen.crowding * rank, one)
+            (worth(one) - chosen.bank_penalty * rank, one)
             for bank in banks.values()
             for rank, one in enumerate(sorted(bank, key=worth, reverse=True))
         ]
