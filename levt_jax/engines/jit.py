@@ -150,12 +150,13 @@ def _types(leaves: list[Any]) -> tuple:
     return tuple((leaf.shape, leaf.dtype) if hasattr(leaf, "dtype") else type(leaf) for leaf in leaves)
 
 
-def _compiler_options(precision: Precision) -> dict[str, str | bool]:
+def _compiler_options(precision: Precision) -> dict[str, Any]:
     if jax.default_backend() != "cpu":
         return {}
     # This pass cuts each long sum into several kernels. Each takes time to compile, and none is vectorised.
-    options: dict[str, str | bool] = {"xla_disable_hlo_passes": "tree_reduction_rewriter"}
+    options: dict[str, Any] = {"xla_disable_hlo_passes": "tree_reduction_rewriter"}
     if precision == "int8":
         # The library of kernels has an `exp` of its own, which XLA would use for large batches only.
         options["xla_cpu_experimental_ynn_fusion_type"] = "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"
+        options["xla_cpu_prefer_vector_width"] = 512
     return options

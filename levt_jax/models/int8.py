@@ -144,7 +144,11 @@ def _looped(few: Array, many: Array) -> Array:
     """`few @ many.mT` as a plain loop. It reads `many` once, where a matrix kernel would first repack it."""
 
     def products() -> Array:
-        return (many.astype(jnp.int32)[..., None, :] * few.astype(jnp.int32)[..., None, :, :]).sum(axis=-1).mT
+        # Reading four parts of a weight matrix in step keeps more requests to memory under way.
+        parts = jnp.split(many.astype(jnp.int32), math.gcd(4, len(many)) if many.ndim == 2 else 1)
+        terms = [part[..., None, :] * few.astype(jnp.int32)[..., None, :, :] for part in parts]
+        sums = jax.lax.reduce(terms, [0] * len(terms), lambda a, b: jax.tree.map(jnp.add, a, b), [many.ndim])
+        return jnp.concatenate(sums).mT
 
     # Nothing but a conditional keeps XLA from computing `few` anew for each row of `many`.
     return jax.lax.cond(few.any(), products, lambda: jnp.zeros((*few.shape[:-1], many.shape[-2]), jnp.int32))

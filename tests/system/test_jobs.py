@@ -210,7 +210,7 @@ LOWERING = """
 import jax
 
 from levt_jax.config import Config, MeshConfig, TrainConfig
-from levt_jax.data.batching import Batch
+from levt_jax.data.batching import TrainingBatch
 from levt_jax.mesh import by_rows, make_mesh
 from levt_jax.training.step import Stepper
 from tests import toy
@@ -218,7 +218,7 @@ from tests import toy
 mesh, config = make_mesh(), Config(train=TrainConfig(remat=True), mesh=MeshConfig(shard_weights=True))
 stepper = Stepper(toy.random_bundle(0, draft=True).model, config, mesh)
 tokens = jax.ShapeDtypeStruct((8, 24), "int32", sharding=by_rows(mesh))
-for traced in (stepper.trace_gradients(Batch(tokens, tokens)), stepper.trace_update()):
+for traced in (stepper.trace_gradients(TrainingBatch(tokens, tokens)), stepper.trace_update()):
     text = traced.lower(lowering_platforms=("tpu", "cuda")).as_text()
     assert "mhlo.num_partitions = 4" in text and '[{"data"}, {}]' in text and "callback" not in text
 assert "tf.aliasing_output" in text or "jax.buffer_donor" in text
