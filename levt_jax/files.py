@@ -78,10 +78,11 @@ def _is_stream(path: Path) -> bool:
 
 
 @contextlib.contextmanager
-def replacing_file(path: Path, *, keep_edits: bool = False) -> Iterator[BinaryIO]:
+def replacing_file(path: Path, *, keep_edits: bool = False, closed: int = 0) -> Iterator[BinaryIO]:
     """A stream whose content replaces `path` if the block ends without an exception.
 
     With `keep_edits`, a file that someone saves meanwhile stays, and the content goes beside it.
+    The new file has the old one's permissions, less the bits of `closed`.
     """
     if path.is_dir():
         raise LevtError(f"{path} is a folder. Name a file to write.")
@@ -103,7 +104,7 @@ def replacing_file(path: Path, *, keep_edits: bool = False) -> Iterator[BinaryIO
             stream.flush()
             os.fsync(stream.fileno())
         if target.exists():
-            shutil.copymode(target, partial)
+            partial.chmod(target.stat().st_mode & ~closed)
         if keep_edits and _version(target) not in (before, None):
             names = (path.with_stem(f"{path.stem}.levt-{number}") for number in itertools.count(1))
             shutil.move(partial, beside := next(name for name in names if not os.path.lexists(name)))

@@ -18,11 +18,11 @@ Inputs = Iterable[str | Path | None]
 @contextlib.contextmanager
 def command_output(path: Path | None, inputs: Inputs) -> Iterator[BinaryIO]:
     """The stream for `--output`, or standard output. All files made meanwhile are as private as `inputs`."""
-    with as_private_as(inputs):
+    with as_private_as(inputs) as closed:
         if path is None:
             yield sys.stdout.buffer
             return
-        with replacing_file(path, keep_edits=True) as stream:
+        with replacing_file(path, keep_edits=True, closed=closed) as stream:
             yield stream
 
 
@@ -37,16 +37,19 @@ def refuse_to_overwrite(flag: str, path: Path | None, inputs: Inputs) -> None:
 
 
 @contextlib.contextmanager
-def as_private_as(inputs: Inputs) -> Iterator[None]:
-    """New files and folders are closed to whoever may not read one of the inputs. It sets the umask."""
-    before = mask = os.umask(0o077)
+def as_private_as(inputs: Inputs) -> Iterator[int]:
+    """New files and folders are closed to whoever may not read one of the inputs.
+
+    It adds the permission bits that it yields to the process's umask.
+    """
+    before, closed = os.umask(0o077), 0
     for status in _files(inputs):
         if not status.st_mode & stat.S_IROTH:
             our_group = status.st_mode & stat.S_IRGRP and status.st_gid == os.getegid()
-            mask |= 0o007 if our_group else 0o077
-    os.umask(mask)
+            closed |= 0o007 if our_group else 0o077
+    os.umask(before | closed)
     try:
-        yield
+        yield closed
     finally:
         os.umask(before)
 

@@ -60,8 +60,8 @@ def merged(kept: bytes, kept_name: str, data: bytes, name: str) -> bytes:
     if sources <= own_sources and {key for key, _ in targets} <= {key for key, _ in own_targets}:
         return kept
     raise LevtError(
-        f"{kept_name} holds translations that {name} lacks, and {name} has units that it lacks. "
-        f"Name another file, or translate {kept_name} itself."
+        f"{kept_name} holds translations, but not all the units and targets of {name}, and XLIFF files are "
+        "not merged. Name another --output, and bring the two together in your translation tool."
     )
 
 

@@ -147,6 +147,12 @@ def test_no_copy_is_more_readable_than_its_original(levt, tmp_path, private):
     assert (set(modes), os.umask(mask)) == ({0}, 0o022)
 
 
+def test_an_old_output_that_all_could_read_becomes_as_private_as_its_source(levt, tmp_path):
+    (tmp_path / "in.txt").touch(0o600)
+    levt("in.txt --output out.txt", in_txt="secret\n", out_txt="old")
+    assert (tmp_path / "out.txt").stat().st_mode & 0o777 == 0o600
+
+
 @pytest.mark.parametrize("name", ["job.sdlxliff", "job.xml", "job"])
 def test_xliff_is_filled_under_any_name(levt, name):
     _, out, _ = levt(name, **{name: xliff(open="")})
