@@ -1,4 +1,4 @@
-"""An imported model with and without hard terms: quality, the faults of beam search, and time.
+"""An imported model with and without hard terms: quality, and the faults of beam search.
 
 python benchmarks/t5.py t5-small data/iate.414 data/wikt.727
 
@@ -12,12 +12,10 @@ line of newstest2017, so this makes the English side, and `--echo ref` the Germa
 """
 
 import argparse
-import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import jax
 import regex
 from sacrebleu.metrics import BLEU
 
@@ -76,24 +74,6 @@ def scores(outputs: Sequence[str], references: Sequence[str], terms: Sequence[Se
     return " | ".join(cells + [f"{rate:.1%}" for rate in faults])
 
 
-class Clock:
-    """CPU time that stands still while JAX traces and compiles. It is exact on one core."""
-
-    def __init__(self) -> None:
-        self._depth, self._since, self._lost = 0, 0.0, 0.0
-        jax.monitoring.register_scalar_listener(lambda event, _, **__: self._change(event, 1))
-        jax.monitoring.register_event_duration_secs_listener(lambda event, _, **__: self._change(event, -1))
-
-    def __call__(self) -> float:
-        return time.process_time() - self._lost
-
-    def _change(self, event: str, step: int) -> None:
-        if event.startswith("/jax/core/compile/"):
-            now = time.process_time()
-            self._lost += now - self._since if self._depth else 0.0
-            self._depth, self._since = self._depth + step, now
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("model", help="a folder written by `levt import hf`")
@@ -102,18 +82,16 @@ def main() -> None:
     args = parser.parse_args()
     reuse_freed_memory()
     translator = Translator.load(args.model)
-    languages, clock = (translator.source, translator.target), Clock()
+    languages = (translator.source, translator.target)
 
-    print("| Data | Search | BLEU | Terms | Runs on | Repeats | Dumps | CPU seconds |\n" + "|---" * 8 + "|")
+    print("| Data | Search | BLEU | Terms | Runs on | Repeats | Dumps |\n" + "|---" * 7 + "|")
     for prefix in args.prefixes:
         sources, references = (Path(f"{prefix}.{code}").read_text("utf-8").splitlines() for code in languages)
         terms = read_term_list(Path(f"{prefix}.terminology.tsv"), languages)
         for name, options in SEARCHES.items():
-            start = clock()
             outputs = [result.text for result in translator.translate(sources, terms=terms, **options)]
-            seconds = clock() - start
             data = Path(prefix).name
-            print(f"| {data} | {name} | {scores(outputs, references, terms)} | {seconds:.1f} |", flush=True)
+            print(f"| {data} | {name} | {scores(outputs, references, terms)} |", flush=True)
             if args.outputs:
                 path = args.outputs / f"{data}.{'-'.join(_WORD.findall(name))}.txt"
                 path.write_text("".join(f"{output}\n" for output in outputs), "utf-8")
