@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 from levt_jax.documents.formats import format_of
 from levt_jax.documents.units import Document, Edit, Unit, edited
@@ -48,7 +49,7 @@ def translate_document(
     if (module := format_of(Path(path))) is None:
         raise LevtError(f"{path} is not a document. Its name must end in .po, .pot, .xlf or .xliff.")
     read = functools.partial(module.read, source=source, target=target)
-    name, data = _with_earlier(Path(path), earlier, read)
+    name, data = _with_earlier(Path(path), earlier, module, read)
     document = read(data, name)
     texts = list(dict.fromkeys(text.strip() for unit in document.units for text in unit.texts))
     translations = dict(zip(texts, translate(texts), strict=True)) if texts else {}
@@ -61,10 +62,10 @@ def translate_document(
 
 
 def _with_earlier(
-    path: Path, earlier: Path | None, read: Callable[[bytes, str], Document]
+    path: Path, earlier: Path | None, module: ModuleType, read: Callable[[bytes, str], Document]
 ) -> tuple[str, bytes]:
     """The name and content of what is to be filled."""
-    data, module = _content(path), format_of(path)
+    data = _content(path)
     if (
         earlier is None
         or not earlier.is_file()
@@ -72,7 +73,7 @@ def _with_earlier(
         or not (kept := _content(earlier)).strip()
     ):
         return str(path), data
-    if module is None or format_of(earlier) is not module:
+    if format_of(earlier) is not module:
         raise LevtError(
             f"{earlier} is not of the same format as {path}, and would be lost. Name another file."
         )

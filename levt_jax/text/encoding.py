@@ -23,15 +23,11 @@ def line_at(text: str, offset: int) -> int:
     return 1 + text.count("\n", 0, offset) + text.count("\r", 0, offset) - text.count("\r\n", 0, offset)
 
 
-def marked_encoding(data: bytes) -> str | None:
-    """The encoding whose byte-order mark the bytes start with."""
-    return next((encoding for encoding in _UNICODE if data.startswith("\ufeff".encode(encoding))), None)
-
-
 def evident_encoding(data: bytes) -> str | None:
     """The encoding that a byte-order mark states, or that the zero bytes of UTF-16 give away."""
-    if marked := marked_encoding(data):
-        return marked
+    for marked in _UNICODE:
+        if data.startswith("\ufeff".encode(marked)):
+            return marked
     even, odd = data[0:4096:2], data[1:4096:2]
     for high, low, encoding in ((odd, even, "UTF-16-LE"), (even, odd, "UTF-16-BE")):
         if high.count(0) > max(len(high) // 5, 4 * low.count(0), 1):

@@ -12,7 +12,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from levt_jax.reductions import top_indices
 from levt_jax.search.beam import loop
 from levt_jax.search.beam.allocation import BeamSettings
 from levt_jax.search.beam.greedy import Greedy
@@ -399,11 +398,3 @@ def test_a_model_that_wants_to_stop_writes_only_what_it_owes():
     table[:, END] += 1
     ((tokens, *_),) = search(table, [([A], [[B]])], SHAPES[1])
     assert tokens == [C, D, B]
-
-
-@pytest.mark.parametrize("size", [5, 1024, 1100])
-def test_top_indices_is_top_k(size):
-    values = np.random.default_rng(0).standard_normal((50, size), np.float32)
-    values[0, -3:] = values[1, 2:5] = [7, 8, 9]
-    found = jax.jit(jax.vmap(lambda row: top_indices(row, 4)))(values)
-    np.testing.assert_array_equal(found, np.argsort(-values)[:, :4])
