@@ -26,8 +26,9 @@ INCIDENTAL_KEYS = {
 Mode = Literal["hard", "no-delete", "soft", "none"]
 Start = Literal["draft", "terms"]
 Order = Literal["auto", "source", "given"]
-FloatType = Literal["float32", "bfloat16"]
 Precision = Literal["float32", "bfloat16", "int8"]
+InlineStyle = Literal["append", "replace", "annotate"]
+Formality = Literal["formal", "informal"]
 PositionKind = Literal["learned", "sinusoidal", "relative"]
 
 _KEYS_OF_ONE_FAMILY = {
@@ -66,7 +67,7 @@ class ModelConfig:
     tie_source: bool = True
     tie_output: bool = True
     output_bias: bool = False
-    inline_terms: Literal["append", "replace"] | None = None
+    inline_terms: InlineStyle | None = None
     draft: bool = False
     shortlist: int = bounded(0, 0)
     ngrams: int = bounded(0, 0, 1 << 26)
@@ -127,7 +128,8 @@ class SearchConfig:
 class DataConfig:
     """The corpus. `train` and `valid` are prefixes of files `PREFIX.LANGUAGE` or `PREFIX.LANGUAGE.gz`.
 
-    With `tfds`, the folder of a prepared dataset, they are the names of its splits.
+    Either may name a JSONL file or a folder of them instead. With `tfds`, the folder of a prepared dataset,
+    they are the names of its splits.
     """
 
     train: str | None = None
@@ -163,7 +165,7 @@ class TrainConfig:
     dropout: float = bounded(0.05, 0, 0.9)
     edit_share: float = bounded(1.0, 0.01, 1)
     label_smoothing: float = bounded(0.1, 0, 1)
-    precision: FloatType = "bfloat16"
+    precision: Precision = "bfloat16"
     remat: bool = False
     log_every: int = bounded(100, 1)
     validate_every: int = bounded(3000, 1)

@@ -86,6 +86,8 @@ class Translation:
     """One translated line. If it failed, `error` says why and `text` is empty.
 
     Attributes:
+        flags: Why a person must look at it: the checks that it still failed after further attempts.
+        warnings: What else is worth knowing. These do not make the line a failure.
         rounds: Rounds of editing; for a line of several sentences, the most that one took.
         passes: Runs of the decoder, over all its sentences and attempts.
         score: The mean log probability of its pieces. Only a model that writes from left to right gives one.
@@ -103,3 +105,4 @@ class Translation:
     passes: int = 0
     score: float | None = None
     alternatives: tuple[Alternative, ...] = ()
+    flags: tuple[str, ...] = ()

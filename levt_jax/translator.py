@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 import jax
 import numpy as np
 
-from levt_jax.config import Mode, Order, Precision, Start
+from levt_jax.config import Formality, Mode, Order, Precision, Start
 from levt_jax.engines.batches import Batch
 from levt_jax.engines.protocol import engine_for
 from levt_jax.engines.scheduler import Outputs, Scheduler
@@ -86,6 +86,7 @@ class Translator:
         start: Start | None = None,
         order: Order = "auto",
         inflect: bool = False,
+        formality: Formality | None = None,
         max_rounds: int | None = None,
         empty_penalty: float | None = None,
         beam: int | None = None,
@@ -102,7 +103,7 @@ class Translator:
         Args:
             terms: For each line, the terms that its translation must contain.
             forbid: For each line, the words and phrases that its translation must not contain.
-            glossary: TermsByLine that apply wherever their source occurs.
+            glossary: Terms that apply wherever their source occurs.
             protect: Whether placeholders, tags and the like are kept exact; or regular expressions for
                 further spans to keep.
 
@@ -113,6 +114,7 @@ class Translator:
             "start": start,
             "order": order,
             "inflect": inflect,
+            "formality": formality,
             "max_rounds": max_rounds,
             "empty_penalty": empty_penalty,
             "beam": beam,

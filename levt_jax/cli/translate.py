@@ -15,7 +15,7 @@ from levt_jax.cli.display import Display
 from levt_jax.cli.outputs import command_output, refuse_to_overwrite
 from levt_jax.cli.streaming import share_read, translate_stream
 from levt_jax.cli.tally import Tally
-from levt_jax.config import Mode, Order, Precision, Start
+from levt_jax.config import Formality, Mode, Order, Precision, Start
 from levt_jax.documents import translate_document
 from levt_jax.documents.formats import is_document, structured_kind
 from levt_jax.documents.lines import InputFormat, OutputFormat, format_line, read_lines
@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=choices(OutputFormat), default="text", help="jsonl reports on each term")
     add("--output", type=Path, metavar="FILE", help="replaced only when the output is complete")
     add("--report", type=Path, metavar="FILE.html", help="also write a page for review")
+    add("--formality", choices=choices(Formality), help="Sie or du; by default Sie")
     add("--trace", action="store_true", help="show each round's edits on standard error")
 
     add = parser.add_argument_group("terms").add_argument

@@ -14,6 +14,7 @@ MAX_TOKENS = 20_000_000
 ORDER = 3
 NO_KEY = np.uint32(0xFFFFFFFF)
 
+_BLOCK_PAIRS = 50_000
 _DISCOUNT = 0.8
 _GRAIN = 1 / 8
 """In nats. Rounded scores compress to a third."""
@@ -49,13 +50,7 @@ def common_pieces(
 
     With an `earlier` list, each piece takes the better of its two ranks.
     """
-
-    def by_pair(side: Sentences) -> np.ndarray:
-        bounds = side.offsets[: _counted_pairs(corpus) + 1]
-        return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds)) * vocabulary + side.tokens[: bounds[-1]]
-
-    written = by_pair(corpus.target)
-    counts = np.bincount(written[~np.isin(written, by_pair(corpus.source))] % vocabulary, None, vocabulary)
+    counts = np.bincount(_uncopied(corpus, 0, _counted_pairs(corpus), vocabulary), None, vocabulary)
     counts[blank] = counts.max() + 1
     ranks = np.where(counts, np.argsort(np.argsort(-counts, kind="stable")), vocabulary)
     np.minimum.at(ranks, np.array(earlier, int), np.arange(len(earlier)))
@@ -63,11 +58,23 @@ def common_pieces(
 
 
 def written_pieces(corpus: Corpus, vocabulary: int) -> Int[np.ndarray, " pieces"]:
-    """Every piece that a target holds."""
-    seen, tokens = np.zeros(vocabulary, bool), corpus.target.tokens
-    for start in range(0, len(tokens), MAX_TOKENS):
-        seen[tokens[start : start + MAX_TOKENS]] = True
+    """Every piece that some target holds and its source does not, so that it could not be copied."""
+    seen = np.zeros(vocabulary, bool)
+    for start in range(0, len(corpus), _BLOCK_PAIRS):
+        seen[_uncopied(corpus, start, start + _BLOCK_PAIRS, vocabulary)] = True
     return np.flatnonzero(seen)
+
+
+def _uncopied(corpus: Corpus, start: int, stop: int, vocabulary: int) -> Int[np.ndarray, " tokens"]:
+    """The target tokens of these pairs, less those whose piece is in their own source."""
+
+    def by_pair(side: Sentences) -> np.ndarray:
+        bounds = side.offsets[start : stop + 1]
+        pairs = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        return pairs * vocabulary + side.tokens[bounds[0] : bounds[-1]] % vocabulary
+
+    written = by_pair(corpus.target)
+    return written[~np.isin(written, by_pair(corpus.source))] % vocabulary
 
 
 def count_ngrams(corpus: Corpus, size: int, vocabulary: int) -> Ngrams:

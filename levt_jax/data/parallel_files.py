@@ -20,11 +20,15 @@ class ParallelFiles:
     def find(cls, prefix: str, source: str, target: str) -> "ParallelFiles":
         return cls(find_file(prefix, source), find_file(prefix, target))
 
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return self.source, self.target
+
     def __str__(self) -> str:
         return f"{self.source} and {self.target}"
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
-        lines = itertools.zip_longest(_lines(self.source), _lines(self.target))
+        lines = itertools.zip_longest(text_lines(self.source), text_lines(self.target))
         for shorter, (source, target) in enumerate(lines):
             if source is None or target is None:
                 longer = shorter + 1 + sum(1 for _ in lines)
@@ -45,7 +49,8 @@ def find_file(prefix: str, language: str) -> Path:
     raise LevtError(f"Neither {plain} nor {plain}.gz exists. Give the path without its language ending.")
 
 
-def _lines(path: Path) -> Iterator[str]:
+def text_lines(path: Path) -> Iterator[str]:
+    """Each without the white space around it."""
     number = 0
     try:
         with reading(path, gunzip=True) as stream:

@@ -8,17 +8,19 @@ import contextlib
 import json
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from levt_jax.config import Config
 from levt_jax.data.corpus import FILES, Corpus, read_corpus, write_corpus
+from levt_jax.data.examples import Encoded, encoded
 from levt_jax.data.inline_terms import inline_term_pairs
 from levt_jax.data.sources import Pairs
 from levt_jax.data.stand_ins import stand_in_pairs
 from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
+from levt_jax.text.source_format import SourceFormat
 from levt_jax.text.tokenizer import Tokenizer
 
 FORMAT_VERSION = 1
@@ -28,8 +30,6 @@ _MAX_RECORD_BYTES = 1 << 16
 _CHUNK_PAIRS = 50_000
 _CHUNK_LINKS = 10_000_000
 """Source pieces times target pieces, summed over a chunk. The aligner's memory follows it."""
-
-Encoded = tuple[list[int], list[int]]
 
 
 def prepare(
@@ -104,15 +104,16 @@ def _write(pairs: Pairs, tokenizer: Tokenizer, config: Config, folder: Path) -> 
     return tally[False]
 
 
-def _encoded(pairs: Iterable[tuple[str, str]], tokenizer: Tokenizer, config: Config) -> Iterator[Encoded]:
+def _encoded(pairs: Pairs, tokenizer: Tokenizer, config: Config) -> Iterator[Encoded]:
     """Every pair, and after each chunk of them the extra pairs that are made from it."""
     chunk: list[tuple[str, str]] = []
     links = number = 0
-    for pair in pairs:
-        source, target = tokenizer.encode_source(pair[0]), tokenizer.encode_target(pair[1])
+    format = SourceFormat(tokenizer, config.model.inline_terms)
+    for example in pairs.examples():
+        source, target = encoded(example, format)
         yield source, target
         if _fits((source, target), config):
-            chunk.append(pair)
+            chunk.append((example.source, example.target))
             links += len(source) * len(target)
         if len(chunk) == _CHUNK_PAIRS or links > _CHUNK_LINKS:
             yield from _extra_pairs(chunk, number, tokenizer, config)
@@ -125,8 +126,10 @@ def _extra_pairs(
 ) -> Iterator[Encoded]:
     seed = number << 32 | config.seed
     yield from stand_in_pairs(chunk, tokenizer, config.data.stand_in_share, seed)
-    if form := config.model.inline_terms:
-        yield from inline_term_pairs(chunk, tokenizer, config.data.inline_term_share, form, seed)
+    if style := config.model.inline_terms:
+        yield from inline_term_pairs(
+            chunk, SourceFormat(tokenizer, style), config.data.inline_term_share, seed
+        )
 
 
 def _fits(pair: Encoded, config: Config) -> bool:

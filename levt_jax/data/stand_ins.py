@@ -12,8 +12,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from levt_jax.data.alignment import Link, aligned_sample
+from levt_jax.text.source_format import SourceFormat, stand_ins_for
 from levt_jax.text.spans import Span
-from levt_jax.text.tokenizer import Tokenizer, encode_around
+from levt_jax.text.tokenizer import Tokenizer
 
 StandIn = tuple[Span, str]
 """A stretch of text, possibly empty, and the kind of stand-in that replaces it."""
@@ -23,14 +24,15 @@ def stand_in_pairs(
     pairs: Sequence[tuple[str, str]], tokenizer: Tokenizer, share: float, seed: int
 ) -> Iterator[tuple[list[int], list[int]]]:
     """Tokenised copies of about `share` of the pairs, each with one to three spans."""
-    random = np.random.default_rng(seed)
+    random, format = np.random.default_rng(seed), SourceFormat(tokenizer)
     for source, target, links in aligned_sample(pairs, share, random):
-        edits = _draw_edits(source, target, links, random)
-        if edits:
-            yield (
-                encode_around(source, sorted(edit for edit, _ in edits), tokenizer),
-                encode_around(target, sorted(edit for _, edit in edits), tokenizer, target=True),
+        if edits := sorted(_draw_edits(source, target, links, random)):
+            pieces = stand_ins_for((kind for (_, kind), _ in edits), tokenizer)
+            left, right = (
+                [(span, piece) for (span, _), piece in sorted(zip(side, pieces, strict=True))]
+                for side in zip(*edits, strict=True)
             )
+            yield format.pieces(source, left), format.pieces(target, right, target=True)
 
 
 def _draw_edits(

@@ -19,12 +19,12 @@ from jaxtyping import Array, Float, Int, Int8
 from levt_jax.machine import instruction_sets
 from levt_jax.models.numerics import weights_go_left
 
-_BYTE = 127
+BYTE = 127
 
 _FINE = 1023
 """The range of queries and attention weights. Float32 still adds their products with bytes exactly."""
 
-_TINY = 1e-20
+TINY = 1e-20
 
 
 class Quantized(NamedTuple):
@@ -42,14 +42,14 @@ class Quantized(NamedTuple):
 
 
 def quantize(weights: np.ndarray) -> Quantized:
-    scales = np.abs(weights).max(axis=1).clip(min=_TINY) / _BYTE
+    scales = np.abs(weights).max(axis=1).clip(min=TINY) / BYTE
     whole = np.rint(weights / scales[:, None]).astype(np.int8)
     return Quantized(*jax.device_put((whole, scales, whole.sum(axis=1, dtype=np.int32))))
 
 
-def rounded(x: Float[Array, "*rows size"], limit: int = _BYTE) -> tuple[Array, Float[Array, "*rows 1"]]:
+def rounded(x: Float[Array, "*rows size"], limit: int = BYTE) -> tuple[Array, Float[Array, "*rows 1"]]:
     """Whole numbers up to `limit`, still as floats, and for each row the scale that turns them back."""
-    largest = jnp.maximum(jnp.abs(x).max(axis=-1, keepdims=True), _TINY)
+    largest = jnp.maximum(jnp.abs(x).max(axis=-1, keepdims=True), TINY)
     return jnp.rint(x * settled(limit / largest)), settled(largest * (1 / limit))
 
 
@@ -63,15 +63,32 @@ def project(x: Float[Array, "*batch inputs"], weights: Quantized) -> Float[Array
     rows, steps = rounded(x.reshape(-1, x.shape[-1]))
     if len(rows) <= 2 and _on_cpu():
         sums = _looped(rows.astype(jnp.int8), weights.whole)
-    elif _on_cpu() and "avx512_vnni" in instruction_sets():
-        # These instructions triple the speed, but one side must be unsigned.
-        sums = _unsigned_dot.bind((rows + 128).astype(jnp.uint8), weights.whole) - 128 * weights.totals
+    elif has_byte_instructions():
+        sums = (
+            _unsigned_dot.bind((rows + 128).astype(jnp.uint8), weights.whole, axis=1) - 128 * weights.totals
+        )
     elif len(rows) > 8 and weights_go_left(len(rows), weights.whole):
         y = settled(settled(_dot(weights.whole, rows.astype(jnp.int8)) * weights.scales[:, None]) * steps.T)
         return y.T.reshape(*x.shape[:-1], -1)
     else:
         sums = _dot(rows.astype(jnp.int8), weights.whole)
     return settled(settled(sums * weights.scales) * steps).reshape(*x.shape[:-1], -1)
+
+
+def has_byte_instructions() -> bool:
+    """Whether this is a CPU with VNNI. That triples the speed of a product, if one side is unsigned."""
+    return _on_cpu() and "avx512_vnni" in instruction_sets()
+
+
+def byte_product(a: Int8[Array, "rows size"], b: Int8[Array, "_ _"], axis: int) -> Int[Array, "rows _"]:
+    """The exact product, summed over the rows of `a` and this `axis` of `b`."""
+    if not has_byte_instructions():
+        return _dot(a, b, axis)
+    # Adding 128 makes `a` unsigned, and a further row of zeros shows what that adds to the result. The
+    # padding also keeps XLA from folding a transposition into the product, which is then 30 times slower.
+    unsigned = jnp.pad(jax.lax.bitcast_convert_type(a, jnp.uint8), ((0, 1), (0, 0))) ^ 128
+    sums = _unsigned_dot.bind(jax.lax.optimization_barrier(unsigned), b, axis=axis)
+    return sums[:-1] - sums[-1]
 
 
 def mean(x: Float[Array, "*rows size"]) -> Float[Array, "*rows 1"]:
@@ -122,20 +139,22 @@ def _sum(whole: Array) -> Array:
     return whole.astype(jnp.int32).sum(axis=-1, keepdims=True).astype(jnp.float32)
 
 
-def _dot(a: Array, b: Array) -> Array:
-    return jax.lax.dot_general(a, b, (((1,), (1,)), ((), ())), preferred_element_type=jnp.int32)
+def _dot(a: Array, b: Array, axis: int = 1) -> Array:
+    return jax.lax.dot_general(a, b, (((1,), (axis,)), ((), ())), preferred_element_type=jnp.int32)
 
 
-def _lower_unsigned_dot(context: mlir.LoweringRuleContext, a: mlir.ir.Value, b: mlir.ir.Value) -> list:
+def _lower_unsigned_dot(
+    context: mlir.LoweringRuleContext, a: mlir.ir.Value, b: mlir.ir.Value, *, axis: int
+) -> list:
     result = mlir.ir.RankedTensorType.get(context.avals_out[0].shape, mlir.ir.IntegerType.get_signless(32))
-    return [stablehlo.dot_general(result, a, b, stablehlo.DotDimensionNumbers.get([], [], [1], [1]))]
+    return [stablehlo.dot_general(result, a, b, stablehlo.DotDimensionNumbers.get([], [], [1], [axis]))]
 
 
 _unsigned_dot = Primitive("unsigned_dot")
 """`_dot` of uint8 and int8. `lax.dot_general` would first widen operands of different types to int32."""
-_unsigned_dot.def_impl(jax.jit(_unsigned_dot.bind))
+_unsigned_dot.def_impl(jax.jit(_unsigned_dot.bind, static_argnames="axis"))
 _unsigned_dot.def_abstract_eval(
-    lambda a, b: a.update(shape=(a.shape[0], b.shape[0]), dtype=np.dtype("int32"))
+    lambda a, b, axis: a.update(shape=(a.shape[0], b.shape[1 - axis]), dtype=np.dtype("int32"))
 )
 mlir.register_lowering(_unsigned_dot, _lower_unsigned_dot)
 

@@ -12,7 +12,7 @@ from flax import nnx
 from jaxtyping import Array, Float
 
 from levt_jax.config import ModelConfig
-from levt_jax.models import int8
+from levt_jax.models import int8, int8_training
 from levt_jax.models.numerics import Dropout, project, similarities, softmax_average
 
 States = Float[Array, "batch length width"]
@@ -43,8 +43,10 @@ class Linear(nnx.Module):
 
     Attributes:
         scales, totals: Only in a model that was prepared for decoding in int8. See `int8.Quantized`.
+        rounds_to_int8: Set while it is trained in int8.
     """
 
+    rounds_to_int8 = False
     scales: nnx.Param | None = None
     totals: nnx.Param | None = None
 
@@ -54,10 +56,16 @@ class Linear(nnx.Module):
 
     def __call__(self, x: Float[Array, "*batch inputs"]) -> Float[Array, "*batch outputs"]:
         if self.scales is None or self.totals is None:
-            y = project(x, self.kernel[...])
+            y = self.project(x, self.kernel[...])
         else:
             y = int8.project(x, int8.Quantized(self.kernel[...], self.scales[...], self.totals[...]))
         return y if self.bias is None else y + self.bias[...]
+
+    def project(self, x: Float[Array, "*batch inputs"], weights: Array) -> Float[Array, "*batch outputs"]:
+        """`x @ weights.T` for any float weights, in the arithmetic that this layer uses for its own."""
+        if self.rounds_to_int8:
+            return int8_training.project(x, weights)
+        return project(x, weights.astype(self.kernel.dtype))
 
 
 class Norm(nnx.Module):

@@ -8,7 +8,7 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Int
 
-from levt_jax.config import FloatType, Precision
+from levt_jax.config import Precision
 from levt_jax.models.int8 import quantize
 from levt_jax.models.layers import Attention, Initializer, Layer, Linear, Norm
 from levt_jax.models.transformer import Trait, Transformer
@@ -16,13 +16,13 @@ from levt_jax.models.transformer import Trait, Transformer
 AnyModel = TypeVar("AnyModel", bound=Transformer)
 
 
-def for_training(weights: nnx.State, precision: FloatType) -> nnx.State:
+def for_training(weights: nnx.State, precision: Precision) -> nnx.State:
     """Casts the layers' matrices. Embeddings stay, since their gradient is a sum of many small terms."""
 
     def cast(path: tuple, value: nnx.Variable) -> nnx.Variable:
         return jax.tree.map(lambda x: x.astype(precision), value) if path[-1] == "kernel" else value
 
-    return nnx.map_state(cast, weights)
+    return nnx.map_state(cast, weights) if precision == "bfloat16" else weights
 
 
 def for_decoding(

@@ -9,10 +9,11 @@ from jaxtyping import Array, Bool, Float, Int
 
 from levt_jax.config import ModelConfig
 from levt_jax.models.layers import Bias, Context, Initializer, Layer, Linear, Norm, States
-from levt_jax.models.numerics import NO_DROPOUT, Dropout, matmul, project
+from levt_jax.models.numerics import NO_DROPOUT, Dropout, matmul
 from levt_jax.models.positions import Positions, RelativePositions, locality
 from levt_jax.models.priors import Priors
-from levt_jax.text.tokenizer import FACTORS, PieceTraits, Tokenizer
+from levt_jax.text.source_format import factor_count
+from levt_jax.text.tokenizer import PieceTraits, Tokenizer
 
 PNAT_REACH = 4
 """The greatest distance that the relative positions of a PNAT decoder tell apart."""
@@ -104,7 +105,7 @@ class Transformer(nnx.Module):
         priors: Only in a draft model with a shortlist: what it counts from its corpus.
         head, listed_head: Only in a model that was prepared for decoding: the output table as a layer of
             its own, and the same for the rows of the shortlist.
-        listed: Only in such a model: the shortlist that its folder has beside the weights.
+        listed: Only while it decodes or is trained: the shortlist that its folder has beside the weights.
     """
 
     head: Linear | None = None
@@ -115,7 +116,7 @@ class Transformer(nnx.Module):
     def __init__(self, config: ModelConfig, tokenizer: Tokenizer, draw: Initializer) -> None:
         self.config, self.symbols = config, tokenizer.symbols
         self.prompt = max(0, len(tokenizer.source_prefix) - 1) if config.draft else 0
-        self.tag_pair = (tokenizer.stand_ins["open"], tokenizer.stand_ins["close"])
+        self.tag_pair = (tokenizer.stand_ins["open"][0], tokenizer.stand_ins["close"][0])
         self.traits = nnx.Dict({name: Trait(value) for name, value in tokenizer.traits()._asdict().items()})
 
         def table(size: int) -> nnx.Param:
@@ -124,7 +125,7 @@ class Transformer(nnx.Module):
         self.embedding = table(tokenizer.target_size)
         self.source_embedding = None if config.tie_source else table(tokenizer.source_size)
         self.output_embedding = None if config.tie_output else table(tokenizer.target_size)
-        self.factors = table(FACTORS) if config.inline_terms else None
+        self.factors = table(factor_count(config.inline_terms)) if config.inline_terms else None
         self.output_bias = draw(tokenizer.target_size, scale=0) if config.output_bias else None
         self.encoder, self.decoder = Stack(config, draw, decoder=False), Stack(config, draw, decoder=True)
 
@@ -182,7 +183,7 @@ class Transformer(nnx.Module):
     def word_logits(self, states: Float[Array, "*batch width"]) -> Float[Array, "*batch vocab"]:
         if self.head is not None:
             return self.head(states)
-        logits = project(states, self.output_table().astype(self.decoder.layers[0].expand.kernel.dtype))
+        logits = self.decoder.layers[0].expand.project(states, self.output_table())
         return logits if self.output_bias is None else logits + self.output_bias[...]
 
     def piece_logits(
@@ -200,10 +201,12 @@ class Transformer(nnx.Module):
         """The columns of `word_logits` for the pieces of `shortlist`."""
         if self.listed_head is not None:
             return self.listed_head(states)
-        if (pieces := self.shortlist) is None:
-            return self.word_logits(states)
+        return self.word_logits(states) if self.shortlist is None else self.logits_of(states, self.shortlist)
+
+    def logits_of(self, states: States, pieces: Int[Array, " pieces"]) -> Float[Array, "batch length pieces"]:
+        """The same columns of `word_logits` for every row."""
         table = self.output_table().take(pieces, axis=0, mode="clip")
-        logits = project(states, table.astype(self.decoder.layers[0].expand.kernel.dtype))
+        logits = self.decoder.layers[0].expand.project(states, table)
         return (
             logits if self.output_bias is None else logits + self.output_bias[...].take(pieces, mode="clip")
         )

@@ -44,7 +44,7 @@ _OTHER_PLURALS = {
 }
 
 
-class _Noun(NamedTuple):
+class NounForms(NamedTuple):
     """The forms that an adjective agrees with in different ways."""
 
     plurals: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ def inflected_forms(term: str) -> tuple[str, ...]:
     Raises:
         LevtError: The extra `lemmas` is not installed, whatever the term.
     """
-    _lexicon()
+    lexicon()
     if not _WORDS.fullmatch(term):
         return (term,)
     *before, last = term.split(" ")
@@ -74,7 +74,7 @@ def inflected_forms(term: str) -> tuple[str, ...]:
 
 
 @functools.cache
-def _lexicon() -> Mapping[str, str]:
+def lexicon() -> Mapping[str, str]:
     """The lemma of each known word. A word that belongs to several lemmas has just one of them."""
     try:
         from simplemma.strategies import DefaultDictionaryFactory
@@ -85,9 +85,8 @@ def _lexicon() -> Mapping[str, str]:
 
 def _confirmed(word: str, candidates: Iterable[str]) -> tuple[str, ...]:
     """Those that the lexicon knows as other forms of this word."""
-    lexicon = _lexicon()
-    lemmas = (word, lexicon.get(word, word))
-    return tuple(form for form in candidates if form != word and lexicon.get(form) in lemmas)
+    lemmas = (word, lexicon().get(word, word))
+    return tuple(form for form in candidates if form != word and lexicon().get(form) in lemmas)
 
 
 def _heads(word: str, case: Callable[[str], str]) -> Iterator[tuple[str, str]]:
@@ -97,7 +96,7 @@ def _heads(word: str, case: Callable[[str], str]) -> Iterator[tuple[str, str]]:
         return
     for cut in (start, *range(start + _SHORTEST_PART, len(word) - _SHORTEST_PART + 1)):
         head = case(word[cut:])
-        if head in _lexicon() and (cut == start or _opens_compounds(word[start:cut])):
+        if head in lexicon() and (cut == start or _opens_compounds(word[start:cut])):
             yield word[:cut], head
 
 
@@ -105,44 +104,44 @@ def _heads(word: str, case: Callable[[str], str]) -> Iterator[tuple[str, str]]:
 def _opens_compounds(start: str) -> bool:
     """Whether it is made of known words, as `Arbeits`, `Schul` and `Schreib` are, and `Xylo` is not."""
     stems = (start, start.removesuffix("s"), start + "e", start + "en")
-    if any(case(stem) in _lexicon() for stem in stems for case in (str.capitalize, str.lower)):
+    if any(case(stem) in lexicon() for stem in stems for case in (str.capitalize, str.lower)):
         return True
     cuts = range(_SHORTEST_PART + 1, len(start) - _SHORTEST_PART)
     return any(_opens_compounds(start[:cut]) and _opens_compounds(start[cut:]) for cut in cuts)
 
 
 def _nouns(word: str) -> list[str]:
-    return [form for forms in _noun(word) for form in forms]
+    return [form for forms in noun_forms(word) for form in forms]
 
 
-def _noun(word: str) -> _Noun:
+def noun_forms(word: str) -> NounForms:
     """A compound that the lexicon has no forms for is declined like its last part."""
     if _WOMAN.search(word) and any(_heads(word.removesuffix("in"), str.capitalize)):
-        return _Noun(plurals=(word + "nen",))
+        return NounForms(plurals=(word + "nen",))
     for start, head in _heads(word, str.capitalize):
         if any(noun := _known_noun(head)):
             case = str.lower if start[-1:].isalpha() else str
-            return _Noun(*(tuple(start + case(form) for form in forms) for forms in noun))
-    return _Noun()
+            return NounForms(*(tuple(start + case(form) for form in forms) for forms in noun))
+    return NounForms()
 
 
-def _known_noun(word: str) -> _Noun:
+def _known_noun(word: str) -> NounForms:
     if _takes_only_en(word):
-        return _Noun(plurals=_confirmed(word, [word + "en", word + "n"]))
-    if word in _plurals(_lexicon()[word]):
-        return _Noun(datives=_confirmed(word, [word + "n"]))
+        return NounForms(plurals=_confirmed(word, [word + "en", word + "n"]))
+    if word in _plurals(lexicon()[word]):
+        return NounForms(datives=_confirmed(word, [word + "n"]))
     plurals, genitives = _plurals(word), _genitives(word)
     if genitives and word.endswith(("el", "er")):  # `Lehrern` is a dative, but `Mauern` a plural.
         plurals = tuple(plural for plural in plurals if plural != word + "n") or (word,)
     if not plurals and word[-1] in "aiouy":
         plurals = genitives  # `Autos`
     datives = _confirmed(word, [plural + "n" for plural in plurals])
-    return _Noun(tuple(plural for plural in plurals if plural not in datives), datives, genitives)
+    return NounForms(tuple(plural for plural in plurals if plural not in datives), datives, genitives)
 
 
 def _takes_only_en(word: str) -> bool:
     """The lexicon has `Zeitungs` and `Studente` too. `Dokument` is no man, as there is no `Dokumentin`."""
-    is_man = word.endswith(("ant", "ent", "ist")) and word + "in" in _lexicon()
+    is_man = word.endswith(("ant", "ent", "ist")) and word + "in" in lexicon()
     return is_man or bool(_ONLY_EN.search(word))
 
 
@@ -170,11 +169,11 @@ def _plurals(word: str) -> tuple[str, ...]:
 
 
 def _adjectives(word: str) -> list[str]:
-    stem = _adjective_stem(word)
+    stem = adjective_stem(word)
     return [stem + ending for ending in _ADJECTIVE_ENDINGS] if stem else []
 
 
-def _adjective_stem(word: str) -> str | None:
+def adjective_stem(word: str) -> str | None:
     """What takes the endings: `rot` for `rot` and `roter`, `dunkl` for `dunkel`. Only adjectives take -em."""
     for start, head in _heads(word, str.lower):
         if start and word.endswith("en"):  # The verb `einreichen` only seems to end in the adjective `reich`.
@@ -188,7 +187,7 @@ def _adjective_stem(word: str) -> str | None:
 
 def _verbs(word: str) -> list[str]:
     """Whatever follows the regular pattern, which for a strong verb is little more than the present."""
-    if not word.endswith(("en", "eln", "ern")) or _lexicon().get(word) != word:
+    if not word.endswith(("en", "eln", "ern")) or lexicon().get(word) != word:
         return []
     stem = word.removesuffix("n").removesuffix("e")
     joined = stem + "e" if regex.search("[dt]$|([^aeiouäöühlmnr]|ch)[mn]$", stem) else stem
@@ -196,7 +195,7 @@ def _verbs(word: str) -> list[str]:
     in_t, past = [joined + "t", *_infixed("ge", joined + "t")], [joined + "te", joined + "ten"]
     others = [*_infixed("ge", word), regex.sub("e(?=l$)", "", stem) + "e", *past, second_person]
     # The lexicon files a participle such as `entmutigt` under itself, as an adjective.
-    participles = [form for form in in_t if _lexicon().get(form) == form] if _confirmed(word, past) else []
+    participles = [form for form in in_t if lexicon().get(form) == form] if _confirmed(word, past) else []
     return [*_confirmed(word, in_t), *participles, *_confirmed(word, others + _infixed("zu", word))]
 
 
@@ -207,7 +206,7 @@ def _infixed(infix: str, word: str) -> list[str]:
 
 def _noun_phrases(before: list[str], word: str) -> list[str]:
     """Adjectives that agree with a noun, after any adverbs. A capital before the noun marks a name."""
-    stems = [_adjective_stem(modifier) for modifier in before]
+    stems = [adjective_stem(modifier) for modifier in before]
     ending = before[-1].removeprefix(stems[-1] or "")
     if not all(stems) or ending not in _SINGULAR_ENDINGS:
         return []
@@ -216,7 +215,7 @@ def _noun_phrases(before: list[str], word: str) -> list[str]:
         pairs = zip(before, map(str, stems), strict=True)
         return " ".join([*(stem + new_ending if old == stem + ending else old for old, stem in pairs), form])
 
-    noun = _noun(word)
+    noun = noun_forms(word)
     weak = ending == "er" and not noun.genitives and any(form.endswith("n") for form in noun.plurals)
     return [
         *(phrase(new, word) for new in (("e",) if weak else _SINGULAR_ENDINGS[ending])),

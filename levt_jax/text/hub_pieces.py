@@ -55,8 +55,8 @@ class HubPieces:
         self._pieces = [*vocabulary.pieces, *(f"<{kind}>" for kind in STAND_INS)]
         self.symbols = vocabulary.symbols
         self.source_size = self.target_size = len(self._pieces)
-        self.stand_ins: Mapping[str, int] = {
-            kind: token for token, kind in enumerate(STAND_INS, len(vocabulary.pieces))
+        self.stand_ins: Mapping[str, Sequence[int]] = {
+            kind: [token] for token, kind in enumerate(STAND_INS, len(vocabulary.pieces))
         }
         self.source_prefix: Sequence[int] = [vocabulary.pieces.index(piece) for piece in vocabulary.prompt]
         self._barred = np.array([not piece or bool(_CONTROL.fullmatch(piece)) for piece in self._pieces])

@@ -102,7 +102,7 @@ class MosesBpe:
         self.symbols = SYMBOLS
         self.source_prefix: Sequence[int] = [SYMBOLS.begin]
         self.source_size, self.target_size = len(self.source.pieces), len(self.target.pieces)
-        self.stand_ins: Mapping[str, int] = dict.fromkeys(STAND_INS, SYMBOLS.unknown)
+        self.stand_ins: Mapping[str, Sequence[int]] = dict.fromkeys(STAND_INS, (SYMBOLS.unknown,))
         self._spellings = [
             f"{piece} ".replace(f"{JOINER} ", "") if real else ""
             for piece, real in zip(self.target.pieces, self.target.real, strict=True)

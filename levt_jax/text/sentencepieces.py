@@ -32,8 +32,11 @@ class SentencePieces:
         self.symbols = Symbols(processor.pad_id(), processor.bos_id(), processor.eos_id(), processor.unk_id())
         self.source_prefix: Sequence[int] = [self.symbols.begin]
         self.source_size = self.target_size = processor.get_piece_size()
-        self.stand_ins: Mapping[str, int] = {kind: processor.piece_to_id(f"<{kind}>") for kind in STAND_INS}
         self._pieces: list[str] = processor.id_to_piece(list(range(self.target_size)))
+        controls = [(token, piece) for token, piece in enumerate(self._pieces) if processor.is_control(token)]
+        self.stand_ins: Mapping[str, Sequence[int]] = {
+            kind: [token for token, piece in controls if piece.startswith(f"<{kind}")] for kind in STAND_INS
+        }
         self._bytes = [self._spelling(token) for token in range(self.target_size)]
         self._literal_word_start = [processor.piece_to_id(f"<0x{byte:02X}>") for byte in _WORD_START.encode()]
 
@@ -104,7 +107,7 @@ class SentencePieces:
         barred = np.array([self._processor.is_byte(token) or not self._bytes[token] for token in tokens])
         return PieceTraits(
             barred=barred,
-            stand_in=np.isin(tokens, list(self.stand_ins.values())),
+            stand_in=np.isin(tokens, [token for ids in self.stand_ins.values() for token in ids]),
             joins_left=np.array([is_word_character(piece[0]) for piece in self._pieces]),
             joins_right=np.zeros(self.target_size, bool),
             opens=np.array([opens(piece) for piece in self._pieces]),

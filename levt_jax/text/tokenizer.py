@@ -4,14 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Protocol
 
-from levt_jax.text.spans import Span
-from levt_jax.text.words import is_word_character
-
 FREE = -1
 """Beside each output token stands the index of its lock. This marks a token that belongs to none."""
-
-FACTORS = 3
-"""Plain source, a term's source, a term's target. A source token's id is `piece + factor * source_size`."""
 
 
 @dataclass(frozen=True)
@@ -44,14 +38,6 @@ class PieceTraits(NamedTuple):
     opens: Any
 
 
-@dataclass(frozen=True)
-class Inlined:
-    """A term's target, to be written into the source after its source words or in their place."""
-
-    target: str
-    keep_source: bool
-
-
 class Tokenizer(Protocol):
     """Text to ids and back. Sequences of ids come without the begin and end symbols."""
 
@@ -59,8 +45,8 @@ class Tokenizer(Protocol):
     symbols: Symbols
     source_size: int
     target_size: int
-    stand_ins: Mapping[str, int]
-    """The id, on both sides, for each kind of protected span."""
+    stand_ins: Mapping[str, Sequence[int]]
+    """For each kind of protected span, its ids on both sides. With several, a model can tell spans apart."""
     source_prefix: Sequence[int]
     """What the model reads before every source: the begin symbol, a task's prompt, or nothing."""
 
@@ -86,24 +72,3 @@ class Tokenizer(Protocol):
 
     def files(self) -> dict[str, bytes]:
         """What a model folder must store, by file name."""
-
-
-def encode_around(
-    text: str, spans: Sequence[tuple[Span, str | Inlined]], tokenizer: Tokenizer, *, target: bool = False
-) -> list[int]:
-    """The pieces of `text`, with each of the sorted spans a stand-in of the given kind, or a term."""
-    encode = tokenizer.encode_target if target else tokenizer.encode_source
-    tokens: list[int] = []
-    position = 0
-    for (start, end), what in [*spans, ((len(text), len(text)), None)]:
-        if (gap := text[position:start]).strip():
-            attached = bool(tokens) and not gap[0].isspace() and not is_word_character(gap[0])
-            tokens += encode(gap, attached=attached)
-        if isinstance(what, Inlined):
-            original = tokenizer.encode_source(text[start:end]) if what.keep_source else []
-            for factor, pieces in enumerate((original, tokenizer.encode_source(what.target)), start=1):
-                tokens += [piece + factor * tokenizer.source_size for piece in pieces]
-        elif what:
-            tokens.append(tokenizer.stand_ins[what])
-        position = end
-    return tokens

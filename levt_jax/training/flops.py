@@ -17,6 +17,9 @@ def matmul_flops(jaxpr: Jaxpr) -> int:
                 cast(ShapedArray, var.aval).shape for var in (*equation.invars, *equation.outvars)
             )
             total += 2 * math.prod(result) * math.prod(left[axis] for axis in summed)
+        elif equation.primitive.name == "unsigned_dot":
+            left, _, result = (cast(ShapedArray, var.aval) for var in (*equation.invars, *equation.outvars))
+            total += 2 * result.size * left.shape[1]
         repeats = equation.params["length"] if equation.primitive.name == "scan" else 1
         total += repeats * sum(map(matmul_flops, jaxprs_in_params(equation.params)))
     return total

@@ -83,7 +83,7 @@ def train(
     count_priors(start, corpus)
     shortlist = trained_shortlist(start, corpus)
     manifest = dataclasses.replace(start.manifest, search=validation.widened(start.manifest.search, corpus))
-    stepper = Stepper(start.model, config, mesh)
+    stepper = Stepper(start.model, config, mesh, shortlist)
     say(f"The model has {stepper.parameters:,} parameters, on {mesh.size} × {mesh.devices[0].device_kind}.")
 
     with saved() as checkpoints:

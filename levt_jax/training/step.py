@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 import optax
 from flax import nnx
 from jax.sharding import Mesh
@@ -18,6 +19,7 @@ from levt_jax.models.families import Model
 from levt_jax.models.losses.cross_entropy import Losses
 from levt_jax.models.losses.families import losses
 from levt_jax.models.precision import for_training
+from levt_jax.models.transformer import Trait
 from levt_jax.training.flops import matmul_flops
 from levt_jax.training.optimizer import make_optimizer
 
@@ -50,7 +52,7 @@ def gradients(
         # Left to choose, the compiler might split the activations as the weights are, and not by rows.
         cast = for_training(nnx.merge_state(weights, fixed), config.precision)
         model = nnx.merge(graph, keep_whole(cast))
-        model.set_attributes(remat=config.remat)
+        model.set_attributes(remat=config.remat, rounds_to_int8=config.precision == "int8")
         parts = losses(model, batch, jax.random.fold_in(key, index), config)
         source, target = (jnp.asarray(side) == model.symbols.pad for side in batch)
         tally = StepTotals(parts, jnp.sum(~target[:, 1:]), jnp.hstack([source, target]).mean())
@@ -79,8 +81,11 @@ def is_finite(state: TrainState) -> Bool[Array, ""]:
 class Stepper:
     """Trains one model. It compiles ahead of a step, so that a run's minutes count training alone."""
 
-    def __init__(self, model: Model, config: Config, mesh: Mesh) -> None:
+    def __init__(self, model: Model, config: Config, mesh: Mesh, shortlist: np.ndarray | None = None) -> None:
         self.mesh, self._config = mesh, config.train
+        if shortlist is not None:
+            model = nnx.clone(model)
+            model.listed = Trait(shortlist)
         self._graph, state = nnx.split(model)
         trained = _trained(config.train)
         self._first_weights = nnx.filter_state(state, trained)

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from levt_jax.config import Mode
+from levt_jax.config import InlineStyle, Mode
 from levt_jax.errors import LevtError
 from levt_jax.translation.options import Options
 
@@ -50,8 +50,8 @@ class Capabilities:
     confidence: bool = False
     drafts: bool = False
     left_to_right: bool = False
-    inline_terms: str | None = None
-    inline_doubted: str | None = None
+    inline_terms: InlineStyle | None = None
+    inline_doubted: InlineStyle | None = None
 
     @property
     def edits(self) -> bool:
@@ -77,6 +77,8 @@ class Capabilities:
                 f"The mode '{options.mode}' needs {_MODE_NEEDS[options.mode]}, and {self.description}. "
                 "Use 'hard' or 'none'."
             )
+        if options.formality and self.inline_terms != "annotate":
+            raise LevtError("This model was not trained to follow 'formality', as en-de was. Leave it out.")
         if options.start == "draft" and not self.drafts:
             raise LevtError("This model has no draft head ('model.draft'), so 'start' can only be 'terms'.")
         if options.inflect and not self.under(options).forms:

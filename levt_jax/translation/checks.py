@@ -3,6 +3,8 @@
 import dataclasses
 from collections.abc import Iterator
 
+from levt_jax.config import InlineStyle
+from levt_jax.text.source_format import InlineTerm, SourceFormat
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.translation.forbidden import piece_to_ban
 from levt_jax.translation.rendering import canvas_parts, joined, text_of, written_forms
@@ -38,7 +40,7 @@ class Retries:
     """
 
     tokenizer: Tokenizer
-    inline: str | None
+    inline: InlineStyle | None
 
     def __call__(self, segment: Segment, output: Output) -> Segment | None:
         """The segment to decode next, or None if this output stands."""
@@ -67,7 +69,11 @@ class Retries:
             return None
         chosen = written_forms(segment, output.tokens, output.marks)
         texts = {lock: chosen.get(lock, lock.text) for lock in doubted}
-        source = source_tokens(segment.line, segment.span, segment.locks, texts, self.inline, self.tokenizer)
+        format, inline = (
+            SourceFormat(self.tokenizer, self.inline),
+            {lock: InlineTerm((text,)) for lock, text in texts.items()},
+        )
+        source = source_tokens(segment.line, segment.span, segment.locks, format, inline)
         if len(source) > MAX_SOURCE_PIECES:
             return None
         forms = [

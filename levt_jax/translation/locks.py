@@ -10,6 +10,7 @@ from levt_jax.errors import LineError
 from levt_jax.glossary.matching import Match
 from levt_jax.requests import Constraint, Request
 from levt_jax.text.protected import Protected, find_protected
+from levt_jax.text.span_groups import grouped
 from levt_jax.text.spans import Coverage, Span, cuts, starting_in
 from levt_jax.text.words import whole_word_spans
 from levt_jax.translation.options import Options
@@ -17,7 +18,6 @@ from levt_jax.translation.options import Options
 MAX_TERMS = 10_000
 """Given with one line."""
 
-_ENCLOSING = {"()", "[]", '""', "''", "“”", "‘’"}
 _LINE_BREAK = regex.compile(r"[\n\r]")
 
 
@@ -81,7 +81,10 @@ def find_locks(
         texts = {line[slice(*one.span)] for one in found}
         terms = [_carrying_alike(term, texts) for term in terms]
         terms, found = _handed_over(line, found, terms)
-    return terms, _grouped(line, [(one.span, one.kind) for one in found])
+    return terms, [
+        Lock(line[slice(*one.span)], one.kind, one.span, members=one.members, edges=one.edges)
+        for one in grouped(line, found)
+    ]
 
 
 def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span]) -> list[Lock]:
@@ -143,30 +146,3 @@ def _handed_over(line: str, found: list[Protected], terms: list[Lock]) -> tuple[
                 carried.add(span)
         marked.append(replace(term, carries=True) if rest != term.text else term)
     return marked, [one for one in found if one.span not in carried]
-
-
-def _grouped(line: str, spans: list[tuple[Span, str]]) -> list[Lock]:
-    """Spans with no word between them become one lock, so that none is put there: `</li><li>`, `(%d)`."""
-    groups: list[list[tuple[Span, str]]] = []
-    for span, kind in spans:
-        if not groups or not _belong_together(line, groups[-1][-1], (span, kind)):
-            groups.append([])
-        groups[-1].append((span, kind))
-    locks: list[Lock] = []
-    end = 0
-    for group in groups:
-        kinds = {kind for _, kind in group}
-        kind = "value" if "value" in kinds else kinds.pop() if len(kinds) == 1 else "mark"
-        taken, start, end = end, group[0][0][0], group[-1][0][1]
-        if kind == "value" and start > taken and line[start - 1] + line[end : end + 1] in _ENCLOSING:
-            start, end = start - 1, end + 1
-        edges = (group[0][1], group[-1][1]) if start == group[0][0][0] else (kind, kind)
-        members = tuple(line[slice(*span)] for span, _ in group)
-        locks.append(Lock(line[start:end], kind, (start, end), members=members, edges=edges))
-    return locks
-
-
-def _belong_together(line: str, left: tuple[Span, str], right: tuple[Span, str]) -> bool:
-    """They touch, or they are markup with only spaces between."""
-    gap = line[left[0][1] : right[0][0]]
-    return not gap or (not gap.strip(" ") and "value" not in (left[1], right[1]))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import regex
 
-from levt_jax.config import Mode, Order, Precision, Start
+from levt_jax.config import Formality, Mode, Order, Precision, Start
 from levt_jax.errors import LevtError
 from levt_jax.glossary import Glossary
 from levt_jax.schema import bounded, build
@@ -21,6 +21,7 @@ class SearchOptions:
     start: Start | None = None
     order: Order = "auto"
     inflect: bool = False
+    formality: Formality | None = None
     max_rounds: int | None = bounded(None, 1, 1000)
     empty_penalty: float | None = bounded(None, 0, 1000)
     beam: int | None = bounded(None, 1, 64)

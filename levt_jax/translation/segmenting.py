@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from levt_jax.errors import LineError
 from levt_jax.storage.manifest import Manifest
+from levt_jax.text.source_format import InlineTerm, SourceFormat, stand_ins_for
 from levt_jax.text.spans import Span, merged
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import is_word_character
@@ -84,7 +85,7 @@ class Segmenter:
 
         @functools.cache
         def plain_source(span: Span) -> list[int]:
-            return source_tokens(line, span, plan.protected_in(span), {}, None, self.tokenizer)
+            return source_tokens(line, span, plan.protected_in(span), SourceFormat(self.tokenizer))
 
         spans, symbols = [(0, len(line))], len(self.tokenizer.source_prefix) + 1
         if split:
@@ -100,8 +101,13 @@ class Segmenter:
             if split and not own and not has_letters(plan, span):
                 continue
             if style := self.capabilities.inline_terms:
-                inline = {term: term.text for term in own}
-                source = source_tokens(line, span, plan.protected_in(span), inline, style, self.tokenizer)
+                inline, format = (
+                    {term: InlineTerm(term.forms) for term in own},
+                    SourceFormat(self.tokenizer, style),
+                )
+                source = source_tokens(
+                    line, span, plan.protected_in(span), format, inline, self.options.formality
+                )
                 own = [] if self.options.mode == "soft" else own
             else:
                 source = plain_source(span)
@@ -121,7 +127,11 @@ class Segmenter:
 
     def _forms(self, locks: Sequence[Lock]) -> list[list[Form]]:
         """For each lock, its first form and as many others as there is room for."""
-        offered = [[self._form(lock.text, lock.kind)] for lock in locks]
+        stand_ins = iter(stand_ins_for((lock.kind for lock in locks if lock.kind != "term"), self.tokenizer))
+        offered = [
+            [self._form(lock.text) if lock.kind == "term" else Form(lock.text, [next(stand_ins)])]
+            for lock in locks
+        ]
         if (total := sum(len(first.pieces) for (first,) in offered)) > MAX_TERM_PIECES:
             raise LineError(f"a sentence's terms have {total} pieces, and the limit is {MAX_TERM_PIECES}")
         for forms, form, limit in self._further_forms(locks, offered):
@@ -137,7 +147,7 @@ class Segmenter:
         for rank in itertools.zip_longest(*(lock.alternatives for lock in locks if self.capabilities.forms)):
             for forms, text in zip(offered, rank, strict=True):
                 if text is not None:
-                    yield forms, self._form(text, "term"), MAX_FORM_PIECES
+                    yield forms, self._form(text), MAX_FORM_PIECES
         for lock, forms in zip(locks, offered, strict=True):
             for text, spaced, _ in (
                 forms[:] if self.capabilities.attached_forms and lock.kind == "term" else ()
@@ -146,9 +156,7 @@ class Segmenter:
                 if attached and attached != spaced and is_word_character(text[0]):
                     yield forms, Form(text, attached, attached=True), FREE_PIECES
 
-    def _form(self, text: str, kind: str) -> Form:
-        if kind != "term":
-            return Form(text, [self.tokenizer.stand_ins[kind]])
+    def _form(self, text: str) -> Form:
         return Form(text, self.tokenizer.encode_term(text) or [self.tokenizer.symbols.unknown])
 
 

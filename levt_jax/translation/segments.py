@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from levt_jax.config import Formality
+from levt_jax.text.source_format import InlineTerm, SourceFormat, stand_ins_for
 from levt_jax.text.spans import Coverage, Span, shifted
-from levt_jax.text.tokenizer import Inlined, Tokenizer, encode_around
 from levt_jax.translation.locks import Lock
 
 MAX_SOURCE_PIECES = 1024
@@ -113,23 +114,27 @@ def source_tokens(
     line: str,
     span: Span,
     locks: Sequence[Lock],
-    inline: Mapping[Lock, str],
-    style: str | None,
-    tokenizer: Tokenizer,
+    format: SourceFormat,
+    inline: Mapping[Lock, InlineTerm] | None = None,
+    formality: Formality | None = None,
 ) -> list[int]:
     """What the encoder reads for `line[span]`: the prompt, the pieces and the end symbol.
 
-    Each protected span becomes one stand-in piece. The `inline` terms' targets are written into the source
-    (Dinu et al. 2019): after their source words if `style` is "append", and otherwise in their place.
+    Each protected span among the `locks` becomes one stand-in, and the `inline` terms are written in.
     """
-    marked: list[tuple[Span, str | Inlined]] = [
-        (shifted(lock.span, span), lock.kind) for lock in locks if lock.span and lock.kind != "term"
+    protected = [(lock.span, lock.kind) for lock in locks if lock.span and lock.kind != "term"]
+    stand_ins = stand_ins_for((kind for _, kind in protected), format.tokenizer)
+    marked: list[tuple[Span, int | InlineTerm]] = [
+        (shifted(place, span), piece) for (place, _), piece in zip(protected, stand_ins, strict=True)
     ]
-    taken = Coverage(span[1] - span[0], (place for place, _ in marked))
-    for term, text in inline.items():
-        start, end = term.span or (0, 0)
+    taken, unplaced = Coverage(span[1] - span[0], (place for place, _ in marked)), []
+    for lock, term in (inline or {}).items():
+        start, end = lock.span or (0, 0)
         place = shifted((max(start, span[0]), min(end, span[1])), span)  # Outer markup lies beyond the span.
         if place[0] < place[1] and taken.claim(place):
-            marked.append((place, Inlined(text, style == "append")))
-    tokens = encode_around(line[slice(*span)], sorted(marked, key=lambda one: one[0]), tokenizer)
-    return [*tokenizer.source_prefix, *tokens, tokenizer.symbols.end]
+            marked.append((place, term))
+        else:
+            unplaced.append(term)
+    marked.sort(key=lambda one: one[0])
+    tokens = format.tokens(line[slice(*span)], marked, unplaced=unplaced, formality=formality)
+    return [*format.tokenizer.source_prefix, *tokens, format.tokenizer.symbols.end]

@@ -32,7 +32,7 @@ def test_it_holds_each_pair_and_the_extra_ones_of_every_chunk(tmp_path, monkeypa
     begin, end = tokenizer.symbols.begin, tokenizer.symbols.end
     assert all(tuple([begin, *tokenizer.encode_source(side), end] for side in pair) in rows for pair in PAIRS)
     assert sum(max(source) >= 2 * tokenizer.source_size for source, _ in rows) > 150
-    assert any(set(target) & set(tokenizer.stand_ins.values()) for _, target in rows)
+    assert any(set(target) & {token for (token,) in tokenizer.stand_ins.values()} for _, target in rows)
 
 
 def test_it_is_reused_until_an_input_changes(tmp_path):

@@ -27,7 +27,7 @@ def written(line, words, terms=(), **options):
 
 def pieces(word):
     if word[0] == "<":
-        return [TOKENIZER.stand_ins[word[1:-1]]]
+        return TOKENIZER.stand_ins[word[1:-1]]
     return TOKENIZER.encode_term(word.removeprefix("+"), attached=word[0] == "+")
 
 

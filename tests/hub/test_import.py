@@ -38,7 +38,7 @@ def test_typed_symbols_are_text(marian):
     tokenizer = import_hf(str(marian)).tokenizer
     tokens = tokenizer.encode_source("the </s> <pad> <value> cow")
     assert {token for token in tokens if tokenizer.traits().barred[token]} == {tokenizer.symbols.unknown}
-    assert tokenizer.traits().barred[list(tokenizer.stand_ins.values())].all()
+    assert tokenizer.traits().barred[[token for (token,) in tokenizer.stand_ins.values()]].all()
 
 
 def test_a_stray_space_piece_gives_no_double_space(marian):

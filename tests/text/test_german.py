@@ -81,6 +81,6 @@ def test_any_term_comes_first_among_a_few_distinct_forms(parts):
 
 def test_a_missing_extra_is_explained(monkeypatch):
     monkeypatch.setitem(sys.modules, "simplemma.strategies", None)
-    monkeypatch.setattr(german, "_lexicon", german._lexicon.__wrapped__)
+    monkeypatch.setattr(german, "lexicon", german.lexicon.__wrapped__)
     with pytest.raises(LevtError, match=r"pip install 'levt-jax\[lemmas\]'"):
         inflected_forms.__wrapped__("")

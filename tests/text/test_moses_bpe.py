@@ -92,7 +92,7 @@ def test_traits():
     traits = tokenizer().traits()
     assert traits.barred.nonzero()[0].tolist() == ids("<s> <pad> </s> <unk> madeupword0000")
     assert traits.joins_right.nonzero()[0].tolist() == ids("Hund@@")
-    assert all(traits.barred[token] and traits.stand_in[token] for token in tokenizer().stand_ins.values())
+    assert all(traits.barred[token] and traits.stand_in[token] for (token,) in tokenizer().stand_ins.values())
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.search.rows import take_rows
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text import languages
+from levt_jax.text.source_format import SourceFormat
 from levt_jax.translation.rendering import Part, WrittenLock, text_of
 from levt_jax.translation.segments import Segment, source_tokens
 
@@ -48,7 +49,7 @@ class Rescorer:
     ) -> Iterator[int]:
         """For each segment, the index of the best of its translations. All have equally many."""
         tokenizer = self._tokenizer
-        sources = [source_tokens(one.line, one.span, one.locks, {}, None, tokenizer) for one in segments]
+        sources = [source_tokens(one.line, one.span, one.locks, SourceFormat(tokenizer)) for one in segments]
         width = _rounded(max(map(len, sources)), WIDTHS)
         rows = max(1, _SOURCE_TOKENS // width) * jax.local_device_count() if len(segments) > 1 else 1
         for start in range(0, len(segments), rows):
@@ -67,7 +68,7 @@ class Rescorer:
         tokenizer, tokens = self._tokenizer, []
         for protected, run in itertools.groupby(parts, _protected_kind):
             if protected:
-                tokens += [tokenizer.stand_ins[protected] for _ in run]
+                tokens += [tokenizer.stand_ins[protected][0] for _ in run]
             elif (text := "".join(map(text_of, run))).strip():
                 tokens += tokenizer.encode_term(text.strip(), attached=bool(tokens) and not text[0].isspace())
         return [tokenizer.symbols.begin, *tokens, tokenizer.symbols.end]

@@ -14,6 +14,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 
 from levt_jax.search.edit.drafting import HALVING_COST
+from levt_jax.text.source_format import SourceFormat
 from levt_jax.text.spans import Span
 from levt_jax.text.tokenizer import FREE, Tokenizer
 from levt_jax.text.words import is_unspaced
@@ -133,7 +134,7 @@ class SlotWriter:
         start, end = segment.span
         before: Span = (start, min(max(edge, start), end))
         locks = [lock for lock in segment.locks if lock.span and lock.span[1] <= edge]
-        return len(source_tokens(segment.line, before, locks, {}, None, self._tokenizer)) - 1
+        return len(source_tokens(segment.line, before, locks, SourceFormat(self._tokenizer))) - 1
 
 
 def unrepeated(words: Sequence[int], source: Sequence[int]) -> Bool[np.ndarray, " length"]:

@@ -1,0 +1,117 @@
+"""Training examples as JSON lines, in one file or a folder of them. docs/training.md gives the keys."""
+
+import json
+import typing
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from levt_jax.config import Formality
+from levt_jax.data.examples import TrainingExample
+from levt_jax.data.parallel_files import text_lines
+from levt_jax.errors import LevtError, LineError
+from levt_jax.text.source_format import Gender, InlineTerm
+from levt_jax.text.spans import Span
+from levt_jax.text.words import whole_word_spans
+
+_ENDINGS = (".jsonl", ".jsonl.gz", ".ndjson", ".ndjson.gz")
+
+
+@dataclass(frozen=True)
+class JsonlFiles:
+    """`source` and `target` are language codes, which are also the keys of the two sides."""
+
+    files: tuple[Path, ...]
+    source: str
+    target: str
+
+    @classmethod
+    def find(cls, name: str, source: str, target: str) -> "JsonlFiles | None":
+        """None unless `name` ends as such a file's does, or is a folder that holds some."""
+        path = Path(name).expanduser()
+        inside = [one for one in sorted(path.glob("[!.]*")) if one.is_file()] if path.is_dir() else [path]
+        files = tuple(one for one in inside if one.name.lower().endswith(_ENDINGS))
+        return cls(files, source, target) if files else None
+
+    def __str__(self) -> str:
+        return str(self.files[0] if len(self.files) == 1 else self.files[0].parent)
+
+    def __iter__(self) -> Iterator[TrainingExample]:
+        for path in self.files:
+            for number, line in enumerate(text_lines(path), 1):
+                try:
+                    if line:
+                        yield self._example(_record(line))
+                except LineError as error:
+                    raise LevtError(f"{path}, line {number}: {error}.") from None
+
+    def _example(self, record: dict[str, Any]) -> TrainingExample:
+        sides = record["translation"] if isinstance(record.get("translation"), dict) else record
+        sides = {key.lower(): value for key, value in sides.items()}
+        for keys in ((self.source.lower(), self.target.lower()), ("source", "target")):
+            if all(key in sides for key in keys):
+                source, target = (_text(sides, key) for key in keys)
+                break
+        else:
+            raise LineError(
+                f"it needs the keys '{self.source}' and '{self.target}', or 'source' and 'target'"
+            )
+        formality = _choice(record, "formality", Formality)
+        return TrainingExample(
+            source, target, _terms(record, source), formality, _text(record, "draft") or None
+        )
+
+
+def _record(line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise LineError("it is not a JSON object. Write one object on each line")
+    return record
+
+
+def _terms(record: dict[str, Any], line: str) -> tuple[tuple[Span | None, InlineTerm], ...]:
+    """Terms with the same source take its occurrences in turn."""
+    listed = record.get("terms") or []
+    if not isinstance(listed, list) or not all(isinstance(term, dict) for term in listed):
+        raise LineError("""'terms' must be a list such as [{"source": "dogs", "target": "Hund"}]""")
+    terms, used = [], defaultdict[str, int](int)
+    for term in listed:
+        source, target = _text(term, "source"), term.get("target")
+        targets = tuple(
+            _text({"target": one}, "target") for one in (target if isinstance(target, list) else [target])
+        )
+        if not targets or not all(targets):
+            raise LineError("a term needs a 'target' that is not blank")
+        spans = list(whole_word_spans(line, source))[used[source] :]
+        if source and not spans:
+            raise LineError(f"the term's source {source[:60]!r} is not in the line as whole words")
+        if not isinstance(exact := term.get("exact", False), bool):
+            raise LineError("a term's 'exact' must be true or false")
+        used[source] += 1
+        terms.append(
+            (spans[0] if spans else None, InlineTerm(targets, exact, _choice(term, "gender", Gender)))
+        )
+    return tuple(terms)
+
+
+def _text(record: dict[str, Any], key: str) -> str:
+    """Empty for a missing key or null."""
+    value = "" if record.get(key) is None else record[key]
+    if not isinstance(value, str):
+        raise LineError(f"'{key}' must be a string")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise LineError(f"a \\u escape in '{key}' gives half of a surrogate pair") from None
+    return value.strip()
+
+
+def _choice(record: dict[str, Any], key: str, kind: Any) -> Any:
+    if record.get(key) not in (None, *typing.get_args(kind)):
+        raise LineError(f"'{key}' must be one of {', '.join(typing.get_args(kind))}")
+    return record.get(key)

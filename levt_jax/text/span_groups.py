@@ -1,0 +1,51 @@
+"""Protected spans as a model meets them: those with no word between them are one, such as `</li><li>`."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from levt_jax.text.protected import Protected
+from levt_jax.text.spans import Span
+
+_ENCLOSING = {"()", "[]", '""', "''", "“”", "‘’"}
+
+
+class SpanGroup(NamedTuple):
+    """What one stand-in replaces. A value takes in the brackets or quotation marks around it: `(%d)`.
+
+    Attributes:
+        members: The texts of the protected spans that it is made of.
+        edges: The kinds of the first and the last of those, which decide the spacing beside it.
+        enclosed: It has taken in such a pair.
+    """
+
+    span: Span
+    kind: str
+    members: tuple[str, ...]
+    edges: tuple[str, str]
+    enclosed: bool
+
+
+def grouped(line: str, found: Sequence[Protected]) -> list[SpanGroup]:
+    runs: list[list[Protected]] = []
+    for one in found:
+        if not runs or not _belong_together(line, runs[-1][-1], one):
+            runs.append([])
+        runs[-1].append(one)
+    groups: list[SpanGroup] = []
+    end = 0
+    for run in runs:
+        kinds = {one.kind for one in run}
+        kind = "value" if "value" in kinds else kinds.pop() if len(kinds) == 1 else "mark"
+        taken, start, end = end, run[0].span[0], run[-1].span[1]
+        enclosed = kind == "value" and start > taken and line[start - 1] + line[end : end + 1] in _ENCLOSING
+        start, end = start - enclosed, end + enclosed
+        edges = (kind, kind) if enclosed else (run[0].kind, run[-1].kind)
+        members = tuple(line[slice(*one.span)] for one in run)
+        groups.append(SpanGroup((start, end), kind, members, edges, enclosed))
+    return groups
+
+
+def _belong_together(line: str, left: Protected, right: Protected) -> bool:
+    """They touch, or they are markup with only spaces between."""
+    gap = line[left.span[1] : right.span[0]]
+    return not gap or (not gap.strip(" ") and "value" not in (left.kind, right.kind))

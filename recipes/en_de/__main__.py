@@ -1,0 +1,32 @@
+"""The steps that make `en-de`, beside `levt distill` and `levt train`. configs/en_de.yaml gives their order."""
+
+import argparse
+from pathlib import Path
+
+from recipes.en_de import corpus, english
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("step", choices=("english", "examples", "start"))
+    parser.add_argument("data", type=Path, help="the folder of corpora that the model's card lists")
+    parser.add_argument("work", type=Path, help="where the steps keep their results")
+    parser.add_argument("--stage", type=int, default=1, help="examples: each stage draws its own")
+    parser.add_argument("--layers", type=int, nargs="+", default=[0, 1, 3, 5], help="start: the decoder's")
+    args = parser.parse_args()
+    teacher = args.work / "teacher"
+    if args.step == "english":
+        english.write_parts(args.data, args.work / "english")
+    elif args.step == "examples":
+        corpus.write_examples(args.data, teacher, args.work / f"train-{args.stage}.jsonl", args.stage)
+        corpus.write_validation(args.data, args.work / "valid.jsonl")
+    else:
+        from levt_jax.importers.hf import import_hf
+        from levt_jax.storage.bundle import save_bundle
+        from recipes.en_de.start import start_model
+
+        texts = corpus.vocabulary_texts(args.data, teacher)
+        save_bundle(start_model(import_hf("google-t5/t5-small"), texts, args.layers), args.work / "start")
+
+
+main()
