@@ -49,10 +49,12 @@ class Options(SearchOptions):
 
     Attributes:
         patterns: The user's own kinds of protected span, beside the built-in ones. None protects nothing.
+        target: The target language with a region, such as `de-CH`. By default the model's own.
     """
 
     glossary: Glossary | None = dataclasses.field(default=None, compare=False)
     patterns: Sequence[regex.Pattern] | None = dataclasses.field(default=(), compare=False)
+    target: str | None = dataclasses.field(default=None, compare=False)
 
     @classmethod
     def of(cls, values: Mapping[str, object], protect: bool | Sequence[str]) -> "Options":
