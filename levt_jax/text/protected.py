@@ -31,10 +31,13 @@ class Protected:
     Attributes:
         kind: A `value` stands for a word. `open` and `close` are the tags of a pair, properly nested among
             the line's other pairs. A `mark` is wordless, like `<br>` or an emoji.
+        movable: It may change places with other spans in a translation, as `{name}` or an address may.
+            Placeholders that are filled in turn, such as `%s` and `{}`, may not, nor may tags and marks.
     """
 
     span: Span
     kind: Kind
+    movable: bool = False
 
 
 _PERCENT = r"""
@@ -102,6 +105,8 @@ _BUILT_IN = regex.compile(
 _ASCII_HINT = re.compile(r"[$%&<@`{]|://|www\.|mailto:|[A-Z][A-Z][A-Z]")
 _SYMBOL_HINT = regex.compile(r"[\p{Sc}\p{ExtPict}\p{Emoji_Modifier}\p{RI}\u20e3]")
 
+_KEEPS_ITS_TURN = re.compile(r"^[<&]|%(?!\d+\$|L?\d+$|[({<]|\w\w+%)|\{ ?[}:!.\[]")
+
 _VOID_TAGS = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "track", "wbr"}
 _XLIFF_HALVES = {"bx": "open", "sc": "open", "ex": "close", "ec": "close"}
 _HTML_TAG = re.compile(r"a|b|i|u|p|em|strong|span|div|font|[uod]l|li|d[dt]|t[dhr]|h[1-6]")
@@ -134,7 +139,11 @@ def find_protected(text: str, patterns: Sequence[regex.Pattern] = ()) -> list[Pr
     spans = [(match.span(), match) for match in matches] + [(span, None) for span in _spans(text, patterns)]
     merged = _merge(spans)
     pairs = _paired_tags([match for _, match in merged if match and match["tag"]])
-    return [Protected(span, pairs.get(span) or _kind(match)) for span, match in merged]
+    kinds = [(span, pairs.get(span) or _kind(match)) for span, match in merged]
+    return [
+        Protected(span, kind, kind == "value" and not _KEEPS_ITS_TURN.search(text[slice(*span)]))
+        for span, kind in kinds
+    ]
 
 
 def _spans(text: str, patterns: Sequence[regex.Pattern]) -> Iterator[Span]:
