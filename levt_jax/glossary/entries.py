@@ -6,7 +6,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from levt_jax.glossary.limits import MAX_TERM_LENGTH
 from levt_jax.glossary.notices import Notice, NoticeKind, quoted, skipped
@@ -17,8 +17,14 @@ _LINE_BREAK = re.compile("[\n\r\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]")
 
 
-EntryRow = tuple[int, str, tuple[str, ...], tuple[str, ...]]
-"""What one line or concept gives: its line (0 if from no file), source, targets and forbidden terms.
+TermGender = Literal["m", "f", "n"]
+PartOfSpeech = Literal["noun", "verb", "adjective", "adverb", "name"]
+TermGrammar = tuple[TermGender | None, PartOfSpeech | None]
+
+_Terms = tuple[str, ...]
+EntryRow = tuple[int, str, _Terms, _Terms] | tuple[int, str, _Terms, _Terms, TermGrammar]
+"""What one line or concept gives: its line (0 if from no file), source, targets and forbidden terms,
+then the grammar of its first target if the file states any.
 
 Plain tuples, which the garbage collector stops tracking. It would scan a million objects over and over.
 """
@@ -33,19 +39,32 @@ class Entry(NamedTuple):
     @property
     def source(self) -> str:
         """The term as its first row writes it."""
-        _, source, _, _ = self.rows[0]
-        return source
+        return self.rows[0][1]
 
     @property
     def targets(self) -> tuple[str, ...]:
-        """The alternatives, with the preferred one first."""
-        return tuple({target: None for _, _, targets, _ in self.rows for target in targets})
+        """The alternatives, with the preferred one first. An entry that only forbids has none."""
+        return tuple({target: None for row in self.rows for target in row[2]})
 
     @property
     def forbidden(self) -> tuple[str, ...]:
         """Deprecated targets, unless another meaning of the source allows them."""
         allowed = set(self.targets)
-        return tuple({term: None for _, _, _, terms in self.rows for term in terms if term not in allowed})
+        return tuple({term: None for row in self.rows for term in row[3] if term not in allowed})
+
+    @property
+    def gender(self) -> TermGender | None:
+        """That of the preferred target, if the glossary states it and does not contradict itself."""
+        preferred = self.targets[:1]
+        stated = {row[4][0] for row in self.rows if len(row) == 5 and row[2][:1] == preferred} - {None}
+        return stated.pop() if len(stated) == 1 else None
+
+    @property
+    def part_of_speech(self) -> PartOfSpeech | None:
+        """The one that all rows with targets state. A source that is both a noun and a verb has none."""
+        rows = [row for row in self.rows if row[2]] or self.rows
+        stated = {row[4][1] if len(row) == 5 else None for row in rows}
+        return stated.pop() if len(stated) == 1 else None
 
 
 class Entries:
@@ -66,7 +85,7 @@ class Entries:
                 self._reading_notices.append(row)
             else:
                 rows.append(row)
-        self._keys_as_read = tuple(fold(normalise(source)) for _, source, _, _ in rows)
+        self._keys_as_read = tuple(fold(normalise(row[1])) for row in rows)
         order = sorted(range(len(rows)), key=self._keys_as_read.__getitem__)
         self.keys = tuple(self._keys_as_read[index] for index in order)
         self._rows = tuple(rows[index] for index in order)
@@ -103,12 +122,12 @@ def _gathered(rows: Iterable[EntryRow]) -> list[Entry]:
 
 def _repetitions(entry: Entry) -> Iterator[Notice]:
     """What each later row of a file repeats or adds."""
-    (first_line, _, first_targets, _), *later = entry.rows
+    (first_line, _, first_targets, *_), *later = entry.rows
     if not first_line or not later:
         return
     source, first = quoted(entry.source), f"{quoted(first_targets[0])} on line {first_line}"
     lines = dict.fromkeys(first_targets, first_line)
-    for line, _, targets, _ in later:
+    for line, _, targets, *_ in later:
         if new := [target for target in targets if target not in lines]:
             lines.update(dict.fromkeys(new, line))
             text = f"{source} is {quoted(new[0])} here and {first}. Either may be used."
@@ -120,7 +139,7 @@ def _repetitions(entry: Entry) -> Iterator[Notice]:
 
 def checked(row: EntryRow) -> EntryRow | Notice:
     """The row without padding around its terms, or why it cannot be used."""
-    line, source, targets, forbidden = row
+    line, source, targets, forbidden = row[:4]
     if len(targets) == 1 and _is_plain(source) and _is_plain(targets[0]):
         return row
     source = _trimmed(source)
@@ -133,7 +152,7 @@ def checked(row: EntryRow) -> EntryRow | Notice:
         )
     if fault := _fault((source, *targets)):
         return skipped(line, fault)
-    return line, source, targets, forbidden
+    return (line, source, targets, forbidden, row[4]) if len(row) == 5 else (line, source, targets, forbidden)
 
 
 def _is_plain(term: str) -> bool:
