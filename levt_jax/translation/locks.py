@@ -69,7 +69,9 @@ def find_locks(
         across = [m for m in glossary.find(line) if _carries(m, line, spans)] if hard and spans else []
         matches = [match for match in across + glossary.find(line, skip=spans) if taken.claim(match.span)]
         matches.sort(key=lambda match: match.span)
-        terms += [_term(match.constraint, match.span, match.forbidden) for match in matches]
+        terms += [
+            _term(match.constraint, match.span, match.forbidden) for match in matches if match.constraint
+        ]
     if broken := next((form for term in terms for form in term.forms if _LINE_BREAK.search(form)), None):
         raise LineError(f"the term {broken!r} holds a line break")
     if unspellable:
@@ -121,7 +123,7 @@ def _carrying_alike(term: Lock, protected: set[str]) -> Lock:
 def _carries(match: Match, line: str, protected: list[Span]) -> bool:
     """Whether the match holds protected spans, and its target all of them: `%d files`, `%d Dateien`."""
     inside = [line[slice(*span)] for span in protected[starting_in(protected, match.span)]]
-    target = match.constraint.forms[0]
+    target = match.constraint.forms[0] if match.constraint else ""
     return bool(inside) and not cuts(match.span, protected) and all(text in target for text in inside)
 
 
