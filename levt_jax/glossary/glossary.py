@@ -79,13 +79,14 @@ class Glossary:
             self._for_pair[pair] = chosen._for_pair[pair] = chosen
         return self._for_pair[pair]
 
-    def find(self, text: str, *, skip: Sequence[Span] = ()) -> list[Match]:
+    def find(self, text: str, *, skip: Sequence[Span] = (), lemmas: bool = True) -> list[Match]:
         """Every occurrence of a source term as whole words, from left to right. Longer terms win overlaps.
 
         It serves the rest of the package, and is not public.
 
         Args:
             skip: Sorted spans of the text that no match may overlap. Their edges count as word boundaries.
+            lemmas: Whether inflected words match too. A glossary made with `lemmas=True` always matches them.
         """
         return self._matcher.find(text, skip)
 

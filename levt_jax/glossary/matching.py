@@ -13,6 +13,7 @@ from typing import NamedTuple
 from levt_jax.glossary.entries import Entries, Entry
 from levt_jax.glossary.spelling import accepts, fold, is_case_sensitive, normalise
 from levt_jax.requests import Constraint
+from levt_jax.text.source_format import Gender
 from levt_jax.text.spans import Span
 from levt_jax.text.words import is_word_character
 
@@ -36,12 +37,20 @@ class Match(NamedTuple):
     """Where a source term stands in the text as it was given, and what it demands of the translation.
 
     Attributes:
+        constraint: None if the entry only forbids.
         forbidden: The entry's deprecated targets, which the translation must not hold.
+        exact: The entry is a name, an acronym or a code, or is not translated. Its target is never inflected.
+        gender: Of the first target, if the glossary gives it.
+        doubt: Why the words seem to be another part of speech than the entry, as a clause for a warning.
+            Such a match is not to be enforced.
     """
 
     span: Span
-    constraint: Constraint
+    constraint: Constraint | None
     forbidden: tuple[str, ...] = ()
+    exact: bool = False
+    gender: Gender | None = None
+    doubt: str | None = None
 
 
 class _Form(NamedTuple):
@@ -126,7 +135,7 @@ class Matcher:
             forms.append(_Form(spelling, key, spelling != written, low, high))
         return forms
 
-    def _find_demands(self, spelling: str) -> tuple[Constraint, tuple[str, ...]] | None:
+    def _find_demands(self, spelling: str) -> tuple[Constraint | None, tuple[str, ...]] | None:
         """Those of the entry with this very spelling, or else the one in lower case, or else the first."""
         entries = [
             entry for entry in in_force(self._layers, fold(spelling)) if accepts(entry.spelling, spelling)
@@ -134,7 +143,8 @@ class Matcher:
         if not entries:
             return None
         entry = min(entries, key=lambda entry: (entry.spelling != spelling, not entry.spelling.islower()))
-        targets = entry.targets
+        if not (targets := entry.targets):
+            return None, entry.forbidden
         constraint = Constraint(source=entry.source, target=targets if len(targets) > 1 else targets[0])
         return constraint, entry.forbidden
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from levt_jax.errors import LevtError
-from levt_jax.glossary import Glossary
+from levt_jax.glossary import Glossary, Match
 from levt_jax.requests import Constraint
 from levt_jax.text.words import is_whole
 
@@ -22,8 +22,8 @@ def targets(glossary, text):
 def test_a_match_gives_its_span_and_the_entry_as_a_constraint():
     glossary = Glossary({"dog": "Hund", "child": ["Kind", "Kindes"]})
     assert glossary.find("Dog and child") == [
-        ((0, 3), Constraint(source="dog", target="Hund"), ()),
-        ((8, 13), Constraint(source="child", target=("Kind", "Kindes")), ()),
+        Match((0, 3), Constraint(source="dog", target="Hund"), ()),
+        Match((8, 13), Constraint(source="child", target=("Kind", "Kindes")), ()),
     ]
 
 
