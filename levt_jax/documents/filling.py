@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from levt_jax.documents.formats import format_of
+from levt_jax.documents.target_language import as_tag, named_language
 from levt_jax.documents.units import Document, Edit, Unit, edited
 from levt_jax.errors import LevtError, LineError
 from levt_jax.files import read_at_most
@@ -59,6 +60,24 @@ def translate_document(
         edits += unit_edits
         results += [(unit.line, translation) for translation in unit_results]
     return FilledDocument(document.encode(edited(document.text, edits)), results, name)
+
+
+def declared_target(path: str | Path, earlier: Path | None = None) -> str | None:
+    """The language into which a document is to be translated, with its region if it has one: `de-CH`.
+
+    What `earlier` declares comes first, then what `path` declares, then the name of the file to be written.
+    A name may also show the source language, so use the region only if the language is the model's target.
+    """
+    for file in (earlier, Path(path)):
+        module = format_of(file) if file and file.is_file() else None
+        if (
+            file
+            and module
+            and (data := _content(file)).strip()
+            and (locale := module.declared_locale(data, str(file)))
+        ):
+            return as_tag(locale)
+    return named_language(earlier or Path(path))
 
 
 def _with_earlier(

@@ -97,6 +97,12 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     return Document(text, units, lambda filled: filled.encode(encoding))
 
 
+def declared_locale(data: bytes, name: str) -> str | None:
+    """The header's `Language`."""
+    headers = (entry.strings["msgstr"] for entry in _parsed(data, name)[2] if entry.is_header)
+    return _field(next(headers, ""), "Language") or None
+
+
 def merged(kept: bytes, kept_name: str, data: bytes, name: str) -> bytes:
     """The catalogue `kept`, with the entries and translations of the catalogue `data` that it lacks."""
     (text, encoding, entries), (new_text, _, new_entries) = _parsed(kept, kept_name), _parsed(data, name)

@@ -52,6 +52,14 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     return Document(text, units, lambda edited: mark + edited.encode(encoding, "xmlcharrefreplace"))
 
 
+def declared_locale(data: bytes, name: str) -> str | None:
+    """The first target language that the document names."""
+    root = safe_xml.parse(safe_xml.decode_xml(data, name), name)
+    files = (file.get("target-language") for file in root.iterfind("{*}file"))
+    targets = (target.get(XML_LANG) for target in root.iterfind(".//{*}trans-unit/{*}target"))
+    return next(filter(None, [root.get("trgLang"), *files, *targets]), None)
+
+
 def merged(kept: bytes, kept_name: str, data: bytes, name: str) -> bytes:
     """Whichever of two files of one job holds every target, and every source of `data`."""
     (own_sources, own_targets), (sources, targets) = _texts(kept, kept_name), _texts(data, name)
