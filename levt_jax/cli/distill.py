@@ -7,8 +7,9 @@ import typing
 from levt_jax.cli.display import Display
 from levt_jax.cli.outputs import as_private_as
 from levt_jax.config import Precision
+from levt_jax.importers.named import model_folder
 from levt_jax.schema import build
-from levt_jax.storage.manifest import find_folder, read_manifest
+from levt_jax.storage.manifest import read_manifest
 from levt_jax.training.distill import Distillation, Translate
 from levt_jax.translation.options import SearchOptions
 
@@ -32,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         "precision": args.precision,
     }
     build(SearchOptions, options)
-    folder = find_folder(args.model)
+    folder = model_folder(args.model)
     options["precision"] = args.precision or read_manifest(folder).search.precision
     distillation = Distillation(args.input, args.output, folder, options)
 

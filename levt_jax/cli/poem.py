@@ -10,11 +10,12 @@ from pathlib import Path
 from levt_jax.cli.display import Display
 from levt_jax.cli.outputs import command_output, refuse_to_overwrite
 from levt_jax.errors import LevtError
+from levt_jax.importers.named import model_folder
 from levt_jax.machine import reuse_freed_memory
 from levt_jax.poetry.poems import read_poems
 from levt_jax.poetry.sounds.forms import FormOptions, genres
 from levt_jax.poetry.verse import Verse
-from levt_jax.storage.manifest import DEFAULT_MODEL, find_folder
+from levt_jax.storage.manifest import DEFAULT_MODEL
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,7 @@ def add_form_arguments(group: argparse._ArgumentGroup) -> None:
 
 def run(args: argparse.Namespace) -> int:
     form = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
-    folder, path = find_folder(args.model), None if args.input == "-" else Path(args.input)
+    folder, path = model_folder(args.model), None if args.input == "-" else Path(args.input)
     refuse_to_overwrite("--output", args.output, [args.input, args.dictionary, args.register])
     poems, failed, written = read_poems(path), False, False
 

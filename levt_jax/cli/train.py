@@ -10,8 +10,8 @@ from levt_jax.cli.display import Display
 from levt_jax.cli.outputs import as_private_as
 from levt_jax.config import load_config
 from levt_jax.errors import LevtError
+from levt_jax.importers.named import inherited_keys
 from levt_jax.machine import reuse_freed_memory
-from levt_jax.storage.manifest import inherited_keys
 
 _TERMINATED = 128 + signal.SIGTERM
 _OUT_OF_MEMORY = (

@@ -10,9 +10,9 @@ from typing import Any
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.examples import Example, read_translations
 from levt_jax.evaluation.sentences import check_aligned
+from levt_jax.importers.named import model_folder
 from levt_jax.requests import Translation
 from levt_jax.schema import build
-from levt_jax.storage.manifest import find_folder
 from levt_jax.translation.options import SearchOptions
 
 
@@ -77,7 +77,7 @@ def run_systems(systems: dict[str, System], examples: Sequence[Example]) -> Iter
     models = {}
     for label, system in systems.items():
         if system.model:
-            models[label] = functools.partial(load(find_folder(system.model).resolve()), **system.options)
+            models[label] = functools.partial(load(model_folder(system.model).resolve()), **system.options)
             try:
                 models[label]([])
             except LevtError as error:

@@ -16,9 +16,10 @@ import numpy as np
 from levt_jax.errors import LevtError
 from levt_jax.importers.conversion import kept_weights, with_begin_symbol
 from levt_jax.importers.hf import import_hf
+from levt_jax.importers.named import model_folder
 from levt_jax.models.families import make_model
 from levt_jax.storage.bundle import Bundle, assign_weights, load_bundle, named_weights
-from levt_jax.storage.manifest import find_folder, read_manifest
+from levt_jax.storage.manifest import read_manifest
 
 BASE, CHANGES = "base.json", "changes.npz"
 
@@ -39,7 +40,7 @@ class Base:
 
 def open_model(model: str | Path) -> Bundle:
     """From a built-in name or a model folder."""
-    folder = find_folder(model)
+    folder = model_folder(model)
     if not (folder / CHANGES).is_file():
         return load_bundle(folder)
     manifest, base = read_manifest(folder), Base(**json.loads((folder / BASE).read_bytes()))

@@ -1,11 +1,14 @@
 """A T5 or Marian model saved by transformers, as a model of ours."""
 
+from pathlib import Path
+
 import numpy as np
 
 from levt_jax.config import SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.importers import marian, t5
-from levt_jax.importers.hub import Checkpoint
+from levt_jax.importers.directions import Direction, choose_direction
+from levt_jax.importers.hub import Checkpoint, naming
 from levt_jax.importers.shortlists import shortlist_path
 from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.storage.bundle import Bundle, assign_weights, read_shortlist
@@ -20,21 +23,17 @@ _BY_PIECE = ("embedding", "source_embedding", "output_embedding", "output_bias")
 
 def import_hf(name: str, source: str | None = None, target: str | None = None) -> Bundle:
     """From a folder or a name on the hub. The languages default to the model's own."""
-    try:
-        return _import(Checkpoint(name), source, target)
-    except LevtError as error:
-        raise LevtError(f"Cannot import {name}: {str(error).rstrip('.')}.") from None
+    with naming(f"Cannot import {name}"):
+        folder = Path(name).expanduser()
+        checkpoint = Checkpoint(folder) if folder.is_dir() else Checkpoint.on_hub(name)
+        return imported(checkpoint, choose_direction(checkpoint, source, target))
 
 
-def _import(checkpoint: Checkpoint, source: str | None, target: str | None) -> Bundle:
+def imported(checkpoint: Checkpoint, direction: Direction) -> Bundle:
     """All that can be refused without the weights is refused before they are fetched."""
-    kind = checkpoint.setting("model_type")
-    if kind not in ("t5", "marian"):
-        raise LevtError(f"its model_type is {kind!r}, and only 't5' and 'marian' can be imported")
-    family = t5 if kind == "t5" else marian
-    config = family.model_config(checkpoint)
-    checkpoint.fetch_tokenizer()
-    source, target, tokenizer = family.languages_and_tokenizer(checkpoint, source, target)
+    family, kind = (marian, "marian") if checkpoint.setting("model_type") == "marian" else (t5, "t5")
+    config, tokenizer = family.model_config(checkpoint), family.tokenizer(checkpoint, direction.prompt)
+    source, target = direction.source, direction.target
     weights = family.weights(checkpoint, config)
     model = AutoregressiveTransformer(config, tokenizer)
     assign_weights(model, _with_stand_ins(weights, tokenizer))

@@ -1,10 +1,12 @@
 """The files of a Hugging Face model, in a folder or on the hub. Nothing in them is run."""
 
+import contextlib
 import json
 import re
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import ml_dtypes  # noqa: F401  Gives NumPy the bfloat16 that many checkpoints are stored in.
 import numpy as np
@@ -15,27 +17,49 @@ from levt_jax.errors import LevtError
 from levt_jax.importers.torch_file import open_torch_file
 
 _NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_KINDS = ("t5", "marian")
 _TOKENIZER_FILES = ("spiece.model", "source.spm", "target.spm", "vocab.json", "tokenizer_config.json")
 _WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")
 
 
-class Checkpoint:
-    """A model as transformers saves it. Errors are clauses, for the caller to name the model in."""
+@contextlib.contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Makes sentences of a checkpoint's errors, which are clauses such as "it has no config.json"."""
+    try:
+        yield
+    except LevtError as error:
+        clause = str(error).rstrip(".")
+        raise type(error)(f"{subject}: {clause}{'' if clause.endswith('?') else '.'}") from None
 
-    def __init__(self, name: str) -> None:
-        self._hub_name = None if Path(name).expanduser().is_dir() else name
-        self._folder = Path(name).expanduser()
-        self._fetch("config.json")
+
+class Checkpoint:
+    """A T5 or Marian model as transformers saves it. From the hub, its weights are fetched last."""
+
+    def __init__(self, folder: Path, hub_name: str | None = None) -> None:
+        self._folder, self._hub_name = folder, hub_name
         self.config = self.json("config.json")
+        if (kind := self.setting("model_type")) not in _KINDS:
+            raise LevtError(f"its model_type is {kind!r}, and only {', '.join(_KINDS)} can be imported")
+        self._fetch(*_TOKENIZER_FILES)
+
+    @classmethod
+    def on_hub(cls, name: str) -> Self:
+        return cls(_download(name, ["config.json"]), name)
+
+    def copy_description(self, folder: Path) -> None:
+        """Copies all that an import reads but the weights."""
+        for name in ("config.json", *_TOKENIZER_FILES):
+            if self.has(name):
+                shutil.copyfile(self._folder / name, folder / name)
+
+    def has(self, name: str) -> bool:
+        return (self._folder / name).is_file()
 
     def setting(self, key: str, default: Any = None) -> Any:
         value = self.config.get(key)
         if value is None and default is None:
             raise LevtError(f"its config.json lacks '{key}'")
         return default if value is None else value
-
-    def fetch_tokenizer(self) -> None:
-        self._fetch(*_TOKENIZER_FILES)
 
     def read(self, name: str) -> bytes:
         try:

@@ -3,11 +3,10 @@
 import numpy as np
 
 from levt_jax.config import ModelConfig
-from levt_jax.errors import LevtError, suggestion
+from levt_jax.errors import LevtError
 from levt_jax.importers.hub import Checkpoint
 from levt_jax.schema import build
 from levt_jax.text.hub_pieces import MarianPieces, Vocabulary
-from levt_jax.text.languages import identify, primary
 from levt_jax.text.tokenizer import Symbols
 
 _ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "gelu_new": "gelu_tanh", "swish": "silu", "silu": "silu"}
@@ -49,25 +48,16 @@ def model_config(checkpoint: Checkpoint) -> ModelConfig:
     return build(ModelConfig, values)
 
 
-def languages_and_tokenizer(
-    checkpoint: Checkpoint, source: str | None, target: str | None
-) -> tuple[str, str, MarianPieces]:
-    ids, settings = checkpoint.json("vocab.json"), checkpoint.json("tokenizer_config.json")
+def tokenizer(checkpoint: Checkpoint, prompt: str) -> MarianPieces:
+    ids = checkpoint.json("vocab.json")
     by_id = {token: piece for piece, token in ids.items() if isinstance(token, int)}
     if "<unk>" not in ids or by_id.keys() != set(range(len(ids))):
         raise LevtError("its vocab.json must hold <unk>, and number its pieces from 0 without a gap")
     pieces = [by_id[token] for token in range(len(ids))]
-    tags = [piece[2:-2] for piece in pieces if piece.startswith(">>") and piece.endswith("<<")]
-    source = _language("source", source, settings.get("source_lang"))
-    target = _language("target", target, None if tags else settings.get("target_lang"))
     pad = checkpoint.setting("pad_token_id")
     begin, end = checkpoint.setting("decoder_start_token_id", pad), checkpoint.setting("eos_token_id", 0)
-    vocabulary = Vocabulary(pieces, Symbols(pad, begin, end, ids["<unk>"]), _prompt(target, tags))
-    return (
-        source,
-        target,
-        MarianPieces(checkpoint.read("source.spm"), checkpoint.read("target.spm"), vocabulary),
-    )
+    vocabulary = Vocabulary(pieces, Symbols(pad, begin, end, ids["<unk>"]), prompt.split())
+    return MarianPieces(checkpoint.read("source.spm"), checkpoint.read("target.spm"), vocabulary)
 
 
 def weights(checkpoint: Checkpoint, config: ModelConfig) -> dict[str, np.ndarray]:
@@ -99,21 +89,3 @@ def _modules(config: ModelConfig) -> dict[str, str]:
         for layer in (f"{stack}.layers.{index}" for index in range(depth)):
             modules |= {f"{layer}.{ours}": f"model.{layer}.{theirs}" for ours, theirs in parts.items()}
     return modules
-
-
-def _language(side: str, given: str | None, own: object) -> str:
-    """A model for a family of languages names the family, which is no language's code."""
-    known = identify(own) if isinstance(own, str) else None
-    if given and known and primary(given) != primary(known):
-        raise LevtError(f"its {side} language is {known}, not {given}. Leave out --{side}")
-    if language := given or known:
-        return language
-    raise LevtError(f"its {side} language is not known. Give its code with --{side}")
-
-
-def _prompt(target: str, tags: list[str]) -> list[str]:
-    """A model with several target languages reads which one it is to write, as in `>>deu<<`."""
-    fitting = [tag for tag in tags if tag == target] or [tag for tag in tags if identify(tag) == target]
-    if tags and not fitting:
-        raise LevtError(f"it has no target language '{target}'. {suggestion(target, tags)}")
-    return [f">>{tag}<<" for tag in fitting[:1]]

@@ -1,7 +1,6 @@
 """T5, and its later versions with gated layers, in terms of our Transformer."""
 
 import math
-import re
 
 import numpy as np
 
@@ -11,10 +10,8 @@ from levt_jax.importers.hub import Checkpoint
 from levt_jax.models.positions import RELATIVE_BUCKETS, RELATIVE_REACH
 from levt_jax.schema import build
 from levt_jax.text.hub_pieces import T5Pieces, Vocabulary, read_processor
-from levt_jax.text.languages import primary
 from levt_jax.text.tokenizer import Symbols
 
-_TASK = re.compile(r"translation_(\w+)_to_(\w+)")
 _FEED_FORWARD = {"relu": "relu", "gelu": "gelu", "gated-gelu": "gelu_tanh", "gated-silu": "silu"}
 _PROJECTIONS = {"query": "q", "key": "k", "value": "v", "output": "o"}
 
@@ -50,10 +47,7 @@ def model_config(checkpoint: Checkpoint) -> ModelConfig:
     return build(ModelConfig, values)
 
 
-def languages_and_tokenizer(
-    checkpoint: Checkpoint, source: str | None, target: str | None
-) -> tuple[str, str, T5Pieces]:
-    source, target, prompt = _task(checkpoint, source, target)
+def tokenizer(checkpoint: Checkpoint, prompt: str) -> T5Pieces:
     model = checkpoint.read("spiece.model")
     processor = read_processor(model)
     pieces = processor.id_to_piece(list(range(processor.get_piece_size())))
@@ -63,7 +57,7 @@ def languages_and_tokenizer(
     begin, end = checkpoint.setting("decoder_start_token_id", pad), checkpoint.setting("eos_token_id", 1)
     symbols = Symbols(pad, begin, end, processor.unk_id())
     vocabulary = Vocabulary(pieces, symbols, processor.id_to_piece(processor.encode(prompt)))
-    return source, target, T5Pieces(model, model, vocabulary)
+    return T5Pieces(model, model, vocabulary)
 
 
 def weights(checkpoint: Checkpoint, config: ModelConfig) -> dict[str, np.ndarray]:
@@ -102,21 +96,3 @@ def _modules(config: ModelConfig) -> dict[str, str]:
             for ours, theirs in (dense | {"contract": "wo"}).items():
                 modules[f"{layer}.{ours}"] = f"{block}.{len(own)}.DenseReluDense.{theirs}"
     return modules
-
-
-def _task(checkpoint: Checkpoint, source: str | None, target: str | None) -> tuple[str, str, str]:
-    """The languages and the prompt of the first translation task in the config that fits."""
-    tasks = [
-        (task[1], task[2], str(settings.get("prefix", "")))
-        for name, settings in checkpoint.setting("task_specific_params", {}).items()
-        if (task := _TASK.fullmatch(name))
-    ]
-    for own_source, own_target, prompt in tasks:
-        if (primary(source or own_source), primary(target or own_target)) == (own_source, own_target):
-            return source or own_source, target or own_target, prompt
-    if tasks:
-        offered = ", ".join(f"{own_source} to {own_target}" for own_source, own_target, _ in tasks)
-        raise LevtError(f"it translates {offered}. Choose one with --source and --target")
-    if not (source and target):
-        raise LevtError("it lists no translation task. If it needs no prompt, give --source and --target")
-    return source, target, ""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from levt_jax.config import ModelConfig, SearchConfig, Sections
+from levt_jax.config import ModelConfig, SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
 from levt_jax.schema import bounded, build
@@ -58,13 +58,6 @@ def folder_digest(folder: Path) -> str:
             with path.open("rb") as stream:
                 digest.update(hashlib.file_digest(stream, "sha256").digest())
     return digest.hexdigest()
-
-
-def inherited_keys(model: str) -> Sections:
-    """What a recipe that starts from this model need not say."""
-    manifest = read_manifest(find_folder(model))
-    languages = {"source": manifest.source, "target": manifest.target}
-    return {"model": dataclasses.asdict(manifest.model), "data": languages, "train": {"relative_lr": True}}
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -11,8 +11,8 @@ from typing import Any
 
 from levt_jax.config import Config, load_config
 from levt_jax.errors import LevtError
+from levt_jax.importers.named import inherited_keys
 from levt_jax.schema import flatten
-from levt_jax.storage.manifest import inherited_keys
 
 MAX_JOBS = 1000
 

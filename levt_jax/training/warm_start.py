@@ -10,10 +10,11 @@ from levt_jax.data.counts import common_pieces, count_ngrams, written_pieces
 from levt_jax.errors import LevtError
 from levt_jax.importers.conversion import FREE_KEYS, converted
 from levt_jax.importers.derived import open_model
+from levt_jax.importers.named import model_folder
 from levt_jax.models.families import is_conversion, make_model
 from levt_jax.schema import differences
 from levt_jax.storage.bundle import Bundle
-from levt_jax.storage.manifest import Manifest, find_folder, folder_digest
+from levt_jax.storage.manifest import Manifest, folder_digest
 from levt_jax.text.tokenizer import Tokenizer
 
 
@@ -36,7 +37,7 @@ def load_start(config: Config) -> Bundle | None:
 
 def start_digest(config: Config) -> str | None:
     """Checkpoints lack the frozen weights and the tokenizer, so they record where those came from."""
-    return config.train.start_from and folder_digest(find_folder(config.train.start_from))
+    return config.train.start_from and folder_digest(model_folder(config.train.start_from))
 
 
 def count_priors(start: Bundle, corpus: Corpus) -> None:

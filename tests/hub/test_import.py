@@ -76,6 +76,7 @@ def test_a_model_with_several_targets_is_told_which(marian):
     tags = {5: ">>spa<<", 6: ">>deu<<"}
     (marian / "vocab.json").write_text(json.dumps({tags.get(n, piece): n for piece, n in ids.items()}))
     assert import_hf(str(marian), target="de").tokenizer.source_prefix == [6]
+    change(marian / "tokenizer_config.json", target_lang="gem")
     for target, message in ((None, "--target"), ("fr", "deu, spa")):
         with pytest.raises(LevtError, match=message):
             import_hf(str(marian), target=target)
