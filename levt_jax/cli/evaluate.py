@@ -15,7 +15,8 @@ from levt_jax.evaluation.examples import MAX_TERMS, Example, read_examples, with
 from levt_jax.evaluation.report import as_json, as_markdown
 from levt_jax.evaluation.systems import System, SystemOutput, run_systems
 from levt_jax.glossary.pairs import Pair
-from levt_jax.storage.manifest import find_folder, read_manifest
+from levt_jax.importers.named import model_folder
+from levt_jax.storage.manifest import read_manifest
 from levt_jax.text.languages import identify
 
 _REPORTS = {"text": as_markdown, "json": as_json}
@@ -79,7 +80,9 @@ def run(args: argparse.Namespace) -> int:
             if not systems:
                 return 0
             outputs = _outputs(systems, examples, display)
-            comparison = compare(outputs, examples, args.seed)
+            comparison = compare(
+                outputs, examples, args.seed, language=languages.target, reference_words=args.reference_words
+            )
         report.write(_REPORTS[args.format](comparison).encode())
     return int(any(output.problems for output in outputs))
 
@@ -123,7 +126,7 @@ def _languages(args: argparse.Namespace, systems: dict[str, System]) -> Pair:
     pair = Pair(args.source, args.target)
     for label, system in systems.items():
         if system.model:
-            manifest = read_manifest(find_folder(system.model))
+            manifest = read_manifest(model_folder(system.model))
             own = Pair(manifest.source, manifest.target)
             if not own.matches(pair):
                 raise LevtError(f"--system {label} translates {own}, not {pair}. Compare within one pair.")

@@ -42,6 +42,7 @@ class Comparison:
         random_insertion: The first system with its missing terms inserted at random, if it misses any.
         terms_in_reference: Required occurrences that the reference itself holds.
         reference_in_source_order: Sentences whose reference has its terms in the source's order.
+        reference_words: How many words of each reference were drawn as its terms, if they were.
     """
 
     systems: list[Row]
@@ -53,13 +54,21 @@ class Comparison:
     signatures: dict[str, str]
     resamples: int
     seed: int
+    reference_words: int | None = None
 
     @property
     def rows(self) -> list[Row]:
         return [*self.systems, self.random_insertion] if self.random_insertion else self.systems
 
 
-def compare(outputs: Sequence[SystemOutput], examples: Sequence[Example], seed: int = 0) -> Comparison:
+def compare(
+    outputs: Sequence[SystemOutput],
+    examples: Sequence[Example],
+    seed: int = 0,
+    *,
+    language: str | None = None,
+    reference_words: int | None = None,
+) -> Comparison:
     """The first output is the baseline of the significance tests and of random insertion."""
     for output in outputs:
         check_aligned(output.label, output.texts, "the reference", examples)
@@ -70,7 +79,7 @@ def compare(outputs: Sequence[SystemOutput], examples: Sequence[Example], seed: 
     control = [SystemOutput(f"{baseline.label} + random insertion", inserted)]
     scored = [*outputs, *(control if inserted != list(baseline.texts) else [])]
 
-    scorer = Scorer(references)
+    scorer = Scorer(references, language)
     subsets = [range(len(examples)), with_terms] if with_terms else [range(len(examples))]
     qualities = scorer.score([output.texts for output in scored], subsets, seed)
     rows = [
@@ -94,4 +103,5 @@ def compare(outputs: Sequence[SystemOutput], examples: Sequence[Example], seed: 
         signatures=scorer.signatures,
         resamples=RESAMPLES,
         seed=seed,
+        reference_words=reference_words,
     )

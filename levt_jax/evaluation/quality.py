@@ -4,14 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import regex
 from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
 
-from levt_jax.text.words import is_unspaced
+from levt_jax.text.languages import primary
+from levt_jax.text.words import UNSPACED, is_unspaced
 
 RESAMPLES = 1000
 MIN_SENTENCES = 30
 """Fewer get no p-value. Their resamples are so alike that any difference would look certain."""
+
+_CHINESE = ("zh", "cmn", "yue")
+_HAN = regex.compile(r"\p{Han}")
+_SPACED_WORD = regex.compile(rf"(?V1)[\p{{L}}--[{UNSPACED}]]+")
 
 
 @dataclass(frozen=True)
@@ -31,13 +37,12 @@ class Quality:
 class Scorer:
     """Scores outputs against one list of references.
 
-    BLEU counts characters if most of the references' letters are of scripts without spaces. sacreBLEU's
-    word tokenizers for those need a download or a dictionary.
+    Args:
+        language: That of the references. Without it, their script decides how BLEU finds their words.
     """
 
-    def __init__(self, references: Sequence[str]) -> None:
-        letters = [character for reference in references for character in reference if character.isalpha()]
-        tokenizer = "char" if 2 * sum(map(is_unspaced, letters)) > len(letters) else "13a"
+    def __init__(self, references: Sequence[str], language: str | None = None) -> None:
+        tokenizer = _tokenizer(references, language and primary(language))
         self._metrics = {
             "bleu": BLEU(tokenize=tokenizer, force=True, references=[references]),
             "chrf": CHRF(references=[references]),
@@ -56,6 +61,22 @@ class Scorer:
         """For each subset of the sentences, the quality of each system."""
         bleu, chrf = (_scores(metric, systems, subsets, seed) for metric in self._metrics.values())
         return [list(map(Quality, *pair)) for pair in zip(bleu, chrf, strict=True)]
+
+
+def _tokenizer(references: Sequence[str], language: str | None) -> str:
+    """Chinese has sacreBLEU's `zh`, which keeps Latin words and numbers whole.
+
+    Other scripts without spaces are scored by character, since their tokenizers need a download.
+    """
+    if language in _CHINESE:
+        return "zh"
+    text = " ".join(references)
+    unspaced = "".join(filter(is_unspaced, filter(str.isalpha, text)))
+    # A character is about a word, so beside it a Latin word counts once, not once for each letter.
+    if len(unspaced) <= len(_SPACED_WORD.findall(text)):
+        return "13a"
+    # Japanese has these characters too, but with kana between them.
+    return "zh" if language != "ja" and len(_HAN.findall(unspaced)) > 0.9 * len(unspaced) else "char"
 
 
 def _scores(

@@ -62,6 +62,11 @@ def aligned_table(columns: Sequence[Sequence[str]]) -> Iterator[str]:
 
 
 def _notes(comparison: Comparison) -> Iterator[str]:
+    if comparison.reference_words:
+        yield (
+            f"The terms came from the reference: up to {comparison.reference_words} of its words a line. "
+            "A system that is given them sees part of the answer, so its gain overstates a glossary's."
+        )
     yield f"Sentences: {comparison.sentences}, of which {comparison.sentences_with_terms} with terms."
     if found := share_text(comparison.terms_in_reference):
         yield f"Terms that the reference holds: {found}."

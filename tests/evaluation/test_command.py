@@ -95,6 +95,7 @@ def test_one_model_in_several_modes_is_loaded_once(evaluate, loads):
     assert set(report) == {
         *("format_version", "systems", "random_insertion", "sentences", "sentences_with_terms"),
         *("terms_in_reference", "reference_in_source_order", "signatures", "resamples", "seed"),
+        "reference_words",
     }
     rows = report["systems"]
     assert [(row["label"], row["terms"]["count"]) for row in rows] == [("none", 0), ("hard", 2), ("file", 1)]
@@ -114,8 +115,22 @@ def test_failed_lines_are_reported_and_scored_as_empty(evaluate, loads):
 
 def test_a_saved_draw_repeats_the_result(evaluate):
     assert evaluate("test.en test.de --reference-words 2 --save-terms drawn.jsonl") == (0, "", "")
-    drawn = evaluate("test.en test.de --reference-words 2 --system a file=out.de")
-    assert evaluate("drawn.jsonl test.de --system a file=out.de") == drawn
+    drawn = evaluate("test.en test.de --reference-words 2 --system a file=out.de")[1].splitlines()
+    saved = evaluate("drawn.jsonl test.de --system a file=out.de")[1].splitlines()
+    assert saved == [line for line in drawn if "came from the reference" not in line]
+
+
+def test_the_report_says_when_the_terms_came_from_the_reference(evaluate):
+    command = "test.en test.de --reference-words 2 --system a file=out.de"
+    assert "\n- The terms came from the reference: up to 2 " in evaluate(command)[1]
+    assert json.loads(evaluate(f"{command} --format json")[1])["reference_words"] == 2
+    assert "came from" not in evaluate("test.tsv test.de --system a file=out.de")[1]
+
+
+@pytest.mark.parametrize(("name", "flags"), [("test.zh", ""), ("reference", "--target zh-TW")])
+def test_chinese_is_known_by_name_even_among_many_latin_words(evaluate, name, flags):
+    Path(name).write_text("运行 git commit --amend\n见 man git rebase\n")
+    assert "tok:zh" in evaluate(f"test.en {name} --system a file={name} {flags}")[1]
 
 
 def test_a_dictionary_is_read_in_the_direction_that_the_names_show(evaluate):

@@ -60,3 +60,14 @@ def test_unspaced_references_are_scored_by_character():
     assert "tok:char" in scorer.signatures["bleu"]
     assert scorer.score([["青い自転車を買った。"]], [[0]])[0][0].bleu.value > 80
     assert "tok:13a" in Scorer(["Das Wort 犬 heißt Hund."]).signatures["bleu"]
+
+
+def test_chinese_has_sacrebleus_own_tokenizer():
+    reference, output = (
+        "请在 2031 年之前安装 Debian 和 LibreOffice。",
+        "请在 2032 年以前安装 Debian 与 LibreOffice。",
+    )
+    expected = sacrebleu.corpus_bleu([output], [[reference]], tokenize="zh").score
+    assert Scorer([reference]).bleu([output]) == pytest.approx(expected)
+    assert expected < sacrebleu.corpus_bleu([output], [[reference]], tokenize="char").score - 10
+    assert "tok:char" in Scorer(["東京都知事選挙"], "ja").signatures["bleu"]
