@@ -6,9 +6,10 @@ import gzip
 import io
 import itertools
 import os
+import re
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -67,11 +68,72 @@ def lock(descriptor: int, in_use: str) -> None:
         pass  # Some network file systems have no locks.
 
 
-def _beside(path: Path, role: str) -> Path:
-    return path.with_name(f".{path.name}.{os.getpid()}.{role}")
+def is_named(descriptor: int, path: Path) -> bool:
+    """Ask after locking a file that others delete: it may have gone between opening and locking."""
+    try:
+        return os.path.samestat(os.fstat(descriptor), path.lstat())
+    except FileNotFoundError:
+        return False
 
 
-def _is_stream(path: Path) -> bool:
+class NamedFile(io.FileIO):
+    """An open file whose failed writes, as on a full disk, say which file the user knows it as."""
+
+    def __init__(self, descriptor: int, mode: str, known_as: Path) -> None:
+        super().__init__(descriptor, mode, closefd=False)
+        self._known_as = str(known_as)
+
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content)
+        except OSError as error:
+            error.filename = self._known_as
+            raise
+
+
+@contextlib.contextmanager
+def _partial_beside(target: Path, create: Callable[[Path], int], name: Path) -> Iterator[tuple[Path, int]]:
+    """A new hidden file or folder, and the descriptor that `create` gave for it. It is gone afterwards.
+
+    It is locked meanwhile, so one that nobody holds is a killed process's, and is removed here.
+    """
+    _remove_abandoned(target)
+    with contextlib.ExitStack() as stack:
+        while True:
+            # A process's id would not do: in containers that share a folder, all have the same.
+            partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}.partial")
+            stack.callback(_remove, partial)
+            try:
+                descriptor = create(partial)
+            except OSError as error:
+                raise LevtError(f"Cannot write {name}: {error.strerror}.") from error
+            stack.callback(os.close, descriptor)
+            with contextlib.suppress(OSError):  # Some network file systems have no locks.
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            if is_named(descriptor, partial):
+                break
+        yield partial, descriptor
+
+
+def _remove_abandoned(target: Path) -> None:
+    ours, names = re.compile(rf"\.{re.escape(target.name)}\.[0-9a-f]{{1,8}}\.partial"), []
+    with contextlib.suppress(OSError):
+        names = os.listdir(target.parent)  # noqa: PTH208 - a Path for each of a large folder's files is slow
+    for path in map(target.with_name, filter(ours.fullmatch, names)):
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            descriptor = os.open(path, (os.O_RDONLY if path.is_dir() else os.O_RDWR) | os.O_NOFOLLOW)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _remove(path)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        path.unlink()
+
+
+def is_stream(path: Path) -> bool:
     """A device, a pipe or an open descriptor, none of which may be replaced."""
     descriptor = str(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
     return descriptor or (path.exists() and not path.is_file())
@@ -86,23 +148,20 @@ def replacing_file(path: Path, *, keep_edits: bool = False, closed: int = 0) -> 
     """
     if path.is_dir():
         raise LevtError(f"{path} is a folder. Name a file to write.")
-    if _is_stream(path):
+    if is_stream(path):
         with path.open("ab") as stream:
             yield stream
         return
     target = path.resolve()
-    partial, before = _beside(target, "partial"), _version(target)
-    try:
-        partial.unlink(missing_ok=True)  # In a container, a killed process had the same id.
-        partial.touch(0o600 if before else 0o666)
-        stream = partial.open("wb")
-    except OSError as error:
-        raise LevtError(f"Cannot write {path}: {error.strerror}.") from error
-    try:
-        with stream:
+    before = _version(target)
+
+    def create(partial: Path) -> int:
+        return os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if before else 0o666)
+
+    with _partial_beside(target, create, path) as (partial, descriptor):
+        with io.BufferedWriter(NamedFile(descriptor, "w", path)) as stream:
             yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
+        os.fsync(descriptor)
         if target.exists():
             partial.chmod(target.stat().st_mode & ~closed)
         if keep_edits and _version(target) not in (before, None):
@@ -110,8 +169,6 @@ def replacing_file(path: Path, *, keep_edits: bool = False, closed: int = 0) -> 
             shutil.move(partial, beside := next(name for name in names if not os.path.lexists(name)))
             raise SavedMeanwhile(f"{path} changed during the run, so it was left. The result is in {beside}.")
         partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _version(path: Path) -> tuple[int, int, int] | None:
@@ -124,21 +181,18 @@ def _version(path: Path) -> tuple[int, int, int] | None:
 def replacing_folder(path: Path) -> Iterator[Path]:
     """An empty folder that replaces `path` if the block ends without an exception."""
     path = path.resolve()
-    partial, previous = _beside(path, "partial"), _beside(path, "previous")
-    shutil.rmtree(partial, ignore_errors=True)  # In a container, a killed process had the same id.
-    try:
+
+    def create(partial: Path) -> int:
         partial.mkdir(parents=True)
-    except OSError as error:
-        raise LevtError(f"Cannot write {path}: {error.strerror}.") from error
-    try:
+        return os.open(partial, os.O_RDONLY)
+
+    with _partial_beside(path, create, path) as (partial, _):
         yield partial
+        previous = partial.with_suffix(".previous")
         if path.exists():
-            shutil.rmtree(previous, ignore_errors=True)
             path.rename(previous)
         partial.rename(path)
         shutil.rmtree(previous, ignore_errors=True)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
 
 
 def cache_folder() -> Path:

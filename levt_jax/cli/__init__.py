@@ -3,11 +3,14 @@
 import argparse
 import importlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from levt_jax import __version__
+from levt_jax.cli.display import escaped, say
+from levt_jax.cli.signals import Terminated
 from levt_jax.errors import LevtError
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -23,10 +26,15 @@ _COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(escaped(message))  # It may quote the names that a shell's `*` found.
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command and returns its exit status: 0 all done, 1 some lines failed, 2 nothing was done."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    overview = argparse.ArgumentParser(
+    overview = _Parser(
         prog="levt",
         description="Machine translation with guaranteed terminology.",
         epilog="commands:\n"
@@ -38,17 +46,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     name = overview.parse_args(arguments[:1]).command
     command = importlib.import_module(f"levt_jax.cli.{_COMMANDS[name][0]}")
     # An abbreviated flag would stop working as soon as a later flag began the same way.
-    parser = argparse.ArgumentParser(prog=f"levt {name}", description=command.__doc__, allow_abbrev=False)
+    parser = _Parser(prog=f"levt {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
     try:
         status = command.run(parser.parse_intermixed_args(arguments[1:]))
         sys.stdout.flush()
     except BrokenPipeError:
         return _PIPE_CLOSED
+    except Terminated as stop:
+        return stop.resend()
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (LevtError, OSError) as error:
-        print(f"levt {name}: error: {error}", file=sys.stderr)
+        # A message that lists things indents them. Any other line break is from a user's text.
+        for line in re.split(r"\n(?=  )", f"levt {name}: error: {error}"):
+            say(line)
         return error.exit_status if isinstance(error, LevtError) else 2
     return status
 

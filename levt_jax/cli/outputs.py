@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from levt_jax.cli.signals import unwinding_on_signals
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
 
@@ -18,7 +19,7 @@ Inputs = Iterable[str | Path | None]
 @contextlib.contextmanager
 def command_output(path: Path | None, inputs: Inputs) -> Iterator[BinaryIO]:
     """The stream for `--output`, or standard output. All files made meanwhile are as private as `inputs`."""
-    with as_private_as(inputs) as closed:
+    with unwinding_on_signals(), as_private_as(inputs) as closed:
         if path is None:
             yield sys.stdout.buffer
             return
