@@ -1,0 +1,58 @@
+"""A text as the checks see it: without its protected spans, and cut into words."""
+
+import functools
+import re
+import unicodedata
+from typing import NamedTuple
+
+import regex
+
+from levt_jax.errors import LineError
+from levt_jax.text import languages
+from levt_jax.text.protected import find_protected
+from levt_jax.text.spans import between
+
+GAP = "\ufffc"
+"""Stands where a protected span was."""
+
+WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:['’]\p{L}++)*+")
+_ASCII_WORD = re.compile(r"[A-Za-z]++(?:'[A-Za-z]++)*+")
+_AMOUNT = regex.compile(r"(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3})\s?\d.*|\d.*(?:\p{Sc}|[A-Z]{3})")
+_ACCELERATOR = re.compile(r"[_&~](?=[^\W\d_])")
+
+
+class Prose(NamedTuple):
+    """One side of a pair.
+
+    Attributes:
+        text: With a `GAP` for each protected span. Amounts stay, since their numbers may be rewritten.
+        tag: Its language, with any region.
+        language: Its language alone.
+        own_spans: The protected spans that the other side lacks.
+    """
+
+    text: str
+    words: list[str]
+    tag: str
+    language: str
+    own_spans: list[str]
+
+
+def prose_of(text: str, language: str, other_side: str = "") -> Prose:
+    text = unicodedata.normalize("NFC", text)
+    try:
+        spans = [one.span for one in find_protected(text) if not _AMOUNT.fullmatch(text, *one.span)]
+    except LineError:  # An ICU plural message, whose branches can still be read as prose.
+        spans = []
+    own = [text[start:end] for start, end in spans if text[start:end] not in other_side]
+    text = _ACCELERATOR.sub("", GAP.join(text[start:end] for start, end in between(spans, (0, len(text)))))
+    return Prose(text, words_of(text), *_tags(language), own)
+
+
+def words_of(text: str) -> list[str]:
+    return (_ASCII_WORD if text.isascii() else WORD).findall(text)
+
+
+@functools.lru_cache(maxsize=256)
+def _tags(language: str) -> tuple[str, str]:
+    return languages.tag(language), languages.primary(language)
