@@ -1,12 +1,13 @@
 """The parts of a line that must come through translation unchanged: placeholders, markup, addresses, amounts.
 
 Every expression here is bounded, or possessive and stopped by its own opening delimiter, so that no position
-is scanned more than a fixed number of times.
+is scanned more than a fixed number of times. Paths, flags and identifiers are in `code_words`.
 """
 
 import html
 import re
 import unicodedata
+import urllib.parse
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from typing import Literal
 import regex
 
 from levt_jax.errors import LevtError, LineError
+from levt_jax.text.code_words import PLACEHOLDER, find_code_words
 from levt_jax.text.spans import Span
 from levt_jax.text.words import UNSPACED
 
@@ -40,14 +42,47 @@ class Protected:
     movable: bool = False
 
 
-_PERCENT = r"""
-    %% | %\{\w++\} | %<\w++>(?:[\d.]*+[a-z])?           # Ruby
-  | %[A-Za-z_][\w.]++%(?![\w(%]|[-+.\#]\d)              # %name%, but not the start of %dx%d
-  | (?!(?<=\d)%[-+]?[A-Za-z]{2})                        # 50%off is prose, as is the space flag of 50% of
-    %(?:\d++\$|\([^()%\n]*+\))? [-+\#0]*+ (?:\d++|\*(?:\d++\$)?)? (?:\.(?:\d++|\*(?:\d++\$)?))?
-    (?:(?:hh|ll|[hlLqjzt])[diouxXeEfgGcs] | L\d++ | [A-Za-z@])
-  | (?<!\d)%\d++                                        # Qt
+_ALPHANUMERIC = rf"[\w--[{UNSPACED}]]"
+_NAMED_PERCENT = r"""
+    %\{\w++\} | %<(?:\w++>(?!(?:[^%]|%q?[a-zA-Z]){0,80}+%>)(?:[\d.]*+[a-z])?)    # Ruby
+  | %[A-Za-z_][\w.]++%(?![\w(%>]|[-+.\#]\d)             # %name%, but not the start of %dx%d
+  | (?<![\d%])%(?:[A-Z][A-Z\d_]{2,}+(?![a-z]) | (?![sdiu]|ll?[diux]|z[dux])[a-z][a-z_]{3,}+
+      | (?:s(?:ite|ize|tatus|ource)|d(?:ate|ays|omain)|u(?:ser|rl)|i(?:tem|ndex))[a-z_]*+)
 """
+_PRINTF = r"""
+    (?!(?<=\d)%[-+]?[A-Za-z]{2})                        # 50%off is prose, as is the space flag of 50% of
+    %(?P<argument>\d++\$|\([^()%\n]*+\)|\[\d++\])?
+    (?: \#@\w++@                                        # Apple's plurals
+      | q[+\#]{0,2}+(?:\.\*)?(?:ll?|w)?[A-Za-z]         # gcc's quoted arguments
+      | (?:[-+\#0]|(?<!\w%)['_^](?=[\d.]*+l{0,2}[A-Za-z]\b)|:(?=z\b))*+
+        (?:\d++|\*(?:\d++\$)?)? (?:\.(?:\d++|\*(?:\d++\$)?))?
+        (?:(?:hh|ll|[hlLjztw])[diouxXeEfgGcs] | [EO][A-Za-z]\b | (?!L\d)[A-Za-z@]) )
+"""
+_TIME_FIELD = r"%[-_0]?[aAbBdeHIjklmMpPSyYzZ]"
+_PERCENT = rf"""
+    %% | {_NAMED_PERCENT}
+  | %<(?:[^%]++|%%|%(?![<>]))*+%>                       # gcc quotes code in these
+  | (?=(?:{_TIME_FIELD}[-/:.,\ ]{{0,2}}){{0,3}}%[-_0]?[YyBbHIMm])   # A date or a time, which %d/%d is not
+    {_TIME_FIELD}(?:(?:[-/:.T]|[,.]?\ |){_TIME_FIELD}(?![a-zA-SU-Z])){{1,12}}+
+  | {_PRINTF} | (?<!\d)%L?\d++ | %[<>]                  # Qt's are numbered
+"""
+_TEMPLATE = r"""
+    \$t?\((?:[^()]++|\([^()]*+\))++\) | \$\[\w++\] | \[\[[^\[\]]++\]\] | \[_\d\] | <%[=-]?\ (?:[^<%]++|<(?!%))*+%>
+  | (?<!\w)(?:@@?[A-Za-z_][\w.-]*+@@? | @(?:string|plurals)/\w++ | \#\#\#\w++\#\#\# | \#[A-Za-z_]\w*+\#)
+  | \*\|[\w:]++\|\*                                     # Mailchimp
+  | (?<![^\s"'“‘„«»(/-]):[A-Za-z_][A-Za-z\d_]++:?(?!\w)          # Laravel, Rails, SQL
+"""
+_FOLDER = r"""[^\s\\/:*?"'<>|,;()\[\]“”‘’„«»。、，]"""
+_BACKSLASHED = rf"""
+    (?: (?<!{_ALPHANUMERIC}(?<!\\[nt]))[A-Za-z]:(?=\\(?![nt](?:[A-Z\W]|$))|/\w) | \\(?=\\[A-Za-z][\w.-]*+\\) | (?<![\w.\\])\.\.?(?=\\[^nt"'])
+      | (?<![\w.\\-])\w[\w.-]*+(?=\\[A-Za-mo-qsv-z](?<!\\[fx])\w|\\[fux][a-z]{{3}}) | (?<!\\)(?=\\[A-Z]\w) )
+    (?: (?:\\\\?|/)
+        (?: (?:Program\ Files(?:\ \(x86\))?|Documents\ and\ Settings|My\ [A-Z]\w++)(?!\w)
+          | {_FOLDER}++(?:\ [A-Z\d]{_FOLDER}*+){{1,3}}+(?=\\[^n]|\\n[a-z]) | (?:{_FOLDER}|\*)*(?<![.!]) )
+    )++
+  | \\(?: [uU][\dA-Fa-f]{{4,8}} | x[\dA-Fa-f]{{2}} | \d{{1,3}} | \([\w.]++\) | \\ )
+"""
+_ESCAPE = r"""\\(?:f[BIRP]|[nrt"'abfv](?<![abfv](?=\w)))"""
 _BRACES = r"""
     \$?\{\{\{[^{}]*+\}\}\} | \$?\{\{[^{}]*+\}\} | [$\#]\{[^{}]*+\}
   | \{\ ?\$?[\w.\[\]-]*+ (?:![rsa])? (?:,\ ?-?\d++)?    # Python, .NET, Fluent
@@ -55,14 +90,13 @@ _BRACES = r"""
   | (?<!\w)\$[A-Za-z_][A-Za-z\d_]*+\$?
 """
 _URL = rf"""
-    (?<![A-Za-z\d])(?:[A-Za-z][A-Za-z\d+]{{1,15}}+://|www\.|mailto:)
+    (?<![A-Za-z\d](?<!\\[nt]))(?:[A-Za-z][A-Za-z\d+]{{1,15}}+://|www\.|mailto:)
     (?: \{{\{{[^{{}}]*+\}}\}} | \([^\s<>()]*+\) | \[[^\s<>\[\]]*+\] | (?<=[/=\#])[[{UNSPACED}]&&\w]++
       | [[\w!-~]--[<>"`()\[\]{UNSPACED}]] )+
     (?<![.,;:!?'*])
 """
-_ALPHANUMERIC = rf"[\w--[{UNSPACED}]]"
 _EMAIL = rf"""
-    (?<!{_ALPHANUMERIC})(?:{_ALPHANUMERIC}[.+'-]?){{1,64}}+ @ (?:[{_ALPHANUMERIC}-]++\.)+{_ALPHANUMERIC}++
+    (?<!{_ALPHANUMERIC}(?<!\\[nt]))(?:{_ALPHANUMERIC}[.+'-]?){{1,64}}+ @ (?:[{_ALPHANUMERIC}-]++\.)+{_ALPHANUMERIC}++
 """
 _CODE = r"""
     (?<![A-Za-z`])(?P<fence>`{1,3}+)(?!`) (?:[^`]++|(?!(?P=fence)(?!`))`++)*+ (?P=fence)
@@ -70,10 +104,9 @@ _CODE = r"""
     (?:[^<]++|<(?!/?(?P=verbatim)\b))*+ </(?P=verbatim)>
 """
 _NUMBER = r"\d++(?:[.,'’]\d++|[\ \u00a0\u202f]\d{3}(?!\d)){0,8}+"
-_CURRENCY = r"""(?:
-    (?:\b[A-Z]{1,2})?\$ | \p{Sc}
-  | (?<![A-Za-z])
-    (?:USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|KRW|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RUB) (?![A-Za-z])
+_CURRENCY_CODES = "USD|EUR|GBP|CHF|JPY|CNY|CAD|AUD|NZD|INR|KRW|BRL|MXN|SEK|NOK|DKK|PLN|CZK|HUF|RUB"
+_CURRENCY = rf"""(?:
+    (?:\b[A-Z]{{1,2}})?\$ | \p{{Sc}} | (?<![A-Za-z])(?:{_CURRENCY_CODES})(?![A-Za-z])
 )"""
 _AMOUNT = rf"""
     {_CURRENCY}\p{{Zs}}?{_NUMBER}(?:(?:[kKmMB]|bn)\b)?
@@ -84,6 +117,9 @@ _TAG = r"""
     <(?P<closing>/)?(?P<name>[A-Za-z][\w:.-]*+|\d++(?=/?>))
     (?:\s++[^\s<>="'/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>"']++))?){0,50}+ \s*+/?>
 """
+_LINK_END = r"""\](?:\((?:[^\s()\[\]]|\([^\s()]*+\))*+(?:\ "[^"]*+")?\)|\[(?![A-Z]++\])\w[\w-]*+\])"""
+_LINK_START = rf"(?<![{_ALPHANUMERIC}\]])!?\[(?=(?:[^\[\]]++|\[[^\[\]]*+\])*+{_LINK_END})"
+_FORUM_TAG = r"\[(?P<closing>/)?(?P<name>[biu]|url|color|size|quote)(?:=[^\[\]]*+)?\]"
 _PICTOGRAPH = r"[\p{ExtPict}\p{Emoji_Modifier}][\ufe0f\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _MARK = rf"""
     <!--(?:(?!<!--|-->).)*+--> | <[?!][A-Za-z][^<>]*+> | \{{%[^{{}}]*+(?<=%)\}}
@@ -95,17 +131,23 @@ _BRANCHING = r"\{\s*+\w++\s*+,\s*+(?:plural|selectordinal|select|choice)\s*+,"
 
 _BUILT_IN = regex.compile(
     rf"""
-        (?P<branching>{_BRANCHING}) | (?P<mark>{_MARK}) | (?P<entity>{_ENTITY})
-      | (?P<value>{_CODE} | {_URL} | {_EMAIL} | {_PERCENT} | {_BRACES} | {_AMOUNT})
-      | (?P<tag>{_TAG})
+      (?!\ |(?<=[A-Za-z])(?<!\\.)[a-z])                 # No span starts at a space or inside a word
+      (?: (?P<branching>{_BRANCHING}) | (?P<mark>{_MARK}) | (?P<entity>{_ENTITY})
+        | (?P<value>
+            {_CODE} | {_URL} | {_EMAIL} | (?=%)(?:{_PERCENT}) | {_TEMPLATE} | {_BRACES} | {_AMOUNT}
+          | {_BACKSLASHED} )
+        | (?P<escape>{_ESCAPE}) | (?P<link_start>{_LINK_START}) | (?P<link_end>{_LINK_END})
+        | (?P<tag>{_TAG} | {_FORUM_TAG}) )
     """,
     regex.V1 | regex.VERBOSE | regex.DOTALL,
 )
 # Something that every built-in span holds. Most lines have none, and this is far cheaper to look for.
-_ASCII_HINT = re.compile(r"[$%&<@`{]|://|www\.|mailto:|[A-Z][A-Z][A-Z]")
+_ASCII_HINT = re.compile(r"[$%&<@`{\\\]#|]|:[/A-Za-z_]|www\.|" + _CURRENCY_CODES)
 _SYMBOL_HINT = regex.compile(r"[\p{Sc}\p{ExtPict}\p{Emoji_Modifier}\p{RI}\u20e3]")
 
-_KEEPS_ITS_TURN = re.compile(r"^[<&]|%(?!\d+\$|L?\d+$|[({<]|\w\w+%)|\{ ?[}:!.\[]")
+_DIRECTIVE = regex.compile(
+    rf"{_NAMED_PERCENT} | (?P<printf>{_PRINTF}) | (?P<unnamed>%%|\{{\ ?[}}:!.\[])", regex.V1 | regex.VERBOSE
+)
 
 _VOID_TAGS = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "track", "wbr"}
 _XLIFF_HALVES = {"bx": "open", "sc": "open", "ex": "close", "ec": "close"}
@@ -133,17 +175,37 @@ def find_protected(text: str, patterns: Sequence[regex.Pattern] = ()) -> list[Pr
     Raises:
         LineError: The line is an ICU plural or select message, or a pattern takes too long on it.
     """
-    if not patterns and not _ASCII_HINT.search(text) and (text.isascii() or not _SYMBOL_HINT.search(text)):
+    has_hint = _ASCII_HINT.search(text) or (not text.isascii() and _SYMBOL_HINT.search(text))
+    matches = list(_BUILT_IN.finditer(text)) if has_hint else []
+    others = [word.span() for word in find_code_words(_masked(text, matches))] + list(_spans(text, patterns))
+    if not matches and not others:
         return []
-    matches = list(_BUILT_IN.finditer(text))
-    spans = [(match.span(), match) for match in matches] + [(span, None) for span in _spans(text, patterns)]
-    merged = _merge(spans)
-    pairs = _paired_tags([match for _, match in merged if match and match["tag"]])
+    merged = _merge([(match.span(), match) for match in matches] + [(span, None) for span in others])
+    pairs = _pairs([match for _, match in merged if match])
     kinds = [(span, pairs.get(span) or _kind(match)) for span, match in merged]
-    return [
-        Protected(span, kind, kind == "value" and not _KEEPS_ITS_TURN.search(text[slice(*span)]))
-        for span, kind in kinds
-    ]
+    return [Protected(span, kind, kind == "value" and _movable(text[slice(*span)])) for span, kind in kinds]
+
+
+def _masked(text: str, matches: list[regex.Match]) -> str:
+    """The text for `find_code_words`. Markup is a space, or a bracket where a word may go on: `<b>on</b>/off`."""
+    pieces, end = [], 0
+    for match in matches:
+        mask = PLACEHOLDER if match["value"] else ")" if match["tag"] and _is_joined(match) else " "
+        pieces += [text[end : match.start()], mask * len(match[0])]
+        end = match.end()
+    return "".join(pieces) + text[end:]
+
+
+def _is_joined(tag: regex.Match) -> bool:
+    return bool(tag["closing"]) and tag.string.startswith("/", tag.end())
+
+
+def _movable(value: str) -> bool:
+    """Whether it is no tag or entity, and holds no placeholder that takes the next argument in turn."""
+    directives = _DIRECTIVE.finditer(urllib.parse.unquote(value) if "://" in value else value)
+    return value[0] not in "<&" and not any(
+        one["unnamed"] or (one["printf"] and not one["argument"]) for one in directives
+    )
 
 
 def _spans(text: str, patterns: Sequence[regex.Pattern]) -> Iterator[Span]:
@@ -167,26 +229,37 @@ def _merge(spans: Sequence[tuple[Span, regex.Match | None]]) -> list[tuple[Span,
     return merged
 
 
-def _paired_tags(tags: list[regex.Match]) -> dict[Span, Kind]:
-    """The tags that have a partner. Of two pairs that cross, the one that closes first counts."""
+def _pairs(matches: list[regex.Match]) -> dict[Span, Kind]:
+    """The spans that have a partner. Of two pairs that cross, the one that closes first counts."""
     pairs: dict[Span, Kind] = {}
     opened: list[tuple[str, Span]] = []
     open_count: Counter[str] = Counter()
-    for tag in tags:
-        name = tag["name"].lower()
-        half = _XLIFF_HALVES.get(name)
-        if half:
-            name = "/"  # No element has this name, so halves pair only with each other.
-        if half == "open" or not (half or tag["closing"] or tag[0].endswith("/>")):
-            opened.append((name, tag.span()))
+    for match in matches:
+        name, half = _half(match)
+        if half == "open" or (half == "either" and not open_count[name]):
+            opened.append((name, match.span()))
             open_count[name] += 1
-        elif (half or tag["closing"]) and open_count[name]:
+        elif half and open_count[name]:
             inner = None
             while inner != name:
                 inner, span = opened.pop()
                 open_count[inner] -= 1
-            pairs[span], pairs[tag.span()] = "open", "close"
+            pairs[span], pairs[match.span()] = "open", "close"
     return pairs
+
+
+def _half(match: regex.Match) -> tuple[str, str | None]:
+    """The name that partners share, and which half of a pair the match could be."""
+    if match["link_start"] or match["link_end"]:
+        return "[", "open" if match["link_start"] else "close"
+    if match["escape"] == '\\"':
+        return '"', "either"
+    if not match["tag"]:
+        return "", None
+    name = match["name"].lower()
+    if name in _XLIFF_HALVES:
+        return "/", _XLIFF_HALVES[name]  # No element has this name, so halves pair only with each other.
+    return name, "close" if match["closing"] else None if match[0].endswith("/>") else "open"
 
 
 def _kind(match: regex.Match | None) -> Kind:
