@@ -14,6 +14,8 @@ from levt_jax.glossary.matching import Match, Matcher, in_force
 from levt_jax.glossary.notices import Notice, abridged
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_file
+from levt_jax.glossary.senses import Senses
+from levt_jax.text import languages
 from levt_jax.text.spans import Span
 
 Targets = str | Sequence[str]
@@ -26,7 +28,7 @@ class Glossary:
 
     Args:
         entries: A mapping or pairs, from a source term to its target or to a list of alternatives.
-        lemmas: Whether `dogs` also finds the entry `dog`. Needs the extra `lemmas`.
+        lemmas: Let `dogs` find the entry `dog` even when translating with `inflect=False`.
     """
 
     def __init__(
@@ -37,6 +39,7 @@ class Glossary:
         rows = [*map(_row, entries.items() if isinstance(entries, Mapping) else entries)]
         self._layers = (_Layer(_Listed(rows), Pair()),) if rows else tuple[_Layer, ...]()
         self._lemmas = lemmas
+        self._matchers: dict[bool, Matcher] = {}
         self._for_pair: dict[Pair, Glossary] = {}
 
     @classmethod
@@ -54,7 +57,7 @@ class Glossary:
         Args:
             source, target: The languages to read. Left out, they are chosen by the model that translates.
             encoding: For a file that is not in UTF-8 and does not say so.
-            lemmas: Whether `dogs` also finds the entry `dog`. Needs the extra `lemmas`.
+            lemmas: Let `dogs` find the entry `dog` even when translating with `inflect=False`.
 
         Raises:
             LevtError: The file cannot be read, is ambiguous or lacks the languages.
@@ -75,7 +78,8 @@ class Glossary:
         pair = Pair(source, target)
         if pair not in self._for_pair:
             chosen = self._of([layer.for_pair(pair) for layer in self._layers], self._lemmas)
-            chosen.find("")  # Whatever is wrong with the files is raised here, not at the first sentence.
+            # Whatever is wrong with the files is raised here, not at the first sentence.
+            chosen.find("", lemmas=False)
             self._for_pair[pair] = chosen._for_pair[pair] = chosen
         return self._for_pair[pair]
 
@@ -88,7 +92,7 @@ class Glossary:
             skip: Sorted spans of the text that no match may overlap. Their edges count as word boundaries.
             lemmas: Whether inflected words match too. A glossary made with `lemmas=True` always matches them.
         """
-        return self._matcher.find(text, skip)
+        return self._matcher(lemmas or self._lemmas).find(text, skip)
 
     @functools.cached_property
     def warnings(self) -> tuple[str, ...]:
@@ -120,15 +124,27 @@ class Glossary:
     @functools.cached_property
     def _length(self) -> int:
         layers = [layer.entries for layer in self._layers]
-        return sum(len(in_force(layers, key)) for key in set().union(*(layer.keys for layer in layers)))
+        keys = set().union(*(layer.keys for layer in layers))
+        return sum(len(in_force(layer.under(key) for layer in layers)) for key in keys)
 
-    @functools.cached_property
-    def _matcher(self) -> Matcher:
-        layers = [layer.entries for layer in self._layers]
-        if not (self._lemmas and layers):
-            return Matcher(layers)
-        sources = (layer.contents.choose(layer.wanted).source for layer in self._layers)
-        return Matcher(layers, lemmatiser(next(filter(None, sources), None)))
+    def _matcher(self, lemmas: bool) -> Matcher:
+        if lemmas not in self._matchers:
+            pairs = [layer.contents.choose(layer.wanted) for layer in self._layers]
+            source, target = (_first_language(pair[side] for pair in pairs) for side in (0, 1))
+            lemmas_of = lemmatiser(source) if lemmas else None
+            if self._lemmas and self._layers and not lemmas_of:
+                raise LevtError(
+                    f"There are no lemmas for the language '{source}'. Match without them."
+                    if source
+                    else "Matching lemmas needs the glossary's source language. Name it."
+                )
+            senses = [Senses(layer.entries, Pair(source, target), labels=lemmas) for layer in self._layers]
+            self._matchers[lemmas] = Matcher(senses, lemmas_of, english=source == "en")
+        return self._matchers[lemmas]
+
+
+def _first_language(labels: Iterable[str | None]) -> str | None:
+    return next(map(languages.primary, filter(None, labels)), None)
 
 
 @dataclass(frozen=True)

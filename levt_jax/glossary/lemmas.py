@@ -3,27 +3,32 @@
 import unicodedata
 from collections.abc import Callable
 
-from levt_jax.errors import LevtError
-from levt_jax.text import languages
+from levt_jax.glossary.english import ANY_PART, Lemma, english_lemmas
+
+Lemmatiser = Callable[[str], list[Lemma]]
 
 
-def lemmatiser(language: str | None) -> Callable[[str], str]:
-    """A function from a word of this language to its lemma."""
-    try:
-        import simplemma
-    except ImportError as error:
-        raise LevtError("Matching lemmas needs simplemma: pip install 'levt-jax[lemmas]'.") from error
+def lemmatiser(language: str | None) -> Lemmatiser | None:
+    """A function from a word to the lemmas that it may have. None if the language has none.
+
+    Args:
+        language: A code without a region.
+    """
     if language is None:
-        raise LevtError("Matching lemmas needs the glossary's source language. Name it.")
-    code = languages.primary(language)
+        return None
+    if language == "en":
+        # simplemma gives a word one lemma and no part of speech, and lacks `plugins` and `labelled`.
+        return english_lemmas
+    import simplemma
+
     try:
-        simplemma.lemmatize("word", lang=code)
-    except ValueError as error:
-        raise LevtError(f"There are no lemmas for the language '{language}'. Match without them.") from error
+        simplemma.lemmatize("word", lang=language)
+    except ValueError:
+        return None
 
-    def lemma_of(word: str) -> str:
-        return (
-            simplemma.lemmatize(unicodedata.normalize("NFC", word), lang=code) if word[0].isalpha() else word
-        )
+    def lemmas_of(word: str) -> list[Lemma]:
+        if not word[0].isalpha():
+            return []
+        return [Lemma(simplemma.lemmatize(unicodedata.normalize("NFC", word), lang=language), ANY_PART)]
 
-    return lemma_of
+    return lemmas_of

@@ -7,14 +7,18 @@ import operator
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
-from levt_jax.glossary.entries import Entries, Entry
+from levt_jax.glossary.context import Surroundings
+from levt_jax.glossary.english import ANY_PART, VERB, PartsOfSpeech
+from levt_jax.glossary.entries import Entry
+from levt_jax.glossary.lemmas import Lemmatiser
+from levt_jax.glossary.senses import Sense, Senses
 from levt_jax.glossary.spelling import accepts, fold, is_case_sensitive, normalise
 from levt_jax.requests import Constraint
 from levt_jax.text.source_format import Gender
-from levt_jax.text.spans import Span
+from levt_jax.text.spans import Coverage, Span
 from levt_jax.text.words import is_word_character
 
 _MARK = "\N{COMBINING GRAVE ACCENT}"
@@ -29,8 +33,12 @@ _TOKEN = re.compile(
 _LAST_CHARACTER = chr(sys.maxunicode)
 _REMEMBERED = 1 << 16
 
-_Precedence = tuple[int, int, bool]
-"""Longest first, then leftmost, then as written before by lemma."""
+_TAG = re.compile("<[^<>]*>")
+_AFTER_A_HEAD_NOUN = ("of", "in", "on", "for", "to", "per", "with", "at", "by")
+
+_Precedence = tuple[bool, int, int, bool]
+"""Undoubted first, then longest, then leftmost, then as written before by lemma."""
+_Spelt = TypeVar("_Spelt", Entry, Sense)
 
 
 class Match(NamedTuple):
@@ -54,11 +62,16 @@ class Match(NamedTuple):
 
 
 class _Form(NamedTuple):
-    """One or more tokens, as written or as lemmas, and a range that holds every key that starts so."""
+    """One or more tokens, as written or as lemmas, and a range that holds every key that starts so.
 
+    Attributes:
+        parts: What an entry must be to have the endings that were taken off.
+    """
+
+    written: str
     spelling: str
     key: str
-    inflected: bool
+    parts: PartsOfSpeech
     low: int
     high: int
 
@@ -67,35 +80,37 @@ class Matcher:
     """Finds the entries of several glossaries, each of which overrides those before it.
 
     The sorted keys serve as a trie that takes no building: those with a common start form a range.
+
+    Args:
+        english: Whether the text is English, the one language whose parts of speech are told apart.
     """
 
-    def __init__(self, layers: Sequence[Entries], lemma_of: Callable[[str], str] | None = None) -> None:
-        self._layers = layers
+    def __init__(self, layers: Sequence[Senses], lemmas_of: Lemmatiser | None, *, english: bool) -> None:
+        self._layers, self._lemmas_of, self._english = layers, lemmas_of, english
         keys = [layer.keys for layer in layers]
         self._keys = keys[0] if len(keys) == 1 else tuple(sorted(itertools.chain(*keys)))
-        self._lemma_of = lemma_of
         self._forms = functools.lru_cache(_REMEMBERED)(self._find_forms)
-        self._demands = functools.lru_cache(_REMEMBERED)(self._find_demands)
+        self._sense = functools.lru_cache(_REMEMBERED)(self._find_sense)
 
     def find(self, text: str, skip: Sequence[Span] = ()) -> list[Match]:
         """The matches from left to right. None overlaps another, or one of the sorted spans in `skip`."""
+        prose = _masked(text, skip) if self._english else None
         occurrences: list[tuple[_Precedence, Match]] = []
         position = 0
         for start, end in (*skip, (len(text), len(text))):
-            occurrences += self._occurrences(text[position:start], position)
+            for span, form in self._occurrences(text[position:start], position):
+                if found := self._sense(form):
+                    match = _match(span, form, *found, prose)
+                    precedence = bool(match.doubt), -len(form.written), span[0], form.written != form.spelling
+                    occurrences.append((precedence, match))
             position = max(position, end)
 
-        taken = bytearray(len(text))
-        matches = []
-        for _, match in sorted(occurrences, key=operator.itemgetter(0)):
-            start, end = match.span
-            if taken.find(1, start, end) < 0:
-                taken[start:end] = b"\1" * (end - start)
-                matches.append(match)
-        return sorted(matches)
+        taken = Coverage(len(text))
+        ranked = sorted(occurrences, key=operator.itemgetter(0))
+        return sorted(match for _, match in ranked if taken.claim(match.span))
 
-    def _occurrences(self, text: str, offset: int) -> Iterator[tuple[_Precedence, Match]]:
-        """Those of every entry, overlaps included. A token extends the phrases under way and starts one."""
+    def _occurrences(self, text: str, offset: int) -> Iterator[tuple[Span, _Form]]:
+        """Those of every key, overlaps included. A token extends the phrases under way and starts one."""
         keys = self._keys
         phrases: list[tuple[int, _Form]] = []
         end = 0
@@ -110,63 +125,119 @@ class Matcher:
                         phrases.append((first, longer))
                 if form.low < form.high:
                     phrases.append((start, form))
-            for first, (spelling, key, inflected, low, _) in phrases:
-                if keys[low] == key and (demands := self._demands(spelling)):
-                    yield (-len(key), first, inflected), Match((offset + first, offset + end), *demands)
+            for first, phrase in phrases:
+                if keys[phrase.low] == phrase.key:
+                    yield (offset + first, offset + end), phrase
 
     def _extended(self, phrase: _Form, space: str, form: _Form) -> _Form | None:
         key = phrase.key + space + form.key
         low = bisect.bisect_left(self._keys, key, phrase.low, phrase.high)
         if low == phrase.high or not self._keys[low].startswith(key):
             return None
-        spelling = phrase.spelling + space + form.spelling
-        return _Form(spelling, key, phrase.inflected or form.inflected, low, phrase.high)
+        written, spelling = phrase.written + space + form.written, phrase.spelling + space + form.spelling
+        return _Form(written, spelling, key, phrase.parts & form.parts, low, phrase.high)
 
     def _find_forms(self, token: str) -> list[_Form]:
         written = normalise(token)
         if not written:
             return []
-        lemma = normalise(self._lemma_of(written)) if self._lemma_of else written
+        lemmas = {written: ANY_PART}
+        for lemma, parts in self._lemmas_of(written) if self._lemmas_of else ():
+            if fold(spelling := normalise(lemma)) != fold(written):
+                lemmas[spelling] = lemmas.get(spelling, parts) | parts
         forms = []
-        for spelling in dict.fromkeys((written, lemma)):
+        for spelling, parts in lemmas.items():
             key = fold(spelling)
             low = bisect.bisect_left(self._keys, key)
             high = bisect.bisect_left(self._keys, key + _LAST_CHARACTER, low)
-            forms.append(_Form(spelling, key, spelling != written, low, high))
+            forms.append(_Form(written, spelling, key, parts, low, high))
         return forms
 
-    def _find_demands(self, spelling: str) -> tuple[Constraint | None, tuple[str, ...]] | None:
-        """Those of the entry with this very spelling, or else the one in lower case, or else the first."""
-        entries = [
-            entry for entry in in_force(self._layers, fold(spelling)) if accepts(entry.spelling, spelling)
-        ]
-        if not entries:
-            return None
-        entry = min(entries, key=lambda entry: (entry.spelling != spelling, not entry.spelling.islower()))
-        if not (targets := entry.targets):
-            return None, entry.forbidden
-        constraint = Constraint(source=entry.source, target=targets if len(targets) > 1 else targets[0])
-        return constraint, entry.forbidden
+    def _find_sense(self, form: _Form) -> tuple[Sense, tuple[str, ...]] | None:
+        """The entry with this very spelling, or else the one in lower case, or else the first.
+
+        With it come those of its targets whose part of speech has the form's ending.
+        """
+        inflected = form.written != form.spelling
+        parts = form.parts & _inflecting_there(form) if inflected and self._english else form.parts
+        senses = in_force(layer.under(form.key) for layer in self._layers)
+        senses.sort(key=lambda sense: (sense.spelling != form.spelling, not sense.spelling.islower()))
+        for sense in senses:
+            if not parts or not accepts(sense.spelling, form.spelling, is_name=sense.is_name):
+                continue
+            if inflected and sense.is_exact and fold(form.written) not in (form.key + "s", form.key + "es"):
+                continue
+            targets = tuple(target for target, own in sense.parts.items() if own & parts)
+            if targets or not sense.parts:
+                return sense, targets
+        return None
 
 
-def in_force(layers: Sequence[Entries], key: str) -> list[Entry]:
-    """The entries under a key that no later glossary overrides."""
-    entries: list[Entry] = []
-    for layer in layers:
-        later = layer.under(key)
-        if entries:
-            overridden = {spelling for entry in later for spelling in _overridden(entries, entry)}
-            entries = [entry for entry in entries if entry.spelling not in overridden]
-        entries = later + entries
+def _inflecting_there(form: _Form) -> PartsOfSpeech:
+    """Which English phrases inflect the word that this one does: `backs up`, `points of view`, `hot dogs`."""
+    written, lemmas = (re.split("[ -]", text) for text in (form.written, form.spelling))
+    place, *others = (place for place, (a, b) in enumerate(zip(written, lemmas, strict=True)) if a != b)
+    if others:
+        return frozenset()
+    if place == len(written) - 1 or written[place + 1].lower() in _AFTER_A_HEAD_NOUN:
+        return ANY_PART
+    return VERB if place == 0 else frozenset()
+
+
+def _match(span: Span, form: _Form, sense: Sense, targets: tuple[str, ...], prose: str | None) -> Match:
+    """With the targets that fit the words around it, or with all of them and a doubt if none does."""
+    entry, doubt = sense.entry, None
+    if not targets:
+        return Match(span, None, entry.forbidden)
+    inflected = form.written != form.spelling
+    if prose is not None and not is_case_sensitive(sense.spelling):
+        around = Surroundings(prose, span)
+        parts = around.parts(inflected=inflected)
+        fitting = tuple(target for target in targets if sense.parts[target] & parts & form.parts)
+        quoted = f"'{prose[slice(*span)]}'"
+        if sense.is_name and (not fitting or around.is_common_word(inflected=inflected)):
+            doubt = f"{quoted} seems to be a common word here, not the name"
+        elif inflected and around.is_name():
+            doubt = f"{quoted} seems to be a name here"
+        elif not fitting and sense.parts[targets[0]] != ANY_PART:
+            doubt = f"{quoted} does not seem to be {_called(sense.parts[targets[0]] & form.parts)} here"
+        elif not fitting:
+            doubt = f"{quoted} does not seem to be a form of '{entry.source}' here"
+        targets = fitting or targets
+    rows = [row for row in entry.rows if row[2][:1] == targets[:1]]
+    if inflected and sense.is_exact and targets == (entry.source,):  # Two `iPhones` stay two.
+        targets = (entry.source + form.written[len(form.spelling) :].lower(), *targets)
+    constraint = Constraint(source=entry.source, target=targets if len(targets) > 1 else targets[0])
+    return Match(span, constraint, entry.forbidden, sense.is_exact, entry._replace(rows=rows).gender, doubt)
+
+
+def _called(parts: PartsOfSpeech) -> str:
+    return "a noun" if "noun" in parts else "a verb" if "verb" in parts else "an adjective"
+
+
+def _masked(text: str, skip: Sequence[Span]) -> str:
+    """The text with spaces for its tags, and a word of no meaning for each other skipped span."""
+    characters = list(text) if skip else []
+    for start, end in skip:
+        characters[start:end] = (" " if _TAG.fullmatch(text, start, end) else "0") * (end - start)
+    return "".join(characters) or text
+
+
+def in_force(layers: Iterable[list[_Spelt]]) -> list[_Spelt]:
+    """Of each glossary's entries under one key, those that no later glossary overrides."""
+    entries: list[_Spelt] = []
+    for later in layers:
+        spellings = [entry.spelling for entry in entries]
+        overridden = {spelling for entry in later for spelling in _overridden(spellings, entry.spelling)}
+        entries = later + [entry for entry in entries if entry.spelling not in overridden]
     return entries
 
 
-def _overridden(earlier: list[Entry], entry: Entry) -> list[str]:
+def _overridden(earlier: list[str], spelling: str) -> list[str]:
     """`dog` overrides `dog` or, failing that, `Dog`; but `us` and `US` are different terms."""
-    spellings = [other.spelling for other in earlier]
-    if entry.spelling in spellings or is_case_sensitive(entry.spelling):
-        return [entry.spelling]
-    return [spelling for spelling in spellings if not is_case_sensitive(spelling)]
+    if spelling in earlier or is_case_sensitive(spelling):
+        return [spelling]
+    return [other for other in earlier if not is_case_sensitive(other)]
 
 
 def _outline(text: str) -> str:

@@ -36,8 +36,8 @@ def is_case_sensitive(spelling: str) -> bool:
     return any(map(str.isupper, _WORD_INITIAL.sub("", spelling)))
 
 
-def accepts(entry: str, found: str) -> bool:
+def accepts(entry: str, found: str, *, is_name: bool = False) -> bool:
     """Whether an entry's spelling stands for one that differs from it in case at most."""
-    if found == entry or not is_case_sensitive(entry):
+    if found == entry or not (is_name or is_case_sensitive(entry)):
         return True
     return all(b.isupper() for a, b in zip(entry, found, strict=False) if a != b)

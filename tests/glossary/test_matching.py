@@ -110,17 +110,15 @@ def test_protected_spans_are_skipped_and_their_edges_are_boundaries():
     assert found(["hot dog"], "hot <b>dog", skip=[(4, 7)]) == []
 
 
-def test_lemmas_are_matched_only_on_request():
-    pytest.importorskip("simplemma")
+def test_lemmas_are_matched_once_the_language_is_known():
     entries = {"dog": "Hund", "operating system": "Betriebssystem", "glass": "Glas", "glasses": "Brille"}
     text = "Dogs, operating systems and glasses"
     assert targets(Glossary(entries), text) == ["Brille"]
-    glossary = Glossary(entries, lemmas=True).for_languages("en-GB", "de")
+    glossary = Glossary(entries).for_languages("en-GB", "de")
     assert targets(glossary, text) == ["Hund", "Betriebssystem", "Brille"]
 
 
-def test_lemmas_need_a_language_that_has_them():
-    pytest.importorskip("simplemma")
+def test_lemmas_that_are_asked_for_need_a_language_that_has_them():
     glossary = Glossary({"dog": "Hund"}, lemmas=True)
     with pytest.raises(LevtError, match="source language"):
         glossary.find("dogs")
