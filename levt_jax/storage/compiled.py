@@ -1,6 +1,7 @@
 """Keeping compiled programs on disk, so that only a machine's first run traces and compiles them."""
 
 import contextlib
+import errno
 import hashlib
 import os
 import pickle
@@ -18,6 +19,7 @@ from jax.experimental import serialize_executable
 from levt_jax.errors import LevtError
 from levt_jax.files import cache_folder, replacing_file
 from levt_jax.machine import instruction_sets
+from levt_jax.storage.cache_faults import handle_cache_warnings, report_unwritten
 
 _SOURCES = sorted(Path(__file__).parents[1].rglob("*.py"))
 _CODE = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()
@@ -29,6 +31,7 @@ _DIGEST_BYTES = 32
 
 def use_compilation_cache() -> None:
     """Turns on JAX's persistent cache, unless the program has already chosen a folder for it."""
+    handle_cache_warnings()
     if jax.config.values["jax_compilation_cache_dir"] is not None:
         return
     try:
@@ -49,6 +52,7 @@ def stored_program(
     """
     if not jax.config.values["jax_enable_compilation_cache"]:
         return jax.jit(function).lower(*arguments).compile(options)
+    handle_cache_warnings()
     name = hashlib.sha256(f"{_environment()}{devices}{description}{options}".encode()).hexdigest()
     # Without a cache, as on a full or read-only disk, everything still works.
     with contextlib.suppress(OSError, RuntimeError):
@@ -69,12 +73,22 @@ def stored_program(
     program = jax.jit(renamed).lower(*arguments).compile(options)
     with contextlib.suppress(OSError, RuntimeError, LevtError):
         content = pickle.dumps(serialize_executable.serialize(program))
-        with replacing_file(_folder() / name) as stream:
-            stream.write(hashlib.sha256(content).digest() + content)
+        _store(_folder() / name, hashlib.sha256(content).digest() + content)
         for old in _folder().iterdir():
             if old.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 old.unlink()
     return program
+
+
+def _store(path: Path, content: bytes) -> None:
+    """A read-only cache is somebody's choice, but a full disk is news."""
+    try:
+        with replacing_file(path) as stream:
+            stream.write(content)
+    except (OSError, LevtError) as error:
+        cause = error if isinstance(error, OSError) else error.__cause__
+        if isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            report_unwritten(path, str(cause.strerror))
 
 
 def _folder() -> Path:

@@ -52,9 +52,9 @@ def set_up_compilation_cache() -> None:
     JAX writes the cache from process 0 alone, and the usual folder is in each host's own home. After a resume
     only the first host would skip compiling, and the others would wait for its share of the GPU autotuning.
     """
-    if jax.process_count() == 1:
+    if jax.process_count() == 1 or jax.config.values["jax_compilation_cache_dir"] is not None:
         use_compilation_cache()
-    elif jax.config.values["jax_compilation_cache_dir"] is None:
+    else:
         # Naming no folder is not enough, since the leader's validation would name the usual one.
         jax.config.update("jax_enable_compilation_cache", False)
 
