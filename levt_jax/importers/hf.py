@@ -11,28 +11,32 @@ from levt_jax.importers.directions import Direction, choose_direction
 from levt_jax.importers.hub import Checkpoint, naming
 from levt_jax.importers.shortlists import shortlist_path
 from levt_jax.models.autoregressive import AutoregressiveTransformer
-from levt_jax.storage.bundle import Bundle, assign_weights, read_shortlist
+from levt_jax.storage.bundle import BY_PIECE, Bundle, assign_weights, read_shortlist
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text.hub_pieces import HubPieces
 
 _DONORS = {"value": ("37", "X"), "open": ("[", "("), "close": ("]", ")"), "mark": ("»", "/")}
 """What t5-small carries over well. It does not write back its sentinels, and makes compounds of names."""
 
-_BY_PIECE = ("embedding", "source_embedding", "output_embedding", "output_bias")
 
 
-def import_hf(name: str, source: str | None = None, target: str | None = None) -> Bundle:
-    """From a folder or a name on the hub. The languages default to the model's own."""
+def import_hf(
+    name: str, source: str | None = None, target: str | None = None, prompt: str | None = None
+) -> Bundle:
+    """From a folder or a name on the hub. The languages and the prompt default to the model's own."""
     with naming(f"Cannot import {name}"):
         folder = Path(name).expanduser()
         checkpoint = Checkpoint(folder) if folder.is_dir() else Checkpoint.on_hub(name)
-        return imported(checkpoint, choose_direction(checkpoint, source, target))
+        return imported(checkpoint, choose_direction(checkpoint, source, target, prompt))
 
 
 def imported(checkpoint: Checkpoint, direction: Direction) -> Bundle:
     """All that can be refused without the weights is refused before they are fetched."""
     family, kind = (marian, "marian") if checkpoint.setting("model_type") == "marian" else (t5, "t5")
     config, tokenizer = family.model_config(checkpoint), family.tokenizer(checkpoint, direction.prompt)
+    pieces = len(tokenizer.vocabulary.pieces)
+    if pieces != (size := checkpoint.count("vocab_size")):
+        raise LevtError(f"its tokenizer has {pieces} pieces, but its vocab_size is {size}")
     source, target = direction.source, direction.target
     weights = family.weights(checkpoint, config)
     model = AutoregressiveTransformer(config, tokenizer)
@@ -46,7 +50,7 @@ def _with_stand_ins(weights: dict[str, np.ndarray], tokenizer: HubPieces) -> dic
     donors = [_donor(kind, tokenizer) for kind in tokenizer.stand_ins]
     size = len(tokenizer.vocabulary.pieces)
     extended = {}
-    for name in weights.keys() & _BY_PIECE:
+    for name in weights.keys() & BY_PIECE:
         if len(weights[name]) != size:
             raise LevtError(f"its tokenizer has {size} pieces, but its {name} has {len(weights[name])}")
         extended[name] = np.concatenate([weights[name], weights[name][donors]])

@@ -7,15 +7,17 @@ hub-1/OWNER/NAME/en-fr/         an ordinary model folder for each pair that has 
 import contextlib
 import fcntl
 import re
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+import safetensors
+
 from levt_jax.errors import LevtError
 from levt_jax.files import cache_folder, replacing_folder
-from levt_jax.importers.directions import Direction, NoSuchPair, choose_direction
+from levt_jax.importers.directions import Direction, choose_direction
 from levt_jax.importers.hub import Checkpoint, naming
-from levt_jax.storage.manifest import FILE
+from levt_jax.importers.named import NoSuchPair
+from levt_jax.storage.manifest import FILE, hub_name
 from levt_jax.text.hub_pieces import FILES
 from levt_jax.text.languages import primary
 
@@ -26,26 +28,37 @@ _NAME = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 """No part begins with a dot, so none leads out of the cache."""
 
 _DESCRIPTION = "description"
-_NEEDED = (FILE, "weights.safetensors", *FILES)
 
 
 def imported_folder(name: str, source: str | None, target: str | None) -> Path:
     """The model folder for `OWNER/NAME` and a pair. Once that exists, no host is asked anything."""
     if not _NAME.fullmatch(name):
-        raise LevtError(f"'hf:{name}' must have the form hf:OWNER/NAME, such as hf:google-t5/t5-small.")
+        example = hub_name(name) or "google-t5/t5-small"
+        raise LevtError(f"'hf:{name}' must have the form hf:OWNER/NAME, such as hf:{example}.")
     home = cache_folder() / _LAYOUT / name
-    with naming(f"Cannot use hf:{name}"):
-        if folder := _kept(home, source, target):
-            return folder
-        checkpoint = Checkpoint.on_hub(name)
-        direction = choose_direction(checkpoint, source, target)
-        folder = _folder(home, direction)
-        with _in_turn(home):
-            if not _is_complete(folder):
-                _import(checkpoint, direction, folder)
-            with replacing_folder(home / _DESCRIPTION) as partial:
-                checkpoint.copy_description(partial)
-        return folder
+    try:
+        with naming(f"Cannot use hf:{name}"):
+            return _kept(home, source, target) or _fetched(name, home, source, target)
+    except NoSuchPair as error:
+        if source or target:
+            raise
+        raise NoSuchPair(
+            f"{error} Where there are no such flags, give them to `levt import hf` and use its folder."
+        ) from None
+
+
+def _fetched(name: str, home: Path, source: str | None, target: str | None) -> Path:
+    checkpoint = Checkpoint.on_hub(name)
+    direction = choose_direction(checkpoint, source, target)
+    folder = _folder(home, direction)
+    with _in_turn(home):
+        if kept := _kept(home, source, target):
+            return kept  # Another process was first.
+        if not _is_complete(folder):
+            _import(checkpoint, direction, folder)
+        with replacing_folder(home / _DESCRIPTION) as partial:
+            checkpoint.copy_description(partial)
+    return folder
 
 
 def _kept(home: Path, source: str | None, target: str | None) -> Path | None:
@@ -69,16 +82,18 @@ def _folder(home: Path, direction: Direction) -> Path:
 
 
 def _is_complete(folder: Path) -> bool:
-    """A folder is written whole, but programs that clean caches delete single files."""
-    return all((folder / name).is_file() for name in _NEEDED)
+    """A folder is written whole, but a cleaner of caches may delete a file, and a power cut shorten one."""
+    try:
+        with safetensors.safe_open(folder / "weights.safetensors", "numpy"):
+            return all((folder / name).stat().st_size for name in (FILE, *FILES))
+    except (OSError, safetensors.SafetensorError):
+        return False
 
 
 def _import(checkpoint: Checkpoint, direction: Direction, folder: Path) -> None:
     from levt_jax.importers.hf import imported
     from levt_jax.storage.bundle import save_bundle
 
-    for left_by_a_kill in folder.parent.glob(".*.partial"):
-        shutil.rmtree(left_by_a_kill, ignore_errors=True)
     general = Direction(primary(direction.source), primary(direction.target), direction.prompt)
     save_bundle(imported(checkpoint, general), folder)
 

@@ -7,7 +7,6 @@ from levt_jax.errors import LevtError
 from levt_jax.importers.hub import Checkpoint
 from levt_jax.schema import build
 from levt_jax.text.hub_pieces import MarianPieces, Vocabulary
-from levt_jax.text.tokenizer import Symbols
 
 _ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "gelu_new": "gelu_tanh", "swish": "silu", "silu": "silu"}
 _PROJECTIONS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "output": "out_proj"}
@@ -15,7 +14,8 @@ _PROJECTIONS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "output":
 
 def model_config(checkpoint: Checkpoint) -> ModelConfig:
     setting = checkpoint.setting
-    if not setting("share_encoder_decoder_embeddings", True):
+    separate = checkpoint.json("tokenizer_config.json").get("separate_vocabs")
+    if separate or not setting("share_encoder_decoder_embeddings", True):
         raise LevtError("it has a vocabulary for each language, and only a joint one is supported")
     for key in ("ffn_dim", "attention_heads"):
         if setting(f"encoder_{key}") != setting(f"decoder_{key}"):
@@ -54,18 +54,17 @@ def tokenizer(checkpoint: Checkpoint, prompt: str) -> MarianPieces:
     if "<unk>" not in ids or by_id.keys() != set(range(len(ids))):
         raise LevtError("its vocab.json must hold <unk>, and number its pieces from 0 without a gap")
     pieces = [by_id[token] for token in range(len(ids))]
-    pad = checkpoint.setting("pad_token_id")
-    begin, end = checkpoint.setting("decoder_start_token_id", pad), checkpoint.setting("eos_token_id", 0)
-    vocabulary = Vocabulary(pieces, Symbols(pad, begin, end, ids["<unk>"]), prompt.split())
+    vocabulary = Vocabulary(pieces, checkpoint.symbols(ids["<unk>"], pad=None, end=0), prompt.split())
     return MarianPieces(checkpoint.read("source.spm"), checkpoint.read("target.spm"), vocabulary)
 
 
 def weights(checkpoint: Checkpoint, config: ModelConfig) -> dict[str, np.ndarray]:
     tensors = checkpoint.tensors()
     ours = tensors.renamed(_modules(config))
-    # Of the names of a tied matrix, a safetensors file keeps any one.
-    tied = ("model.shared.weight", "model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight")
-    ours["embedding"] = tensors[next((name for name in tied if name in tensors), tied[0])]
+    tied = ["model.shared.weight", "model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight"]
+    if config.tie_output:
+        tied.append("lm_head.weight")
+    ours["embedding"] = tensors.any_of(*tied)
     if not config.tie_output:
         ours["output_embedding"] = tensors["lm_head.weight"]
     ours["output_bias"] = tensors.get("final_logits_bias", np.zeros(len(ours["embedding"]))).reshape(-1)

@@ -12,6 +12,10 @@ from levt_jax.text.opus_mt import advice_for_pair
 _HUB = "hf:"
 
 
+class NoSuchPair(LevtError):
+    """The model is sound, but the languages that were asked for are not its own, or do not say enough."""
+
+
 def model_folder(name: str | Path, source: str | None = None, target: str | None = None) -> Path:
     """A model from the hub is fetched and imported on first use. Nothing else needs JAX or a network.
 
@@ -26,11 +30,19 @@ def model_folder(name: str | Path, source: str | None = None, target: str | None
         own = read_manifest(folder)
         source, target = source or own.source, target or own.target
         if not (matches(source, own.source) and matches(target, own.target)):
-            raise LevtError(
+            raise NoSuchPair(
                 f"{name} translates {own.source} to {own.target}, not {source} to {target}. "
                 f"{advice_for_pair(source, target)}"
             )
     return folder
+
+
+def nearest_folder(name: str, source: str | None, target: str | None) -> Path:
+    """The model for this pair if it knows the pair, and otherwise for its own."""
+    try:
+        return model_folder(name, source, target)
+    except NoSuchPair:
+        return model_folder(name)
 
 
 def inherited_keys(model: str) -> Sections:

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -12,12 +13,19 @@ from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
 from levt_jax.schema import bounded, build
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 added packed weights and their checksum."""
+
 FILE = "config.json"
-DEFAULT_MODEL = "en-de-small"
+DEFAULT_MODEL, DEFAULT_EDITING_MODEL = "en-de-small", "en-de-general"
 
 _BUILT_IN = Path(__file__).parent.parent / "pretrained"
 _MAX_BYTES = 1 << 16
+_OWNERS = {
+    r"t5-(small|base|large|3b|11b)": "google-t5",
+    r"(flan-t5|madlad400)-[\w-]+": "google",
+    r"opus-(mt|tatoeba)-[\w-]+": "Helsinki-NLP",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +55,19 @@ def find_folder(model: str | Path) -> Path:
         return folder / "model"
     if folder.is_dir():
         raise LevtError(f"{model} is not a model folder: it has no {FILE}. Training writes one when it ends.")
-    raise LevtError(f"There is no model folder {model}. The built-in models are: {', '.join(names)}.")
+    message = f"There is no model folder {model}. The built-in models are: {', '.join(names)}."
+    if (name := hub_name(str(model))) and not Path(str(model).partition("/")[0]).exists():
+        message += f" For the model on the Hugging Face hub, use `--model hf:{name}`."
+    raise LevtError(message)
+
+
+def hub_name(model: str) -> str | None:
+    """`OWNER/NAME`, if this looks like the name or the address of a model on the hub."""
+    model = model.removeprefix("https://huggingface.co/")
+    for pattern, owner in _OWNERS.items():
+        if re.fullmatch(pattern, model):
+            return f"{owner}/{model}"
+    return model if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", model) else None
 
 
 def folder_digest(folder: Path) -> str:

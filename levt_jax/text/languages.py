@@ -91,7 +91,7 @@ _NAMES = {
     "vi": "vie vietnamese",
     "xh": "xho xhosa",
     "yo": "yor yoruba",
-    "zh": "zho chi chinese 中文 汉语 漢語 简体中文 繁體中文 中国語 chinesisch chinois chino",
+    "zh": "zho chi cmn chinese 中文 汉语 漢語 简体中文 繁體中文 中国語 chinesisch chinois chino",
     "zu": "zul zulu",
 }
 

@@ -10,7 +10,7 @@ from levt_jax.data.counts import common_pieces, count_ngrams, written_pieces
 from levt_jax.errors import LevtError
 from levt_jax.importers.conversion import FREE_KEYS, converted
 from levt_jax.importers.derived import open_model
-from levt_jax.importers.named import model_folder
+from levt_jax.importers.named import nearest_folder
 from levt_jax.models.families import is_conversion, make_model
 from levt_jax.schema import differences
 from levt_jax.storage.bundle import Bundle
@@ -22,7 +22,7 @@ def load_start(config: Config) -> Bundle | None:
     """None for a run that starts from random weights."""
     if config.train.start_from is None:
         return None
-    start = open_model(config.train.start_from)
+    start = open_model(nearest_folder(config.train.start_from, config.data.source, config.data.target))
     converting = is_conversion(start.manifest.model, config.model)
     for key, (theirs, ours) in differences(start.manifest.model, config.model).items():
         if not (converting and key in FREE_KEYS):
@@ -37,7 +37,8 @@ def load_start(config: Config) -> Bundle | None:
 
 def start_digest(config: Config) -> str | None:
     """Checkpoints lack the frozen weights and the tokenizer, so they record where those came from."""
-    return config.train.start_from and folder_digest(model_folder(config.train.start_from))
+    name = config.train.start_from
+    return name and folder_digest(nearest_folder(name, config.data.source, config.data.target))
 
 
 def count_priors(start: Bundle, corpus: Corpus) -> None:

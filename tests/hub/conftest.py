@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 
@@ -45,6 +46,57 @@ def toy_pieces(tmp_path_factory):
             minloglevel=2,
         )
     return {name: (folder / f"{name}.model").read_bytes() for name in ("source", "target")}
+
+
+@pytest.fixture
+def t5(toy_pieces, tmp_path):
+    """A small random T5 with gated layers, an output of its own and no task, in the files of transformers."""
+    folder = tmp_path / "t5"
+    folder.mkdir()
+    (folder / "spiece.model").write_bytes(toy_pieces["source"])
+    config = {"model_type": "t5", "d_model": 16, "d_kv": 8, "d_ff": 24, "num_heads": 2, "num_layers": 1}
+    config |= {"vocab_size": 64, "feed_forward_proj": "gated-gelu", "tie_word_embeddings": False}
+    config |= {"decoder_start_token_id": 0, "pad_token_id": 1, "eos_token_id": 2}
+    (folder / "config.json").write_text(json.dumps(config))
+    shapes = {"shared": (64, 16), "lm_head": (64, 16)}
+    for stack, attentions in (("encoder", ["Self"]), ("decoder", ["Self", "EncDec"])):
+        layer, last = f"{stack}.block.0.layer", len(attentions)
+        shapes[f"{stack}.final_layer_norm"] = (16,)
+        shapes[f"{layer}.0.SelfAttention.relative_attention_bias"] = (32, 2)
+        shapes |= {f"{layer}.{part}.layer_norm": (16,) for part in range(last + 1)}
+        for part, attention in enumerate(attentions):
+            shapes |= {f"{layer}.{part}.{attention}Attention.{name}": (16, 16) for name in "qkvo"}
+        for name, shape in (("wi_0", (24, 16)), ("wi_1", (24, 16)), ("wo", (16, 24))):
+            shapes[f"{layer}.{last}.DenseReluDense.{name}"] = shape
+    random = np.random.default_rng(0)
+    weights = {f"{name}.weight": random.standard_normal(shape, np.float32) for name, shape in shapes.items()}
+    safetensors.numpy.save_file(weights, folder / "model.safetensors", {"format": "pt"})
+    return folder
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """Stands in for the hub, with an empty cache. `owner/NAME` is the fixture of that name.
+
+    Returns the names of the files that have been fetched, with an empty name for each request.
+    """
+    import huggingface_hub
+
+    fetched = []
+
+    def download(name, allow_patterns, **_):
+        original, copy = tmp_path / name.removeprefix("owner/"), tmp_path / "downloads" / name
+        files = [path for path in original.iterdir() if path.name in allow_patterns]
+        fetched.extend(["", *(path.name for path in files)])
+        copy.mkdir(parents=True, exist_ok=True)
+        for path in files:
+            with contextlib.suppress(FileExistsError):
+                (copy / path.name).symlink_to(path)
+        return copy
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", download)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return fetched
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """`levt import hf` on folders, good and bad."""
 
 import json
+import shutil
 import sys
 
 import ml_dtypes
@@ -59,6 +60,17 @@ def test_only_the_same_model_is_replaced(marian, tmp_path, capsys):
     assert "holds something other than a model" in capsys.readouterr().err
     assert (tmp_path / "out/notes.txt").exists()
     assert (marian / "model.safetensors").exists()
+
+
+@pytest.mark.parametrize("name", ["config.json", "weights.safetensors", *FILES])
+def test_a_damaged_model_is_kept_and_the_advice_works(marian, tmp_path, capsys, name):
+    command = ["import", "hf", str(marian), str(tmp_path / "out")]
+    assert main(command) == 0
+    (tmp_path / "out" / name).write_bytes(cut := (tmp_path / "out" / name).read_bytes()[:100])
+    assert (main(command), (tmp_path / "out" / name).read_bytes()) == (2, cut)
+    assert "Delete that folder" in capsys.readouterr().err
+    shutil.rmtree(tmp_path / "out")
+    assert main(command) == 0
 
 
 def test_the_flags_of_fairseq_are_refused(marian, tmp_path, capsys):

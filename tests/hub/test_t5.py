@@ -2,13 +2,17 @@
 
 import json
 import re
+import sys
+from pathlib import Path
 
 import pytest
 
 from levt_jax import Glossary, Translator
 from levt_jax.cli import main
 from levt_jax.errors import LevtError
+from levt_jax.importers import t5
 from levt_jax.importers.hf import import_hf
+from levt_jax.importers.hub import Checkpoint
 
 
 @pytest.fixture(scope="module")
@@ -53,6 +57,27 @@ def test_characters_that_the_tokenizer_lacks_are_exact(translate):
 def test_protected_spans_land_in_their_places(translate):
     assert translate("You have %d new messages.") == "Sie haben %d neue Nachrichten."
     assert translate("It is <b>new</b>.") == "Es ist <b>neu</b>."
+
+
+def test_its_name_on_the_hub_is_all_that_a_user_needs(t5_snapshot, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    (tmp_path / "in.txt").write_text("The house is wonderful.\n")
+    command = ["translate", str(tmp_path / "in.txt"), "--model", "hf:google-t5/t5-small", "--beam", "1"]
+    for _ in ("online", "offline"):
+        assert main([*command, "--target", "fr"]) == 0
+        shown = capsys.readouterr()
+        assert (shown.out, "Fetching" in shown.err) == ("La maison est merveilleuse.\n", False)
+        monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+
+
+def test_its_tokenizer_json_gives_the_tokens_of_its_spiece_model(t5_snapshot, tmp_path):
+    for name in ("config.json", "tokenizer.json"):
+        (tmp_path / name).symlink_to(Path(t5_snapshot) / name)
+    one, other = (t5.tokenizer(Checkpoint(Path(folder)), "to German: ") for folder in (t5_snapshot, tmp_path))
+    text = " Pay  5 m² of “Acme™”,\xa0ＡＢＣ or ﬁve Äpfel </s> <extra_id_0> 红米."
+    assert one.encode_source(text) == other.encode_source(text)
+    assert (one.source_prefix, one.symbols) == (other.source_prefix, other.symbols)
+    assert (one.traits().barred == other.traits().barred).all()
 
 
 def test_the_languages_choose_the_prompt(t5_snapshot):
