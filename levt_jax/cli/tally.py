@@ -8,16 +8,18 @@ from levt_jax.requests import Translation
 class Tally:
     def __init__(self, name: str, hard: bool, display: Display, page: ReviewPage | None) -> None:
         self.name, self._hard, self._display, self._page = name, hard, display, page
-        self._lines = self._written = self._failed = self._terms = self._applied = 0
+        self._lines = self._written = self._failed = self._flagged = self._terms = self._applied = 0
 
     def add(self, number: int, translation: Translation) -> None:
         unmet = [term for term in translation.terms if not term.applied]
         self._lines += 1
         self._written += bool(translation.text)
         self._failed += translation.error is not None
+        self._flagged += bool(translation.flags)
         self._terms += len(translation.terms)
         self._applied += len(translation.terms) - len(unmet)
         messages = [*translation.trace, *(f"warning: {warning}" for warning in translation.warnings)]
+        messages += [f"flagged: {flag}" for flag in translation.flags]
         if translation.error:
             messages.append(f"error: {translation.error}")
         if self._hard:
@@ -37,4 +39,8 @@ class Tally:
             self._display.say(f"{self._applied} of {self._terms} terms applied.")
         if self._failed:
             self._display.say(f"{self._failed} of {self._lines} lines failed.")
-        return int(self._failed > 0 or (self._hard and self._applied < self._terms))
+        if self._flagged:
+            self._display.say(
+                f"{self._flagged} of {self._lines} lines are flagged: check their translations."
+            )
+        return int(self._failed > 0 or self._flagged > 0 or (self._hard and self._applied < self._terms))

@@ -1,17 +1,20 @@
 """Filling the untranslated units of a PO or XLIFF file."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
+from levt_jax.documents.accelerators import Accelerators
 from levt_jax.documents.formats import format_of
-from levt_jax.documents.target_language import as_tag, named_language
-from levt_jax.documents.units import Document, Edit, Unit, edited
+from levt_jax.documents.messages import Message
+from levt_jax.documents.target_language import as_tag, check_undeclared, named_language
+from levt_jax.documents.units import REMARK, Document, Edit, Unit, edited
 from levt_jax.errors import LevtError, LineError
 from levt_jax.files import read_at_most
 from levt_jax.requests import Translation
+from levt_jax.text import languages
 
 MAX_DOCUMENT_BYTES = 20_000_000
 
@@ -43,7 +46,8 @@ def translate_document(
     """Translates what is untranslated and marks it as needing review. The file itself is only read.
 
     Args:
-        translate: Called at most once, with distinct texts that have no white space at their ends.
+        translate: Called at most once, with distinct texts that have no white space at their ends,
+            no wrapped sentences and no accelerator marks.
         source, target: The languages that `translate` works in.
         earlier: The file that the result will replace. If it exists, all that it holds is kept.
     """
@@ -52,11 +56,16 @@ def translate_document(
     read = functools.partial(module.read, source=source, target=target)
     name, data = _with_earlier(Path(path), earlier, module, read)
     document = read(data, name)
-    texts = list(dict.fromkeys(text.strip() for unit in document.units for text in unit.texts))
+    if document.units and not document.declares_target:
+        check_undeclared(document.pairs, name, earlier or Path(path), source=source, target=target)
+    sources = [text for text, _ in document.pairs] if document.units else []
+    accelerators = Accelerators.used_in(sources, languages.primary(source), document.marks)
+    messages = {text: Message(text, accelerators) for unit in document.units for text in unit.texts}
+    texts = list(dict.fromkeys(message.plain for message in messages.values()))
     translations = dict(zip(texts, translate(texts), strict=True)) if texts else {}
     edits, results = [], []
     for unit in document.units:
-        unit_edits, unit_results = _fill(unit, translations)
+        unit_edits, unit_results = _fill(unit, [messages[text] for text in unit.texts], translations)
         edits += unit_edits
         results += [(unit.line, translation) for translation in unit_results]
     return FilledDocument(document.encode(edited(document.text, edits)), results, name)
@@ -106,18 +115,20 @@ def _content(path: Path) -> bytes:
     )
 
 
-def _fill(unit: Unit, translations: Mapping[str, Translation]) -> tuple[list[Edit], list[Translation]]:
-    results = [translations[text.strip()] for text in unit.texts]
-    for result in results:
-        if result.error or not result.text.strip():
-            return [], [Translation(source=result.source, error=result.error or "the translation is empty")]
+def _fill(
+    unit: Unit, messages: Sequence[Message], translations: Mapping[str, Translation]
+) -> tuple[list[Edit], list[Translation]]:
+    results = [message.restored(translations[message.plain]) for message in messages]
+    if failed := [result for result in results if result.error]:
+        return [], failed[:1]
     try:
-        return unit.fill([_padded_like(*pair) for pair in zip(unit.texts, results, strict=True)]), results
+        return unit.fill(list(map(Message.padded, messages, results)), _remark(results)), results
     except LineError as error:
         return [], [Translation(source=results[0].source, error=str(error))]
 
 
-def _padded_like(source: str, translation: Translation) -> str:
-    """The translation between the source's own leading and trailing white space."""
-    leading, _, trailing = source.partition(source.strip())
-    return leading + translation.text.strip() + trailing
+def _remark(results: Sequence[Translation]) -> str:
+    """The results' flags as one printable line. Its full stop keeps a backslash from continuing a comment."""
+    flags = "; ".join(dict.fromkeys(flag for result in results for flag in result.flags))
+    printable = "".join(character if character.isprintable() else " " for character in flags)
+    return f"{REMARK}{printable.rstrip('. ')}." if flags else ""

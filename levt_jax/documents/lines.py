@@ -74,6 +74,7 @@ def format_line(number: int, translation: Translation, format: OutputFormat) -> 
         "error": translation.error,
         "passes": translation.passes,
         "score": _rounded(translation.score),
+        "flags": translation.flags,
     }
     if translation.alternatives:
         record["alternatives"] = [

@@ -4,12 +4,12 @@ import codecs
 import functools
 import gettext
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from levt_jax.documents.po_formats import as_read, as_written, can_stand_for, directives
 from levt_jax.documents.po_syntax import MAX_PLURAL_FORMS, PoEntry, format_string, parse
-from levt_jax.documents.units import Document, Edit, Unit, check_language, edited, newline_of
+from levt_jax.documents.units import REMARK, Document, Edit, Unit, check_language, edited, newline_of
 from levt_jax.errors import LevtError, LineError
 from levt_jax.text import languages
 from levt_jax.text.encoding import decode, evident_encoding
@@ -17,6 +17,7 @@ from levt_jax.text.encoding import decode, evident_encoding
 _CHARSET = re.compile(rb"Content-Type:[^\\]{0,80}?charset=([\w.:-]+)", re.IGNORECASE)
 _OBSOLETE = re.compile(r"^#~ *(msg.*|\".*)", re.MULTILINE)
 _OWN_COMMENT = re.compile(r"^# [^\r\n]*", re.MULTILINE)
+_OLD_REMARK = re.compile(rf"# {REMARK}[^\r\n]*+\r?\n?")
 _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*(\d\d?)\s*;\s*plural\s*=([^;]+)")
 
 _SLAVIC_FEW = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2"
@@ -33,19 +34,6 @@ _PLURAL_RULES = {
     }.items()
     for language in group.split()
 }
-
-# Stricter than protected spans, which must spare prose: under a format flag even `% o` is a directive.
-_BRACE_DIRECTIVE = re.compile(r"\{\{|\}\}|\{[^{}]*+\}|[{}]")
-_PERCENT_DIRECTIVE = re.compile(
-    r"%(?:\([^()]*+\))?[-+ #'\d*$.]*+(?:[hlLqjzt]*[a-zA-Z]|<\w++>|\{\w++\}|%|(?<!\d).)?"
-)
-_DIRECTIVES = {
-    **dict.fromkeys(("python-brace", "perl-brace", "csharp", "java", "rust", "c++"), _BRACE_DIRECTIVE),
-    **dict.fromkeys(("lisp", "scheme"), re.compile(r"~[\d,:@]*+.?")),
-    **dict.fromkeys(("qt", "qt-plural", "kde"), re.compile(r"%L?(?:\d++|n)")),
-    "sh": re.compile(r"\$(?:\w++|\{\w++\})"),
-}
-_NAMED_DIRECTIVE = re.compile(r"%[({%]|%\d+\$|%L?\d+\Z|\{[^:!}]|[$}]")
 
 
 @dataclass(frozen=True)
@@ -66,6 +54,7 @@ class _Plurals:
 class _Catalogue:
     """What filling an entry needs to know about its file."""
 
+    text: str
     encoding: str
     newline: str
     plurals: _Plurals | None
@@ -77,24 +66,42 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     text, encoding, entries = _parsed(data, name)
     if not text.strip():
         raise LevtError(f"{name} is empty. Extract the messages again.")
-    header = next((entry for entry in entries if entry.is_header), None)
-    where = f"{name}, line {header.line if header else 1}"
-    written = header.strings["msgstr"] if header else ""
-    check_language(where, "source", _field(written, "X-Source-Language"), source)
-    check_language(where, "target", _field(written, "Language"), target)
+    headers = {entry.domain: entry for entry in reversed(entries) if entry.is_header}
+    domains: dict[str, list[PoEntry]] = {}
+    for entry in entries:
+        domains.setdefault(entry.domain, []).append(entry)
+    units = []
+    for domain, members in domains.items():
+        # A domain without a header of its own is served by the file's first.
+        header = headers.get(domain) or min(headers.values(), key=lambda one: one.line, default=None)
+        where = f"{name}, line {header.line if header else 1}"
+        written = header.strings["msgstr"] if header else ""
+        check_language(where, "source", _field(written, "X-Source-Language"), source)
+        check_language(where, "target", _field(written, "Language"), target)
+        has_plurals = any("msgid_plural" in entry.strings for entry in entries)
+        completed, newline = _completed_header(written, target, encoding, has_plurals), newline_of(text)
+        start = members[0].span[0] if domain != PoEntry.domain else 0
+        edits = [] if completed == written else [_header_edit(header, start, completed, newline)]
+        catalogue = _Catalogue(
+            text, encoding, newline, _plurals(_field(completed, "Plural-Forms"), where), edits
+        )
+        units += [_unit(entry, catalogue) for entry in members if _is_untranslated(entry)]
+    fields = "\n".join(header.strings["msgstr"] for header in headers.values())
+    return Document(
+        text,
+        sorted(units, key=lambda unit: unit.line),
+        lambda filled: filled.encode(encoding),
+        pairs=[(entry.strings["msgid"], entry.translations[0]) for entry in entries if not entry.is_header],
+        declares_target=bool(_field(fields, "Language")),
+        marks=_declared_marks(fields, entries),
+    )
 
-    completed = _completed_header(
-        written, target, encoding, any("msgid_plural" in e.strings for e in entries)
-    )
-    newline = newline_of(text)
-    catalogue = _Catalogue(
-        encoding=encoding,
-        newline=newline,
-        plurals=_plurals(_field(completed, "Plural-Forms"), where),
-        header_edits=[] if completed == written else [_header_edit(header, completed, newline)],
-    )
-    units = [_unit(entry, catalogue) for entry in entries if _is_untranslated(entry)]
-    return Document(text, units, lambda filled: filled.encode(encoding))
+
+def _declared_marks(header: str, entries: Sequence[PoEntry]) -> str:
+    """The accelerator marks that the header names, and `&` for a program written with Qt or KDE."""
+    is_qt = _field(header, "X-Qt-Contexts") or _field(header, "X-Environment") == "kde"
+    is_qt = is_qt or any(flag.startswith(("kde-", "qt-")) for entry in entries for flag in entry.flags)
+    return re.sub(r"[^\W_]|[\s,]", "", _field(header, "X-Accelerator-Marker")) + ("&" if is_qt else "")
 
 
 def declared_locale(data: bytes, name: str) -> str | None:
@@ -107,17 +114,19 @@ def merged(kept: bytes, kept_name: str, data: bytes, name: str) -> bytes:
     """The catalogue `kept`, with the entries and translations of the catalogue `data` that it lacks."""
     (text, encoding, entries), (new_text, _, new_entries) = _parsed(kept, kept_name), _parsed(data, name)
     own, newline = {entry.key: entry for entry in entries}, newline_of(text)
-    obsolete = {entry.key for entry in parse("\n".join(_OBSOLETE.findall(text)), kept_name, encoding)}
-    edits, added = [], ""
+    obsolete = {entry.key[1:] for entry in parse("\n".join(_OBSOLETE.findall(text)), kept_name, encoding)}
+    edits, added, domain = [], "", entries[-1].domain if entries else PoEntry.domain
     for entry in (entry for entry in new_entries if not entry.is_header):
         whole, old = re.sub(r"\r\n?|\n", newline, new_text[slice(*entry.span)]), own.get(entry.key)
         changed = old and old.strings.get("msgid_plural") != entry.strings.get("msgid_plural")
-        if (old is None and entry.key in obsolete) or (old and changed and any(old.translations)):
+        if (old is None and entry.key[1:] in obsolete) or (old and changed and any(old.translations)):
             raise LevtError(
                 f"{name}, line {entry.line}: {kept_name} has an older translation of this entry. "
                 f"Run `msgmerge --update {kept_name} {name}`, and translate {kept_name} itself."
             )
         if old is None:
+            if entry.domain != domain:
+                added += f"{newline}domain {(domain := entry.domain)}{newline}"
             added += f"{newline}{whole}{newline}"
         elif changed or (any(entry.translations) and not any(old.translations)):
             comments = "".join(line + newline for line in _OWN_COMMENT.findall(text[slice(*old.span)]))
@@ -189,10 +198,10 @@ def _completed_header(header: str, target: str, encoding: str, has_plurals: bool
     return header
 
 
-def _header_edit(entry: PoEntry | None, header: str, newline: str) -> Edit:
+def _header_edit(entry: PoEntry | None, start: int, header: str, newline: str) -> Edit:
     msgstr = format_string("msgstr", header, newline)
     if entry is None:
-        return Edit((0, 0), f'msgid ""{newline}{msgstr}{newline}{newline}')
+        return Edit((start, start), f'msgid ""{newline}{msgstr}{newline}{newline}')
     return Edit(entry.translation_span, msgstr)
 
 
@@ -223,7 +232,8 @@ def _is_untranslated(entry: PoEntry) -> bool:
 def _unit(entry: PoEntry, catalogue: _Catalogue) -> Unit:
     forms = _source_forms(entry, catalogue.plurals)
     texts = list(dict.fromkeys(forms.values()))
-    return Unit(entry.line, texts, functools.partial(_fill, entry, catalogue, forms, texts))
+    readable = [as_read(text, entry.flags) for text in texts]
+    return Unit(entry.line, readable, functools.partial(_fill, entry, catalogue, forms, texts))
 
 
 def _source_forms(entry: PoEntry, plurals: _Plurals | None) -> dict[str, str]:
@@ -231,41 +241,26 @@ def _source_forms(entry: PoEntry, plurals: _Plurals | None) -> dict[str, str]:
     singular, plural = entry.strings["msgid"], entry.strings.get("msgid_plural")
     if plural is None or plurals is None:
         return {"msgstr": singular}
-    if not _can_stand_for(singular, plural, entry.flags, is_shared=plurals.singular_is_shared):
+    if not can_stand_for(singular, plural, entry.flags, is_shared=plurals.singular_is_shared):
         singular = plural
     return {
         f"msgstr[{form}]": singular if form == plurals.singular else plural for form in range(plurals.count)
     }
 
 
-def _can_stand_for(singular: str, plural: str, flags: Sequence[str], *, is_shared: bool) -> bool:
-    """Whether the singular works with the plural's arguments, against which msgfmt checks every form."""
-    ordered, named = _directives(singular, flags)
-    plural_ordered, plural_named = _directives(plural, flags)
-    if is_shared:
-        return ordered == plural_ordered and named.keys() == plural_named.keys()
-    if "python-format" not in flags:  # Python's % refuses arguments that are left over.
-        plural_ordered = plural_ordered[: len(ordered)]
-    return ordered == plural_ordered and named.keys() <= plural_named.keys()
-
-
-def _directives(text: str, flags: Sequence[str]) -> tuple[list[str], Counter[str]]:
-    """A format string's directives: those that take arguments in order, and those that name theirs."""
-    found = []
-    for flag in flags:
-        if flag.endswith("-format") and not flag.startswith("no-"):
-            language = flag.removeprefix("possible-").removesuffix("-format")
-            found += _DIRECTIVES.get(language, _PERCENT_DIRECTIVE).findall(text)
-    named = Counter(filter(_NAMED_DIRECTIVE.match, found))
-    return [directive for directive in found if directive not in named], named
-
-
 def _fill(
-    entry: PoEntry, catalogue: _Catalogue, forms: dict[str, str], texts: Sequence[str], results: Sequence[str]
+    entry: PoEntry,
+    catalogue: _Catalogue,
+    forms: dict[str, str],
+    texts: Sequence[str],
+    results: Sequence[str],
+    remark: str,
 ) -> list[Edit]:
     if "msgid_plural" in entry.strings and catalogue.plurals is None:
         raise LineError("the header has no Plural-Forms for this language; add it, as msginit does")
-    translations = dict(zip(texts, results, strict=True))
+    translations = {
+        text: as_written(result, text, entry.flags) for text, result in zip(texts, results, strict=True)
+    }
     for text, translation in translations.items():
         _check(text, translation, entry.flags, catalogue.encoding)
     strings = [
@@ -273,13 +268,14 @@ def _fill(
     ]
     return [
         *catalogue.header_edits,
+        *_remark_edits(entry, catalogue, remark),
         *_fuzzy_edits(entry, catalogue.newline),
         Edit(entry.translation_span, catalogue.newline.join(strings)),
     ]
 
 
 def _check(text: str, translation: str, flags: Sequence[str], encoding: str) -> None:
-    if _directives(text, flags) != _directives(translation, flags):
+    if directives(text, flags) != directives(translation, flags):
         raise LineError("the translation changes the format directives; translate this entry by hand")
     if "\0" in translation or "\x04" in translation:
         raise LineError("the translation holds a control character that gettext reserves")
@@ -290,6 +286,16 @@ def _check(text: str, translation: str, flags: Sequence[str], encoding: str) -> 
             f"{translation[error.start]!r} cannot be written in {encoding}; "
             "convert the file with msgconv --to-code=UTF-8"
         ) from error
+
+
+def _remark_edits(entry: PoEntry, catalogue: _Catalogue, remark: str) -> list[Edit]:
+    """Puts the remark among the translator's comments, in place of any on an earlier translation."""
+    start = entry.span[0]
+    old = _OLD_REMARK.finditer(catalogue.text, start, entry.comments_end or start)
+    comment = f"# {remark}{catalogue.newline}".encode(catalogue.encoding, "replace").decode(
+        catalogue.encoding
+    )
+    return [Edit((start, start), comment if remark else ""), *(Edit(match.span(), "") for match in old)]
 
 
 def _fuzzy_edits(entry: PoEntry, newline: str) -> list[Edit]:

@@ -11,11 +11,17 @@ from levt_jax.text.spans import Span
 MAX_ENTRIES = 100_000
 MAX_PLURAL_FORMS = 10
 
-_STRING = re.compile(r'"((?:[^"\\\r\n]++|\\[^\r\n])*+)"')
+# Gettext passes over a backslash and the line end after it, wherever they stand.
+_CONTINUATION = re.compile(r"\\\r?\n")
+_SPACE = rf"(?:\s|{_CONTINUATION.pattern})*+"
+_STRING = re.compile(
+    rf'"((?:[^"\\\r\n]++|{_CONTINUATION.pattern}|\\(?:{_CONTINUATION.pattern})*+[^\r\n])*+)"'
+)
 _TOKEN = re.compile(
-    rf"""(?P<comment>\#[^\r\n]*+)
-       | (?P<keyword>msgctxt|msgid_plural|msgid|msgstr(?:\[\d\])?) (?P<strings>(?:\s*+{_STRING.pattern})++)
-       | (?P<other>\S[^\r\n]{{0,40}})""",
+    rf"""(?P<comment>\#(?:\\\n|[^\r\n])*+)
+       | (?P<keyword>domain|msgctxt|msgid_plural|msgid|msgstr(?:{_SPACE}\[{_SPACE}\d++{_SPACE}\])?)
+         (?P<strings>(?:{_SPACE}{_STRING.pattern})++)
+       | (?!{_CONTINUATION.pattern})(?P<other>\S[^\r\n]{{0,40}})""",
     re.VERBOSE | re.ASCII,
 )
 _ESCAPE = re.compile(r"(?P<bytes>(?:\\[0-3]?[0-7]{1,2}|\\x[0-9a-fA-F]{1,2})++)|\\(?P<letter>.)")
@@ -36,6 +42,7 @@ class PoEntry:
     """One message.
 
     Attributes:
+        domain: The name in the last `domain` line before it, as written.
         line: The line of its first keyword.
         start: Where its first comment or keyword stands.
         strings: The unescaped text of each keyword.
@@ -44,6 +51,7 @@ class PoEntry:
         translation_span: From its first `msgstr` to the end of its last.
     """
 
+    domain: str = '"messages"'
     line: int = 0
     start: int | None = None
     strings: dict[str, str] = field(default_factory=dict)
@@ -57,9 +65,9 @@ class PoEntry:
         return self.strings.keys() == {"msgid", "msgstr"} and not self.strings["msgid"]
 
     @property
-    def key(self) -> tuple[str | None, str]:
+    def key(self) -> tuple[str, str | None, str]:
         """What gettext finds it by."""
-        return self.strings.get("msgctxt"), self.strings["msgid"]
+        return self.domain, self.strings.get("msgctxt"), self.strings["msgid"]
 
     @property
     def span(self) -> Span:
@@ -80,7 +88,10 @@ def parse(text: str, name: str, encoding: str) -> list[PoEntry]:
             raise LevtError(f"{where}: cannot read '{token[0]}' as PO. Check its keyword and its quotes.")
         if entry.translations and not token[0].startswith("msgstr"):
             entries.append(entry)
-            entry = PoEntry()
+            entry = PoEntry(entry.domain)
+        if token["keyword"] == "domain" and not entry.strings:
+            entry = PoEntry(token["strings"].strip())
+            continue
         entry.start = token.start() if entry.start is None else entry.start
         if token["keyword"]:
             if len(entries) == MAX_ENTRIES:
@@ -90,7 +101,7 @@ def parse(text: str, name: str, encoding: str) -> list[PoEntry]:
         elif entry.strings:
             raise LevtError(f"{where}: a comment stands inside an entry. Move it above the entry.")
         elif token[0].startswith("#~"):
-            entry = PoEntry()  # The comments so far were the obsolete entry's.
+            entry = PoEntry(entry.domain)  # The comments so far were the obsolete entry's.
         else:
             _add_comment(entry, token)
     if entry.strings and not entry.translations:
@@ -115,14 +126,14 @@ def _tokens(text: str) -> Iterator[tuple[int, re.Match[str]]]:
 
 def _add_comment(entry: PoEntry, token: re.Match[str]) -> None:
     if token[0].startswith("#,"):  # Of several such lines, gettext heeds the last.
-        entry.flags = token[0][2:].replace(",", " ").split()
+        entry.flags = _CONTINUATION.sub("", token[0][2:]).replace(",", " ").split()
         entry.flags_at = token.start() + 2
     elif token[0].startswith("#|") and entry.comments_end is None:
         entry.comments_end = token.start()
 
 
 def _add_string(entry: PoEntry, token: re.Match[str], where: str, encoding: str) -> None:
-    keyword = token["keyword"]
+    keyword = re.sub(r"[\s\\]|(?<!\d)0+(?=\d)", "", token["keyword"])
     expected = _MAY_FOLLOW.get(next(reversed(entry.strings), None), ("msgid",))
     if keyword not in expected:
         raise LevtError(f"{where}: found {keyword} where {' or '.join(expected)} belongs. Repair the entry.")
@@ -131,7 +142,7 @@ def _add_string(entry: PoEntry, token: re.Match[str], where: str, encoding: str)
     if keyword.startswith("msgstr"):
         entry.translation_span = (entry.translation_span[0] or token.start(), token.end())
     try:
-        strings = _STRING.findall(token["strings"])
+        strings = _STRING.findall(_CONTINUATION.sub("", token["strings"]))
         entry.strings[keyword] = "".join(_unescape(string, encoding) for string in strings)
     except (KeyError, ValueError) as error:
         raise LevtError(f"{where}: {keyword} has an invalid escape. Write a backslash as \\\\.") from error

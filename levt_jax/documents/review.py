@@ -17,7 +17,7 @@ from levt_jax.requests import TermResult, Translation
 from levt_jax.text.spans import Span
 
 _DOUBTFUL_BELOW = 0.5
-_SECTIONS = {"failed": "Failed", "check": "To check", "done": "Translated"}
+_SECTIONS = {"failed": "Failed", "flagged": "Flagged", "check": "To check", "done": "Translated"}
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 _HEAD = """<!DOCTYPE html>
@@ -76,6 +76,8 @@ class ReviewPage:
         doubtful = sum(map(_is_doubtful, translation.terms))
         if translation.error:
             section = "failed"
+        elif translation.flags:
+            section = "flagged"
         elif translation.warnings or doubtful or applied < len(translation.terms):
             section = "check"
         elif translation.source.strip():
@@ -113,6 +115,7 @@ class ReviewPage:
             if counts[key]
             else f"<li><b>0</b> {heading.lower()}</li>"
             for key, heading in _SECTIONS.items()
+            if counts[key] or key != "flagged"
         ]
         if counts["terms"]:
             totals.append(f"<li><b>{counts['applied']:,} of {counts['terms']:,}</b> terms applied</li>")
@@ -127,6 +130,7 @@ class ReviewPage:
         source = _highlighted(translation.source, ((term.source_span, term) for term in terms), _mark)
         text = _highlighted(translation.text, ((term.span, term) for term in terms), _rated_mark)
         notes = [f'<li class="error">{_escape(translation.error)}</li>'] if translation.error else []
+        notes += [f'<li class="flag">{_escape(flag)}</li>' for flag in translation.flags]
         notes += [f"<li>Term not applied: {_escape(_label(term))}</li>" for term in terms if not term.applied]
         notes += [f"<li>Doubtful term: {_escape(_label(term))}</li>" for term in terms if _is_doubtful(term)]
         notes += [f"<li>{_escape(warning)}</li>" for warning in translation.warnings]

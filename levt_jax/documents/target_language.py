@@ -1,8 +1,11 @@
 """The language of a document's translations, where the document does not declare it."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
+from levt_jax.checks.vocabulary import is_word_of, lexicon, script_of, scripts_of
+from levt_jax.errors import LevtError
 from levt_jax.text import languages
 
 _LOCALE = r"[a-z]{2}(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|\d{3}))?(?:@\w+)?"
@@ -10,6 +13,10 @@ _LOCALE = r"[a-z]{2}(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|\d{3}))?(?:@\w+)?"
 # `my.po` is more often somebody's trial than Burmese.
 _IN_STEM = re.compile(rf"(?:^(?!my$)|\.|[-_](?=[a-z]{{2}}[-_][A-Z]))({_LOCALE})$")
 _LOCALE_FOLDERS = {"locale", "locales", "po", "i18n", "l10n", "lang", "languages", "translations"}
+
+_WORD = re.compile(r"[^\W\d_]{3,}|[\u3040-\ud7ff]+")
+_SAMPLE_WORDS = 500
+_USUAL_LANGUAGES = ("fr", "es", "it", "pt", "de")  # Each costs time to load, and more words show any other.
 
 
 def as_tag(locale: str) -> str:
@@ -30,3 +37,55 @@ def named_language(path: Path) -> str | None:
         names.append(folder.name)
     tags = (as_tag(name) for name in names if re.fullmatch(_LOCALE, name))
     return next(filter(languages.identify, tags), None)
+
+
+def check_undeclared(
+    pairs: Sequence[tuple[str, str]], name: str, output: Path, *, source: str, target: str
+) -> None:
+    """Refuses a document whose translations, or else the name of whose output, show another language."""
+    language = languages.primary(target)
+    words = _own_words(pairs)
+    share = _share(words, language)
+    if share > 0.6:
+        return
+    named = named_language(output)
+    if named and languages.primary(named) not in (language, languages.primary(source)):
+        cause = f"The name of {output} says that it is for '{named}'"
+    elif words and _is_foreign(words, share, language):
+        cause = (
+            f"{name} holds translations, with words such as '{max(words[:20], key=len)}', in another language"
+        )
+    else:
+        return
+    raise LevtError(
+        f"{cause}, but the model writes '{target}'. Choose a model for that language. "
+        f"If the file is meant to be '{target}', declare that as its target language."
+    )
+
+
+def _own_words(pairs: Sequence[tuple[str, str]]) -> list[str]:
+    """Words of the translations that are not copied from their sources, as names and code are."""
+    words: dict[str, None] = {}
+    for source, translation in pairs:
+        if len(words) >= _SAMPLE_WORDS:
+            break
+        found, copied = (_WORD.findall(re.sub("[&_~]", "", text)) for text in (translation, source.lower()))
+        words |= dict.fromkeys(word for word in found if word.lower() not in copied)
+    return list(words)
+
+
+def _share(words: Sequence[str], language: str) -> float:
+    return sum(is_word_of(word, language) for word in words) / max(1, len(words))
+
+
+def _is_foreign(words: Sequence[str], share: float, language: str) -> bool:
+    """Judges words of which the target language has only `share`. A few may just be rare compounds."""
+    if (scripts := scripts_of(language)) and sum(script_of(word[0]) in scripts for word in words) < len(
+        words
+    ) / 4:
+        return True
+    if lexicon(language) == ():
+        return False
+    if share < 0.25 and len(words) >= 8:
+        return True
+    return any(_share(words, other) >= max(0.6, share + 0.3) for other in _USUAL_LANGUAGES)

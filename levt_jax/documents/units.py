@@ -8,13 +8,21 @@ from levt_jax.errors import LevtError
 from levt_jax.text import languages
 from levt_jax.text.spans import Span
 
+REMARK = "levt: check this translation: "
+"""How the comment on a flagged translation begins."""
+
 
 @dataclass(frozen=True)
 class Edit:
-    """Text to put in place of a span of the document. An empty span inserts."""
+    """Text to put in place of a span of the document. An empty span inserts.
+
+    Attributes:
+        closes: It goes after the other insertions at its place, like an end tag that they share.
+    """
 
     span: Span
     text: str
+    closes: bool = False
 
 
 @dataclass(frozen=True)
@@ -23,22 +31,32 @@ class Unit:
 
     Attributes:
         texts: What to translate: one text, or one for each plural form that differs.
-        fill: From their translations to the edits that record them; raises `LineError` if they do not fit.
+        fill: From their translations, and a remark for the reviewer that may be empty, to the edits that
+            record them. Raises `LineError` if they do not fit.
             An edit that several units need, such as to a header, is made once.
     """
 
     line: int
     texts: Sequence[str]
-    fill: Callable[[Sequence[str]], list[Edit]]
+    fill: Callable[[Sequence[str], str], list[Edit]]
 
 
 @dataclass(frozen=True)
 class Document:
-    """A file's text, its untranslated units, and the way from edited text back to bytes."""
+    """A file's text, its untranslated units, and the way from edited text back to bytes.
+
+    Attributes:
+        pairs: The source and the translation, which may be empty, of every message.
+        declares_target: Whether the file names the language of its translations.
+        marks: The accelerator marks that the file declares.
+    """
 
     text: str
     units: Sequence[Unit]
     encode: Callable[[str], bytes]
+    pairs: Sequence[tuple[str, str]]
+    declares_target: bool
+    marks: str = ""
 
 
 def newline_of(text: str) -> str:
@@ -59,7 +77,7 @@ def check_language(where: str, side: str, declared: str | None, language: str) -
 def edited(text: str, edits: Iterable[Edit]) -> str:
     pieces = []
     position = 0
-    for edit in sorted(dict.fromkeys(edits), key=lambda edit: edit.span):
+    for edit in sorted(dict.fromkeys(edits), key=lambda edit: (edit.span, edit.closes)):
         pieces += [text[position : edit.span[0]], edit.text]
         position = edit.span[1]
     return "".join([*pieces, text[position:]])

@@ -1,21 +1,29 @@
 """XLIFF 1.2 and 2.0: which segments to fill, and how each version marks one as needing review."""
 
-import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
 from levt_jax.documents.inline import InlineText
-from levt_jax.documents.units import Document, Edit, Unit, check_language, newline_of
-from levt_jax.documents.xml_source import XmlSource, tag_name, with_attributes, written_attributes
+from levt_jax.documents.units import Document, Edit, Unit, check_language, edited, newline_of
+from levt_jax.documents.xliff_merging import merged
+from levt_jax.documents.xml_source import (
+    XmlSource,
+    encoder,
+    escape,
+    tag_name,
+    with_attributes,
+    written_attributes,
+)
 from levt_jax.errors import LevtError, LineError
 from levt_jax.text import safe_xml
-from levt_jax.text.encoding import evident_encoding
 from levt_jax.text.safe_xml import XML_LANG, local_name
+from levt_jax.text.spans import shifted
+
+__all__ = ["declared_locale", "merged", "read"]
 
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
-_DECLARED_ENCODING = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 
 _NEEDS_REVIEW_1 = {"state": "needs-review-translation", "state-qualifier": "mt-suggestion"}
 # In version 2, `translated` is the state before `reviewed`.
@@ -33,7 +41,9 @@ class _Scope:
 
     translate: bool = True
     preserve_space: bool = False
+    is_locked: bool = False
     has_frozen_range: bool = False
+    unit: Element | None = None
     language_edits: tuple[Edit, ...] = ()
 
 
@@ -47,52 +57,26 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     if not version.startswith(("1.", "2.")):
         raise LevtError(f"{name}: the XLIFF version is '{version}'. Export it as XLIFF 1.2 or 2.0.")
     reader = _Reader(xml, name, source, target, is_version_1=version.startswith("1."))
-    encoding, mark = _encoding(data, text, name)
     units = list(reader.units(xml.root, _Scope()))
-    return Document(text, units, lambda edited: mark + edited.encode(encoding, "xmlcharrefreplace"))
+    segments = (one for one in xml.root.iter() if local_name(one.tag) in ("trans-unit", "segment"))
+    return Document(
+        text,
+        units,
+        encoder(data, text, name),
+        pairs=[(_text(one.find("{*}source")), _text(one.find("{*}target"))) for one in segments],
+        declares_target=bool(_target_language(xml.root)),
+    )
 
 
 def declared_locale(data: bytes, name: str) -> str | None:
     """The first target language that the document names."""
-    root = safe_xml.parse(safe_xml.decode_xml(data, name), name)
+    return _target_language(safe_xml.parse(safe_xml.decode_xml(data, name), name))
+
+
+def _target_language(root: Element) -> str | None:
     files = (file.get("target-language") for file in root.iterfind("{*}file"))
     targets = (target.get(XML_LANG) for target in root.iterfind(".//{*}trans-unit/{*}target"))
     return next(filter(None, [root.get("trgLang"), *files, *targets]), None)
-
-
-def merged(kept: bytes, kept_name: str, data: bytes, name: str) -> bytes:
-    """Whichever of two files of one job holds every target, and every source of `data`."""
-    (own_sources, own_targets), (sources, targets) = _texts(kept, kept_name), _texts(data, name)
-    if own_targets <= targets:
-        return data
-    if sources <= own_sources and {key for key, _ in targets} <= {key for key, _ in own_targets}:
-        return kept
-    raise LevtError(
-        f"{kept_name} holds translations, but not all the units and targets of {name}, and XLIFF files are "
-        "not merged. Name another --output, and bring the two together in your translation tool."
-    )
-
-
-def _texts(data: bytes, name: str) -> tuple[set[tuple], set[tuple]]:
-    """Each source, and each target that has text, with the unit that it is in."""
-    sources, targets = set(), set()
-    for number, file in enumerate(XmlSource(safe_xml.decode_xml(data, name), name).root.iterfind("{*}file")):
-        for unit in (one for one in file.iter() if local_name(one.tag) in ("trans-unit", "unit")):
-            key = (number, unit.get("id"), *(tuple(_words(one)) for one in unit.iterfind(".//{*}source")))
-            sources.add(key)
-            own = [tuple(_words(one)) for one in unit.iterfind(".//{*}target")]
-            targets |= {((key, index), words) for index, words in enumerate(own) if words}
-    return sources, targets
-
-
-def _encoding(data: bytes, text: str, name: str) -> tuple[str, bytes]:
-    """The encoding and the byte-order mark that give back the file's own bytes."""
-    declaration = _DECLARED_ENCODING.match(text)
-    for encoding in (evident_encoding(data), declaration and declaration[1], "UTF-8"):
-        with contextlib.suppress(LookupError, UnicodeError):
-            if encoding and data.endswith(body := text.encode(encoding)):
-                return encoding, data.removesuffix(body)
-    raise LevtError(f"{name} cannot be written back unchanged in its encoding. Save it as UTF-8.")
 
 
 class _Reader:
@@ -115,7 +99,7 @@ class _Reader:
         elif name in ("trans-unit", "segment"):
             if (name == "trans-unit") != self._is_version_1:
                 raise LevtError(f"{self._where(element)}: <{name}> is of another XLIFF version. Correct it.")
-            if scope.translate and (unit := self._unit(element, scope)):
+            if scope.translate and not scope.is_locked and (unit := self._unit(element, scope)):
                 yield unit
 
     def _enter(self, element: Element, scope: _Scope) -> _Scope:
@@ -124,9 +108,11 @@ class _Reader:
             scope = replace(scope, translate=translate != "no")
         if space := element.get(_XML_SPACE):
             scope = replace(scope, preserve_space=space == "preserve")
+        if _is_locked(element):
+            scope = replace(scope, is_locked=True)
         if name == "unit":
             markers = element.iterfind(".//{*}sm[@translate='no']")
-            scope = replace(scope, has_frozen_range=any(True for _ in markers))
+            scope = replace(scope, unit=element, has_frozen_range=any(True for _ in markers))
         if name == ("file" if self._is_version_1 else "xliff"):
             scope = replace(scope, language_edits=self._declare_languages(element))
         return scope
@@ -148,29 +134,62 @@ class _Reader:
         source, target = sources[0], segment.find("{*}target")
         if target is not None:
             check_language(self._where(target), "target", target.get(XML_LANG), self._target)
-        inline = InlineText(self._xml, source, preserve_space=self._enter(source, scope).preserve_space)
-        if not inline.text.strip() or not self._is_untranslated(segment, source, target):
-            return None
-
-        def fill(translations: Sequence[str]) -> list[Edit]:
-            if scope.has_frozen_range:
-                raise LineError('<sm translate="no"/> is not supported; use <mrk translate="no">')
-            content = inline.restore("|".join(translations), self._newline)
-            state = [] if self._is_version_1 else [self._set(segment, _NEEDS_REVIEW_2)]
-            return [*scope.language_edits, *state, self._write_target(source, target, content)]
-
-        return Unit(_line(source), [inline.text] if inline.markup else _PLURAL_BAR.split(inline.text), fill)
-
-    def _is_untranslated(self, segment: Element, source: Element, target: Element | None) -> bool:
-        """Whether the target is missing, empty, or a copy of the source that is marked as untranslated."""
         holder = target if self._is_version_1 else segment
         state = None if holder is None else holder.get("state", None if self._is_version_1 else "initial")
-        if state in _SETTLED_STATES or segment.get("approved") == "yes" or _is_locked(segment):
-            return False
-        if target is None:
-            return True
-        is_empty = not _words(target) and all(local_name(child.tag) == "mrk" for child in target)
-        return is_empty or (state in _UNTRANSLATED_STATES and _words(target) == _words(source))
+        if state in _SETTLED_STATES or segment.get("approved") == "yes":
+            return None
+        scope = self._enter(source, scope)
+        inlines = {
+            part: inline
+            for part in _open_parts(segment, source, target, state)
+            if (inline := InlineText(self._xml, part, preserve_space=scope.preserve_space)).text.strip()
+        }
+        forms = [[one.text] if one.markup else _PLURAL_BAR.split(one.text) for one in inlines.values()]
+
+        def fill(translations: Sequence[str], remark: str) -> list[Edit]:
+            if scope.has_frozen_range:
+                raise LineError('<sm translate="no"/> is not supported; use <mrk translate="no">')
+            remaining = iter(translations)
+            contents = {
+                part: inline.restore("|".join(next(remaining) for _ in texts), self._newline)
+                for (part, inline), texts in zip(inlines.items(), forms, strict=True)
+            }
+            content = contents[source] if source in contents else self._segmented(source, target, contents)
+            written = self._write_target(source, target, content)
+            state = [] if self._is_version_1 else [self._set(segment, _NEEDS_REVIEW_2)]
+            notes = self._note(scope.unit, source, written.span[1], remark) if remark else []
+            return [*scope.language_edits, *state, written, *notes]
+
+        return Unit(_line(source), [text for texts in forms for text in texts], fill) if forms else None
+
+    def _segmented(self, source: Element, target: Element | None, contents: Mapping[Element, str]) -> str:
+        """A target's content, given that of some of the source's segments. Its other segments are kept."""
+        xml, own, wanted = self._xml, _marked_segments(target), _marked_segments(source)
+        frame = target if target is not None and own.keys() >= wanted.keys() else source
+        edits = []
+        for mid, place in _marked_segments(frame).items():
+            if wanted.get(mid) in contents or mid not in own:
+                start_tag = _opened(xml.start_tag(own.get(mid, place)))
+                markup = f"{start_tag}{contents.get(wanted[mid], '')}</{tag_name(start_tag)}>"
+            else:
+                markup = xml.markup(own[mid])
+            edits.append(Edit(shifted(xml.places[place].span, xml.content_span(frame)), markup))
+        return edited(xml.text[slice(*xml.content_span(frame))], edits)
+
+    def _note(self, unit: Element | None, source: Element, target_end: int, remark: str) -> list[Edit]:
+        """A note follows the target in version 1. In version 2 a unit's notes come before its segments."""
+        xml, text = self._xml, escape(remark, self._newline)
+        prefix = tag_name(xml.start_tag(source if unit is None else unit)).rpartition(":")[0]
+        note, notes = (f"{prefix}:{name}".lstrip(":") for name in ("note", "notes"))
+        if self._is_version_1 or unit is None:
+            return [Edit((target_end,) * 2, f'{xml.space_before(source)}<{note} from="levt">{text}</{note}>')]
+        markup = f'<{note} category="levt">{text}</{note}>'
+        if (first := unit.find("{*}notes/{*}note")) is not None:
+            return [Edit((xml.places[first].span[0],) * 2, markup + xml.space_before(first))]
+        first = next(one for one in unit if local_name(one.tag) in ("originalData", "segment", "ignorable"))
+        span = (xml.places[first].span[0],) * 2
+        closing = f"</{notes}>{xml.space_before(first)}"
+        return [Edit(span, f"<{notes}>"), Edit(span, markup), Edit(span, closing, closes=True)]
 
     def _write_target(self, source: Element, target: Element | None, content: str) -> Edit:
         xml = self._xml
@@ -182,7 +201,7 @@ class _Reader:
             start_tag, space = f"<{prefix}{colon}target{inherited}>", xml.space_before(source)
             span = (xml.places[source].span[1],) * 2
         else:
-            start_tag, space = xml.start_tag(target).removesuffix(">").removesuffix("/") + ">", ""
+            start_tag, space = _opened(xml.start_tag(target)), ""
             span = xml.places[target].span
         if self._is_version_1:
             start_tag = with_attributes(start_tag, _NEEDS_REVIEW_1)
@@ -196,10 +215,60 @@ class _Reader:
         return f"{self._name}, line {_line(element)}"
 
 
-def _is_locked(segment: Element) -> bool:
+def _open_parts(
+    segment: Element, source: Element, target: Element | None, state: str | None
+) -> list[Element]:
+    """What has no translation and may get one: the whole source, or some of its `<mrk mtype="seg">`."""
+    wanted, own = _marked_segments(source), _marked_segments(target)
+    locks = [one for one in segment.iter() if _is_locked(one)]
+    # Trados locks single segments, in `<sdl:seg id="1 a">` for `mid="1_x0020_a"`.
+    locked = {one.get("mid") or one.get("id", "").replace(" ", "_x0020_") for one in locks}
+    if not locked <= wanted.keys():
+        return []
+    if not own and not _is_untranslated(source, target, state):
+        return []
+    if not wanted:
+        return [source] if _is_untranslated(source, target, state) else []
+    if not own.keys() >= wanted.keys() and own and _has_other_text(target, wanted.keys() & own.keys()):
+        return []  # The target is segmented in its own way, so a missing segment may be in another.
+    return [
+        part
+        for mid, part in wanted.items()
+        if mid not in locked and _is_untranslated(part, own.get(mid), state)
+    ]
+
+
+def _is_untranslated(source: Element, target: Element | None, state: str | None) -> bool:
+    """Whether the target is missing, empty, or a copy of the source that is marked as untranslated."""
+    if target is None:
+        return True
+    is_empty = not _words(target) and all(local_name(child.tag) == "mrk" for child in target)
+    return is_empty or (state in _UNTRANSLATED_STATES and _words(target) == _words(source))
+
+
+def _marked_segments(element: Element | None) -> dict[str, Element]:
+    """The segments of a version 1 source or target, by their `mid`."""
+    marks = [] if element is None else element.findall(".//{*}mrk[@mtype='seg']")
+    inner = {one for mark in marks for one in mark.iterfind(".//*")}
+    segments = {mark.get("mid", str(index)): mark for index, mark in enumerate(marks) if mark not in inner}
+    return segments if len(segments) == len(set(marks) - inner) else {}
+
+
+def _has_other_text(target: Element | None, mids: Iterable[str]) -> bool:
+    """Whether a target has text outside those segments."""
+    own = _marked_segments(target)
+    return len("".join(_words(target))) > sum(len("".join(_words(own[mid]))) for mid in mids)
+
+
+def _is_locked(element: Element) -> bool:
     """As memoQ and Phrase mark a unit, or Trados one of its segments."""
-    marks = (value for one in segment.iter() for key, value in one.items() if local_name(key) == "locked")
-    return any(mark.lower() in ("locked", "true", "yes") for mark in marks)
+    marks = (value for key, value in element.items() if local_name(key) == "locked")
+    return any(mark.lower() in ("locked", "true", "yes", "1") for mark in marks)
+
+
+def _opened(start_tag: str) -> str:
+    """The start tag of an element that is to have content: `<a>` for `<a/>`."""
+    return start_tag.removesuffix(">").removesuffix("/") + ">"
 
 
 def _line(element: Element) -> int:
@@ -207,5 +276,9 @@ def _line(element: Element) -> int:
     return element.line
 
 
-def _words(element: Element) -> list[str]:
-    return "".join(element.itertext()).split()
+def _text(element: Element | None) -> str:
+    return "" if element is None else "".join(element.itertext())
+
+
+def _words(element: Element | None) -> list[str]:
+    return _text(element).split()

@@ -1,12 +1,14 @@
 """An XML tree beside its source text, so that one element can be rewritten and the rest left as it is."""
 
+import contextlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from levt_jax.errors import LineError
+from levt_jax.errors import LevtError, LineError
 from levt_jax.text import safe_xml
+from levt_jax.text.encoding import evident_encoding
 from levt_jax.text.spans import Span
 
 # Enough for text that the parser has already accepted. A DOCTYPE's `[` ends a token, so that the declarations
@@ -17,6 +19,7 @@ _MARKUP = re.compile(
 )
 _TAG_NAME = re.compile(r"<([^\s/>]+)")
 _ATTRIBUTE = re.compile(r"""\s++([^\s=]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
+_DECLARED_ENCODING = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 
@@ -61,11 +64,27 @@ class XmlSource:
     def markup(self, element: Element) -> str:
         return self.text[slice(*self.places[element].span)]
 
+    def content_span(self, element: Element) -> Span:
+        """What lies between its tags."""
+        return self.places[element].start_tag[1], self.places[element].end_tag[0]
+
     def space_before(self, element: Element) -> str:
         """The line end and indentation before an element, or nothing if it does not start its line."""
         start = self.places[element].start_tag[0]
         indentation = re.search(r"(?:\r\n?|\n)[ \t]*+\Z", self.text[max(0, start - 500) : start])
         return indentation[0] if indentation else ""
+
+
+def encoder(data: bytes, text: str, name: str) -> Callable[[str], bytes]:
+    """What writes text in the encoding, and with the byte-order mark, that give back the file's own bytes."""
+    declaration = _DECLARED_ENCODING.match(text)
+    for encoding in filter(None, (evident_encoding(data), declaration and declaration[1], "UTF-8")):
+        with contextlib.suppress(LookupError, UnicodeError):
+            if data.endswith(body := text.encode(encoding)):
+                break
+    else:
+        raise LevtError(f"{name} cannot be written back unchanged in its encoding. Save it as UTF-8.")
+    return lambda edited: data.removesuffix(body) + edited.encode(encoding, "xmlcharrefreplace")
 
 
 def tag_name(start_tag: str) -> str:

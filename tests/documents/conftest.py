@@ -22,30 +22,35 @@ def fill(tmp_path_factory):
     """Translates a document, given as its name and content, with a function from text to text."""
     folder = tmp_path_factory.mktemp("documents")
 
-    def fill(name, content, rewrite=shout, target="de"):
+    def fill(name, content, rewrite=shout, target="de", flags=(), earlier=None):
         def translate(text):
             try:
-                return Translation(source=text, text=rewrite(text))
+                return Translation(source=text, text=rewrite(text), flags=flags)
             except LineError as error:
                 return Translation(source=text, error=str(error))
 
         path = folder / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return translate_document(path, lambda texts: list(map(translate, texts)), source="en", target=target)
+        output = earlier and folder / f"earlier{path.suffix}"
+        if output:
+            output.write_text(earlier, encoding="utf-8")
+        return translate_document(
+            path, lambda texts: list(map(translate, texts)), source="en", target=target, earlier=output
+        )
 
     return fill
 
 
 @pytest.fixture
-def msgfmt():
+def msgfmt(tmp_path):
     """Asserts that gettext accepts a catalogue, with and without its fuzzy entries."""
     if not shutil.which("msgfmt"):
         pytest.skip("msgfmt is not installed (it comes with gettext)")
 
     def check(content):
         for flags in ([], ["--use-fuzzy"]):
-            command = ["msgfmt", "--check", *flags, "--output-file=-", "-"]
-            result = subprocess.run(command, input=content, capture_output=True)
+            command = ["msgfmt", "--check", *flags, "-"]
+            result = subprocess.run(command, input=content, capture_output=True, cwd=tmp_path)
             assert result.returncode == 0, result.stderr.decode(errors="replace")
 
     return check

@@ -223,3 +223,47 @@ def test_any_bytes_give_a_catalogue_or_a_clear_error(fill, data):
     except LevtError:
         return
     assert all(result.error for _, result in fill("a.po", content).units)
+
+
+@pytest.mark.parametrize(
+    ("source", "read", "translation", "written"),
+    [
+        ("How is {0}?", "How is {0}?", "Wie geht's {0}?", "Wie geht''s {0}?"),
+        ("Don''t open ''{0}''", "Don't open '{0}'", "Lass '{0}' zu", "Lass ''{0}'' zu"),
+        ("Open {0}", "Open {0}", "'{0}' öffnen", "''{0}'' öffnen"),
+        ("Use '{' in {0}", "Use '{' in {0}", "Gibt's '{' in {0}", "Gibt''s '{' in {0}"),
+        ("{0} can't", "{0} can't", "{0} kann's nicht", "{0} kann''s nicht"),
+        ("Can't open {0}", "Can't open {0}", "Kann {0} nicht öffnen", ""),  # Java shows no argument here.
+    ],
+)
+def test_apostrophes_in_java(fill, msgfmt, source, read, translation, written):
+    content = fill(
+        "a.po", f'{HEADER}#, java-format\nmsgid "{source}"\nmsgstr ""\n', {read: translation}.get
+    ).content
+    assert entries(content)[0].msgstr == written
+    msgfmt(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        (HEADER + 'msgid "a"\nmsgid_plural "b"\nmsgstr [0] ""\nmsgstr[ 01 ] ""\n', ["A", "B"]),
+        (HEADER + 'msgid "long \\\nboat" \\\n "s"\\\nmsgstr ""\n\\\n', ["LONG BOATS"]),
+        (HEADER + '# one \\\ncomment\nmsgid "a"\nmsgstr ""\n', ["A"]),
+        (HEADER + 'msgid "a"\nmsgstr ""\ndomain "x"\nmsgid "b"\nmsgstr ""\n', ["A", "B"]),
+        ('domain "x"\n' + TEMPLATE + 'msgid "a"\nmsgstr ""\n', ["A"]),
+        ('domain "x"\nmsgid "a"\nmsgstr ""\n', ["A"]),
+    ],
+    ids=range(6),
+)
+def test_rare_syntax_is_read_as_gettext_reads_it(fill, msgfmt, content, texts):
+    filled = fill("a.po", content)
+    assert [result.text for _, result in filled.units] == texts
+    assert not fill("a.po", filled.content).units
+    msgfmt(filled.content)
+
+
+def test_a_merged_entry_keeps_its_domain(fill):
+    earlier = HEADER + 'msgid "a"\nmsgstr "Eins"\n'
+    content = fill("a.pot", 'domain "x"\nmsgid "a"\nmsgstr ""\n', earlier=earlier).content.decode()
+    assert content == earlier + '\ndomain "x"\n\n#, fuzzy\nmsgid "a"\nmsgstr "A"\n'

@@ -1,6 +1,8 @@
 import pytest
 
-from levt_jax.documents import declared_target
+from levt_jax.documents import declared_target, translate_document
+from levt_jax.errors import LevtError
+from levt_jax.requests import Translation
 
 ENTRY = 'msgid "Sea"\nmsgstr ""\n'
 
@@ -38,3 +40,57 @@ def test_the_output_decides_the_target_of_a_template(tmp_path):
     assert declared_target(template, output) == "de-AT"
     output.write_text(catalogue("de_CH"))
     assert declared_target(template, output) == "de-CH"
+
+
+def translated(*translations):
+    return "".join(f'msgid "Text {n}"\nmsgstr "{text}"\n\n' for n, text in enumerate(translations)) + ENTRY
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("fr.po", ENTRY, "fr.po says that it is for 'fr'"),
+        ("a.po", translated("Ouvrir la fenêtre"), "in another language"),
+        ("de.po", translated("Ouvrir le fichier", "Fermer"), "in another language"),
+        ("a.po", translated("保存"), "in another language"),
+        ("a.po", translated("Открыть окно"), "in another language"),
+        (
+            "a.xlf",
+            '<xliff version="1.2"><file><body><trans-unit id="1"><source>Window</source><target>Fenêtre'
+            "</target></trans-unit><trans-unit><source>Sea</source></trans-unit></body></file></xliff>",
+            "in another language",
+        ),
+    ],
+    ids=range(6),
+)
+def test_an_undeclared_other_language_is_refused(fill, name, content, message):
+    with pytest.raises(LevtError, match=message):
+        fill(name, content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("en.po", ENTRY),
+        ("fr.pot", ENTRY),
+        ("it.po", catalogue("de")),
+        ("it.po", translated("Das Fenster öffnen")),
+        ("a.po", translated("Bootsanlegerliste", "Text", "Pre_mieren")),
+    ],
+    ids=range(5),
+)
+def test_no_sign_of_another_language(fill, name, content):
+    assert [result.text for _, result in fill(name, content).units] == ["SEA"]
+
+
+def test_the_name_of_the_output_counts_and_not_that_of_the_input(tmp_path):
+    def run(name, output):
+        (tmp_path / name).write_text(ENTRY)
+        meer = [Translation(source="Sea", text="Meer")]
+        return translate_document(
+            tmp_path / name, lambda _: meer, source="en", target="de", earlier=tmp_path / output
+        )
+
+    assert b"Meer" in run("fr.po", "de.po").content
+    with pytest.raises(LevtError, match="for 'es'"):
+        run("a.pot", "es.po")

@@ -139,7 +139,7 @@ def test_a_translation_that_would_break_the_file_is_not_written(fill, translatio
         ("<source>\n  Wrapped \n  text.\nNew line</source>", ["Wrapped text.\nNew line"]),
         ('<source xml:space="preserve">Kept\n  so</source>', ["Kept\n  so"]),
         ("<source>One boat|{{ n|round }} boats.</source>", ["One boat", "{{ n|round }} boats."]),
-        ('<source>A.</source><seg-source><mrk mtype="seg" mid="1">A.</mrk></seg-source>', ["<g1>A.</g1>"]),
+        ('<source>A.</source><seg-source><mrk mtype="seg" mid="1">A.</mrk></seg-source>', ["A."]),
         ("<source> </source>", []),
     ],
 )
@@ -231,3 +231,103 @@ def test_any_bytes_give_a_document_or_a_clear_error(fill, data):
     except LevtError:
         return
     assert all(result.error for _, result in fill("a.xlf", content).units)
+
+
+def segments(*texts):
+    marks = (
+        f'<mrk mtype="seg" mid="{mid}">{text}</mrk>' for mid, text in enumerate(texts, 1) if text is not None
+    )
+    return " ".join(marks).replace("></mrk>", "/>")
+
+
+SEGMENTED = f"<source>Go. Stop.</source><seg-source>{segments('Go.', 'Stop.')}</seg-source>"
+TRADOS = (
+    '<s:seg-defs xmlns:s="urn:s"><s:seg id="1" locked="true"/><s:seg id="2" locked="false"/></s:seg-defs>'
+)
+
+
+@pytest.mark.parametrize(
+    ("rest", "expected"),
+    [
+        ("", segments("GO.", "STOP.")),
+        ("<target/>", segments("GO.", "STOP.")),
+        (f"<target>{segments('Los.', '')}</target>", segments("Los.", "STOP.")),
+        (f"<target>{segments(None, 'Halt.')}</target>", segments("GO.", "Halt.")),
+        (f'<target state="new">{segments("Los.", "Stop.")}</target>', segments("Los.", "STOP.")),
+        (f"<target>Nun: {segments('Los.', '')}</target>", "Nun: " + segments("Los.", "STOP.")),
+        (f"<target>{segments('', '')}</target>{TRADOS}", segments("", "STOP.")),
+        (f"<target>{segments('Los.', 'Halt.')}</target>", None),
+        (f"<target>{segments('Los.')} Halt.</target>", None),
+        ("<target>Los. Halt.</target>", None),
+        (f"<target/>{TRADOS.replace('false', 'true')}", None),
+    ],
+    ids=range(11),
+)
+def test_only_the_untranslated_segments_of_a_unit_are_filled(fill, rest, expected):
+    content = document(SEGMENTED + rest)
+    filled = fill("a.sdlxliff", content).content.decode()
+    assert f"<target {REVIEW}>{expected}</target>" in filled if expected else filled == content
+    assert not fill("a.sdlxliff", filled).units
+
+
+@pytest.mark.parametrize(("lock", "is_filled"), [("locked", False), ("true", False), ("false", True)])
+def test_a_locked_unit_is_left(fill, lock, is_filled):
+    mark = f'xmlns:mq="MQXliff" mq:locked="{lock}"'
+    assert bool(fill("a.mqxliff", document("<source>Sea</source><target/>", mark)).units) == is_filled
+    assert bool(fill("a.xlf", BLANK_2.replace('unit id="1"', f'unit id="1" {mark}')).units) == is_filled
+
+
+@pytest.mark.parametrize(("state", "is_filled"), [("", True), (' state="translated"', False)])
+def test_a_copied_source_without_a_state_is_untranslated_in_version_2(fill, state, is_filled):
+    segment = f"<segment{state}><source>Sea</source><target>Sea</target></segment>"
+    content = fill("a.xlf", f'<xliff version="2.0"><file><unit>{segment}</unit></file></xliff>').content
+    assert (b"<target>SEA</target>" in content) == is_filled
+
+
+def job(*units, root=""):
+    lines = "".join(f"\n  {one}" for one in units)
+    return f'<xliff version="1.2"{root}><file target-language="de"><body>{lines}\n</body></file></xliff>'
+
+
+def unit(name, source, rest=""):
+    return f'<trans-unit id="{name}"><source>{source}</source>{rest}</trans-unit>'
+
+
+def test_new_units_are_merged_into_an_output_with_translations(fill):
+    def machine(name, source, rest=""):
+        return unit(name, source, f"<target {REVIEW}>{source.upper()}</target>{rest}")
+
+    sea, gone = (
+        unit(1, "Sea", "<target>Meer</target><note>Mine</note>"),
+        unit(2, "Gone", "<target>Weg</target>"),
+    )
+    group = f'<group id="g">{unit(1, "Sea")}{unit(5, "Port", "<t:x/>")}</group>'
+    new = job(unit(3, "Boats"), unit(4, "Sky", "<target>Himmel</target>"), group, root=' xmlns:t="urn:t"')
+    content = fill("a.xlf", new, earlier=job(sea, gone, unit(3, "Boat"))).content.decode()
+    others = machine(3, "Boats"), unit(4, "Sky", "<target>Himmel</target>")
+    assert content.replace(' xmlns:t="urn:t"', "") == job(
+        sea, gone, *others, f'<group id="g">{machine(5, "Port", "<t:x/>")}</group>'
+    )
+    assert fill("a.xlf", new, earlier=content).content.decode() == content
+
+
+def test_a_version_2_output_gains_units_too(fill):
+    new = BLANK_2.replace(
+        " </x:file>", '  <x:unit id="3"><x:segment><x:source>Sky</x:source></x:segment></x:unit>\n </x:file>'
+    )
+    filled = fill("a.xlf", new, earlier=FILLED_2.replace("GO ", "Los "))
+    assert [result.text for _, result in filled.units] == ["SKY"]
+    assert b"<x:target>Los " in filled.content
+
+
+@pytest.mark.parametrize(
+    ("earlier", "message"),
+    [
+        (job(unit(1, "Sea", "<target>Meer</target>")), "line 2: the unit has changed"),
+        (FILLED_2, "another XLIFF"),
+    ],
+    ids=["source", "version"],
+)
+def test_a_merge_that_would_lose_a_translation_is_refused(fill, earlier, message):
+    with pytest.raises(LevtError, match=message):
+        fill("a.xlf", job(unit(1, "Sky")), earlier=earlier)
