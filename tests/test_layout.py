@@ -14,7 +14,10 @@ import pytest
 import levt_jax
 
 PACKAGE = Path(levt_jax.__file__).parent
-FREE_OF_JAX = "__version__ errors files machine schema config text requests checks glossary documents data plots".split()
+FREE_OF_JAX = [
+    *"__version__ errors files machine schema config text requests checks".split(),
+    *"glossary documents data plots".split(),
+]
 ORDER = [
     *FREE_OF_JAX,
     *"mesh reductions edits models search storage importers translation engines translator".split(),

@@ -2,10 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from levt_jax.checks.language import other_language, untranslated
+from levt_jax.checks.language import other_language, unquoted, untranslated
 from levt_jax.checks.numbers import number_fault
 from levt_jax.checks.prose import prose_of
 from levt_jax.checks.shape import length_fault, repetition
+from levt_jax.checks.vocabulary import NAMES
 
 FindingKind = Literal["number", "untranslated", "repetition", "length", "language"]
 
@@ -30,8 +31,16 @@ def findings(source: str, translation: str, source_language: str, target_languag
     wrong_language = None
     if language := other_language(ours):
         wrong_language = f"the source seems to be in {language}"
-    elif not left and ours.words != theirs.words and (language := other_language(theirs)):
-        wrong_language = f"the translation seems to be in {language}"
+    elif (
+        not left
+        and ours.words != theirs.words
+        and other_language(theirs)
+        and (language := other_language(unquoted(theirs)))
+    ):
+        if language == NAMES.get(ours.language):
+            left = f"the translation is still in {language}"
+        else:
+            wrong_language = f"the translation seems to be in {language}"
     messages: dict[FindingKind, str | None] = {
         "language": wrong_language,
         "number": number_fault(ours, theirs),

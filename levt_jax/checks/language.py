@@ -1,11 +1,11 @@
-"""Text in the wrong language: a source that is not in the one expected, or a translation left in the source's."""
+"""Text in the wrong language: a source in an unexpected one, or a translation left in the source's."""
 
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
 
-from levt_jax.checks.prose import Prose, prose_of, words_of
+from levt_jax.checks.prose import GAP, Prose, is_latin, prose_of, words_of
 from levt_jax.checks.vocabulary import FUNCTION_WORDS, NAMES, is_word_of, lexicon, script_of, scripts_of
 from levt_jax.text.words import is_unspaced
 
@@ -15,7 +15,7 @@ _SHORTEST_RUN = 4
 _QUOTED = re.compile(
     r"""["“„«»][^"“”„«»]*+["”“«»]|(?<!\w)['‘‚›][^'‘’‚›‹]*+['’‘‹](?!\w)|\([^()]*+\)|<[^<>]*+>"""
 )
-_ANY_FUNCTION_WORD = frozenset().union(*FUNCTION_WORDS.values())
+_ANY_FUNCTION_WORD = frozenset(word for words in FUNCTION_WORDS.values() for word in words if len(word) > 1)
 
 
 def foreign_language(source: str, expected: str) -> str | None:
@@ -25,20 +25,17 @@ def foreign_language(source: str, expected: str) -> str | None:
 
 def other_language(side: Prose) -> str | None:
     scripts = scripts_of(side.language)
-    if scripts and not side.text.isascii() and (script := _other_script(side.words, scripts)):
+    if scripts and not is_latin(side.text) and (script := _other_script(side.words, scripts)):
         return f"{script} script"
-    words = [word.lower().replace("’", "'") for word in side.words]
+    words = " ".join(side.words).lower().replace("’", "'").split()
     own = FUNCTION_WORDS.get(side.language, frozenset())
     strange = _ANY_FUNCTION_WORD.intersection(words) - own
     if not strange or len(words) < 3:
         return None
-    votes = {
-        language: sum(len(word) > 1 for word in strange & its) for language, its in FUNCTION_WORDS.items()
-    }
-    most = max(votes.values())
-    if most == 0 or any(
-        len(own.intersection(words) - FUNCTION_WORDS[one]) >= most for one in votes if votes[one] == most
-    ):
+    votes = {language: len(strange & its) for language, its in FUNCTION_WORDS.items()}
+    most, at_home = max(votes.values()), own.intersection(words)
+    leaders = [one for one in votes if votes[one] == most > len(at_home - FUNCTION_WORDS[one])]
+    if not leaders:
         return None
     if not lexicon(side.language) and (not scripts or "Latin" in scripts):
         return None
@@ -46,17 +43,24 @@ def other_language(side: Prose) -> str | None:
     # Names are unknown too, so some of the words must be in lower case.
     if len(unknown) < max(2, 0.4 * len(words)) or not any(w.islower() and w not in strange for w in unknown):
         return None
-    for language in (language for language in votes if votes[language] == most):
+    for language in leaders:
         if sum(is_word_of(word.rpartition("'")[2], language) for word in words) >= 0.75 * len(words):
             return NAMES[language]
     return None
 
 
+def unquoted(side: Prose) -> Prose:
+    """Without what is quoted or in brackets, which a translator may rightly leave in its own language."""
+    text = _QUOTED.sub(GAP, side.text)
+    return side._replace(text=text, words=words_of(text))
+
+
 def _other_script(words: list[str], scripts: frozenset[str]) -> str | None:
     """The script of nearly all the words, if it is a strange one. Latin is at home everywhere, in names."""
     letters: Counter[str] = Counter()
-    for word in words:
-        letters[script_of(word[-1])] += len(word) * (2 if is_unspaced(word[-1]) else 1)
+    for word in (word for word in words if len(word) > 1):  # Single letters are symbols, as in formulas.
+        letters[script_of(word[0])] += len(word) * (2 if is_unspaced(word[0]) else 1)
+    del letters["Modifier"]
     strange = Counter(
         {script: n for script, n in letters.items() if script not in scripts and script != "Latin"}
     )
@@ -68,13 +72,9 @@ def untranslated(source: Prose, translation: Prose) -> str | None:
     """Says so if the translation is a copy of the source, or has a long run of its ordinary words."""
     if source.language == translation.language or not source.words:
         return None
-    shared = {word.lower() for word in source.words}.intersection(word.lower() for word in translation.words)
-    if len(source.words) == len(translation.words) and all(
-        word.lower() in shared for word in translation.words
-    ):
-        is_prose = _needs_translating(source.words, source.language, translation.language)
-        return "the text is not translated" if is_prose else None
-    if len(shared) < _SHORTEST_RUN:
+    if " ".join(source.words).lower() == " ".join(translation.words).lower():
+        return "the text is not translated" if _needs_translating(source, translation) else None
+    if len(set(source.words).intersection(translation.words)) < _SHORTEST_RUN:
         return None
     for run in _copied_runs(source, translation):
         ordinary = [word for word in run if word.islower()]
@@ -86,20 +86,37 @@ def untranslated(source: Prose, translation: Prose) -> str | None:
     return None
 
 
-def _needs_translating(words: list[str], language: str, target: str) -> bool:
-    """Whether these are ordinary words of the language, and not a name, a code or jargon."""
+def _needs_translating(source: Prose, copy: Prose) -> bool:
+    """Whether the source is ordinary words of its language, and not a name, a command or jargon."""
+    words, language, target = source.words, source.language, copy.language
     if is_unspaced(words[0][0]):
-        letters = [letter for word in words for letter in word]
         scripts = scripts_of(target)
-        return bool(scripts) and sum(script_of(letter) not in scripts for letter in letters) >= 3
-    if len(words) > 1 and _function_words(words, language, target) and any(map(str.islower, words)):
-        return True
-    foreign = _foreign_words(words, language, target)
-    if len(words) > 1 and all(word.isupper() for word in words):
-        return len(words) > 3 and len(foreign) >= 2
-    if len(words) == 1 or not any(word.islower() for word in words):
+        return bool(scripts) and sum(script_of(letter) not in scripts for letter in "".join(words)) >= 3
+    if _is_usage(source):
         return False
-    return bool(foreign) and all(is_word_of(word, language) for word in words if word.islower())
+    common = _function_words(words, language, target)
+    content = [word for word in words if word.lower() not in FUNCTION_WORDS.get(language, ())]
+    # Words with capitals may well be a name or keywords: `Bank of America`, `ORDER BY`.
+    is_titled = not words[-1].islower() and not any(map(str.islower, content))
+    if common and len(words) > 1 and (not is_titled or len(common) > 1):
+        return len(common) > 1 or _all_known(words, language) or bool(_foreign_words(words, language, target))
+    # A translator who writes `Audio-Port` for `Audio port` has chosen to keep the term.
+    if words != copy.words or not _all_known(words, language):
+        return False
+    foreign = _foreign_words(content, language, target)
+    if not is_titled:
+        return bool(foreign) and len(words) > 1
+    is_name = any(not word.istitle() or word in lexicon(language) for word in content)
+    return not is_name and len(foreign) == len(content) > 0
+
+
+def _is_usage(side: Prose) -> bool:
+    """Whether it shows how to type a command: `tool add [--all] <file>`."""
+    return side.words[0].islower() and f"[{GAP}" in side.text
+
+
+def _all_known(words: list[str], language: str) -> bool:
+    return all(is_word_of(word, language) for word in words if not word.isupper())
 
 
 def _copied_runs(source: Prose, translation: Prose) -> Iterator[list[str]]:

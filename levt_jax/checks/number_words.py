@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 _COUNTED = [*range(20), *range(20, 101, 10), 1000]
-# One entry for each of `_COUNTED`: the cardinal, then the ordinal and other words that stand for that number.
+# One entry for each of `_COUNTED`: the cardinal, then the ordinal and other words for that number.
 _WORDS = {
-    "en": "zero|nil|null|none|no|midnight one|first|once|single|an|a two|second|twice|double|both|dual|couple "
+    "en": "zero|nil|null|none|no|midnight one|first|once|single|an|a two|second|twice|double|both|dual "
     "three|third|triple four|fourth|quad five|fifth six|sixth seven|seventh eight|eighth nine|ninth "
     "ten|tenth|decade eleven|eleventh twelve|twelfth|noon|midday thirteen fourteen|fortnight fifteen "
     "sixteen seventeen eighteen nineteen twenty|twentie thirty|thirtie forty|fortie fifty|fiftie "
@@ -18,7 +18,8 @@ _WORDS = {
     "zwei|zwo|beide|doppel drei|dritt vier fünf sechs sieben|siebt acht neun zehn|jahrzehnt elf zwölf|mittag "
     "dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig dreißig|dreissig vierzig fünfzig "
     "sechzig siebzig achtzig neunzig hundert|jahrhundert tausend",
-    "fr": "zéro|nulle|nul|aucune|aucun|minuit une|un|premier|première|unique|seule|seul deux|seconde|second|double "
+    "fr": "zéro|nulle|nul|aucune|aucun|minuit une|un|premier|première|unique|seule|seul "
+    "deux|seconde|second|double "
     "trois|tiers|triple quatre|quatr cinq|cinqu six sept huit neuf|neuv dix|diz onze|onz douze|douz|midi "
     "treize|treiz quatorze|quatorz quinze|quinz seize|seiz dix-sept dix-huit dix-neuf vingt trente|trent "
     "quarante|quarant cinquante|cinquant soixante|soixant septante quatre-vingt|huitante nonante cent mille",
@@ -49,6 +50,7 @@ _SCALES = {
 _SCALE_WORDS = {
     language: re.compile("(?i)(" + ")|(".join(words) + ")") for language, words in _SCALES.items()
 }
+_SHORT_SCALE_HINT = re.compile(r"[\d\ufffc][\s-]?[MmBbTt]")
 
 _HAN = dict(zip("〇一二三四五六七八九零两兩", [*range(10), 0, 2, 2], strict=True))
 _HAN_MULTIPLIERS = {
@@ -97,7 +99,9 @@ def spelled_numbers(text: str, language: str) -> Counter[Decimal]:
 
 def scale_words(text: str, language: str) -> list[tuple[int, re.Match[str]]]:
     """The words for a million and more, each with its value."""
-    matches = _SCALE_WORDS[language].finditer(text) if language in _SCALE_WORDS else ()
+    if language not in _SCALE_WORDS or not ("illi" in text.lower() or _SHORT_SCALE_HINT.search(text)):
+        return []
+    matches = _SCALE_WORDS[language].finditer(text)
     return [(1000 ** (1 + (match.lastindex or 0)), match) for match in matches]
 
 

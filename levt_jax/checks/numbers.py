@@ -65,9 +65,9 @@ def number_fault(source: Prose, translation: Prose) -> str | None:
     unscaled = lost, added
     lost, added = _cancelled(lost, added, _scaled_readings)
     # Unless a scale went into the digits, as in `2.500.000`, the words for it must agree.
-    if (lost, added) == unscaled and {source.language, translation.language} <= KNOWN_LANGUAGES:
-        if fault := _scale_fault(ours, theirs, *scales):
-            return fault
+    must_agree = (lost, added) == unscaled and {source.language, translation.language} <= KNOWN_LANGUAGES
+    if must_agree and (fault := _scale_fault(ours, theirs, *scales)):
+        return fault
     lost, added = _cancelled(_in_parts(lost), _in_parts(added), lambda number: number.readings)
     lost, added = _unexplained(lost, source, translation), _unexplained(added, translation, source)
     if lost and added:
@@ -89,9 +89,10 @@ def _numbers(side: Prose) -> list[_Number]:
         ]
         text = HAN_NUMBER.sub(" ", text)
     if DIGIT.search(text):
+        text = re.sub(r"(?<=\d) ?h ?(?=[0-5]\d\b)", ":", text)  # As French writes `17h30`.
         scales = {word.start(): value for value, word in scale_words(text, side.language)}
-        marks = (notation(side.tag) or ".,")[: 1 if notation(side.tag) and side.tag != "de-ch" else 2]
-        numbers += [_read(match, marks.replace("’", ","), scales) for match in NUMBER.finditer(text)]
+        marks = (notation(side.tag) or "")[:1] or ".,"
+        numbers += [_read(match, marks, scales) for match in NUMBER.finditer(text)]
     return numbers
 
 
@@ -146,8 +147,9 @@ def _times(digits: str, after: str) -> Iterator[Decimal | str]:
 
 
 def _part(digits: str) -> _Number:
-    """One field of a date, a time or a list. A year may be cut to two digits, and `:00` left out."""
-    readings = {Decimal(digits), Decimal(digits[2:] if re.fullmatch(r"(?:19|20)\d\d", digits) else digits)}
+    """One field of a date, a time or a list. A year may lack its century, and `:00` may be left out."""
+    centuries = ("", "19", "20") if len(digits) == 2 else ("",)
+    readings = {Decimal(century + digits) for century in centuries}
     return _Number(digits, frozenset(readings), optional=digits == "00")
 
 

@@ -15,8 +15,10 @@ from levt_jax.text.spans import between
 GAP = "\ufffc"
 """Stands where a protected span was."""
 
-WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:['’]\p{L}++)*+")
-_ASCII_WORD = re.compile(r"[A-Za-z]++(?:'[A-Za-z]++)*+")
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:['’]\p{L}++)*+")
+# The same for most European text, and several times quicker.
+_LATIN_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏ]++(?:['’][A-Za-zÀ-ÖØ-öø-ɏ]++)*+")
+_BEYOND_LATIN = re.compile(r"[^\0-\u02ff\u2000-\u2bff\ufffc]")
 _AMOUNT = regex.compile(r"(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3})\s?\d.*|\d.*(?:\p{Sc}|[A-Z]{3})")
 _ACCELERATOR = re.compile(r"[_&~](?=[^\W\d_])")
 
@@ -50,7 +52,12 @@ def prose_of(text: str, language: str, other_side: str = "") -> Prose:
 
 
 def words_of(text: str) -> list[str]:
-    return (_ASCII_WORD if text.isascii() else WORD).findall(text)
+    return (_LATIN_WORD if is_latin(text) else _WORD).findall(text)
+
+
+def is_latin(text: str) -> bool:
+    """A quick test that the text has only common Latin letters, punctuation and symbols."""
+    return text.isascii() or not _BEYOND_LATIN.search(text)
 
 
 @functools.lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""Faults that show in a translation's shape, whatever its words mean: loops, and a length far from the source's."""
+"""Faults that show whatever the words mean: loops, and a length far from the source's."""
 
 import itertools
 import re
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from levt_jax.checks.prose import GAP, Prose
 from levt_jax.checks.vocabulary import FUNCTION_WORDS, script_of, scripts_of
+from levt_jax.text.numbers import DIGIT
 
 _LONGEST_PHRASE = 12
-_TOKEN = re.compile(rf"\w+(?:['’-]\w+)*|[^\w\s]|{GAP}")
+_TOKEN = re.compile(r"\w+(?:['’-]\w+)*|\S")
 _SYLLABLE_LOOP = re.compile(r"([^\W\d_]{1,12}?)(?:-?\1){2,}")
 
 # About how many Latin letters one character of a denser script is worth.
@@ -17,7 +18,7 @@ _DENSE = re.compile(r"[\u0590-\u06ff\u3040-\U0003ffff]")
 
 
 def repetition(source: Prose, translation: Prose) -> str | None:
-    """Names a word, phrase or syllable that the translation repeats more often than its source repeats any."""
+    """Names a word, phrase or syllable that is repeated more often than any is in the source."""
     for loops in (_word_loops, _syllable_loops):
         times, repeated = max(loops(translation), default=(0, ""))
         if times and times > max((n for n, _ in _source_loops(source)), default=0):
@@ -32,12 +33,13 @@ def _source_loops(source: Prose) -> Iterator[tuple[int, str]]:
 
 
 def _word_loops(side: Prose) -> Iterator[tuple[int, str]]:
-    if len(set(side.words)) == len(side.words):
+    pairs = list(itertools.pairwise(side.words))
+    if len(set(pairs)) == len(pairs) and not any(itertools.starmap(str.__eq__, pairs)):
         return
     common = FUNCTION_WORDS.get(side.language)
     for times, unit in _repeats(_TOKEN.findall(side.text)):
         words = [token for token in unit if token[0].isalpha() and len(token) > 1]
-        # Grammar doubles words too: `die die`, `nous nous`, `Schritt für Schritt, Schritt für Schritt`.
+        # Grammar doubles words too: `die die`, `nous nous`, `sehr, sehr`.
         is_stutter = (
             common is not None
             and len(words) == len(unit)
@@ -78,6 +80,11 @@ def length_fault(source: Prose, translation: Prose) -> str | None:
 
 
 def _length(side: Prose) -> float:
-    """Its letters, counted as if they were Latin ones. Spans count where the other side may have them as words."""
+    """Its letters, counted as Latin ones. A span counts if the other side may have it as words."""
     letters = "".join(itertools.chain(side.words, side.own_spans))
-    return len(letters) + sum(_LETTERS_WORTH.get(script_of(one), 1) - 1 for one in _DENSE.findall(letters))
+    digits = 2 * len(DIGIT.findall(side.text))
+    return (
+        len(letters)
+        + digits
+        + sum(_LETTERS_WORTH.get(script_of(one), 1) - 1 for one in _DENSE.findall(letters))
+    )

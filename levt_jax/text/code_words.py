@@ -1,8 +1,8 @@
 """Code that stands among words with no delimiter: paths, flags, identifiers, file names and versions.
 
 Prose has look-alikes for each, such as `and/or`, `-ing`, `iPhone` and `e.g.`, so each rule asks for something
-that prose lacks. A rule starts only where a token starts, and its loops are possessive or bounded, which keeps
-the search linear.
+that prose lacks. A rule starts only where a token starts, and its loops are possessive or bounded, which
+keeps the search linear.
 """
 
 import re
@@ -29,9 +29,10 @@ _PATH = rf"""
     # From the root, the home or the working folder. `5 /day` and `and /or` are prose.
     (?<![{_PART}/.)\]*~-]) (?:~|\.\.?|(?<!\d\ )(?!/or\b)) /(?=[\p{{L}}._\x00]) {_STEP} (?:/{_STEP})*+ /?
   | {_START}(?<![/*+@~.]) (?:
-        # Words between slashes are prose, unless one is a dotted name, a folder that all know, or the last is empty.
+        # Words between slashes are prose, unless a dot, a closing slash or a well-known folder shows a path.
         (?=(?:{_NAME}/){{1,12}}+[{_PART}*+@~-]*+\.(?:[a-z]{{2}}|[ch]\b))(?!\d++/\d)
-      | (?=\.[a-z][\w.-]{{0,40}}+/ | [a-z][\w-]{{0,40}}+\.d/ | (?:[a-z][a-z\d_-]*+/){{1,12}}+(?![^\s"'”’«),.]))
+      | (?=\.[a-z][\w.-]{{0,40}}+/ | [a-z][\w-]{{0,40}}+\.d/)
+      | (?=(?:[a-z][a-z\d_-]*+/){{1,12}}+(?![^\s"'”’«),.]))
       | (?=(?:usr|etc|bin|sbin|src|lib|var|tmp|dev|proc|refs|docs|debian|origin|application)/[a-z\x00])
       | (?=(?:text|image)/(?:plain|html|css|csv|xml|png|jpeg|gif|svg)\b | \x00++/[a-z]\w*+/[a-z])
     ) {_STEP} (?:/{_STEP})*+ /?
@@ -51,16 +52,19 @@ _FLAG = rf"""
           | (?<=\b(?i:options?|flags?|switch|use|using|with|pass|find|java|gcc|tar|ls|ps)\ ["'“‘]?-)[A-Za-z]
         )
     )
-    [A-Za-z\d_+]*+ (?:-[a-z\d][A-Za-z\d_+]*+)*+ (?:=(?:[{_PART}/~*+-]++(?:[.,:=][{_PART}/~*+-]++)*+)?)? (?!{_LETTER})
+    [A-Za-z\d_+]*+ (?:-[a-z\d][A-Za-z\d_+]*+)*+
+    (?:=(?:[{_PART}/~*+-]++(?:[.,:=][{_PART}/~*+-]++)*+)?)? (?!{_LETTER})
 """
 
 _ABBREVIATION = r"""(?:
-    (?:\p{L}\.){1,5}\p{L}\.(?!\w)(?<!a\.b\.c\.|x\.y\.z\.) | (?i:e\.g|i\.e|[ap]\.m|a\.k\.a|w\.r\.t|etc\.\w++|vs\.\w++)\b
+    (?:\p{L}\.){1,5}\p{L}\.(?!\w)(?<!a\.b\.c\.|x\.y\.z\.)
+  | (?i:e\.g|i\.e|[ap]\.m|a\.k\.a|w\.r\.t|etc\.\w++|vs\.\w++)\b
 )"""
 _DOTTED = rf"""
     {_START}(?!{_ABBREVIATION}) (?:
         {_PART}++(?:[-.]{_PART}++){{0,12}}\.{_EXTENSION}(?!{_LETTER})
-      | (?=[\d-]*+[\p{{L}}_]) {_LETTER}++(?:-{_LETTER}++)*+ \.(?=[a-z_]|[A-Z]\w++(?:\.[A-Za-z]{{2}}|\(\))){_LETTER}++
+      | (?=[\d-]*+[\p{{L}}_]) {_LETTER}++(?:-{_LETTER}++)*+
+        \.(?=[a-z_]|[A-Z]\w++(?:\.[A-Za-z]{{2}}|\(\))){_LETTER}++
     ) (?:(?:-[a-z\d]++)*+\.(?=[a-z_\d]|[A-Z]\w)[A-Za-z\d_]++)*+
   | (?<![^\s"'“‘„«»(\[,;]) (?:\*\.[A-Za-z\d*]|\.[a-z]|\.{_EXTENSION}\b) [A-Za-z\d_]*+ (?:[-.][a-z\d_]++)*+
 """
@@ -73,7 +77,8 @@ _IDENTIFIER = rf"""
       | (?:[A-Z][a-z]++){{3,}}+ (?!{_LETTER})
       | [A-Za-z_]{_LETTER}*+ (?:::~?[A-Za-z_]{_LETTER}*+)++
       | [A-Za-z_][A-Za-z\d_]*+ (?=\(\)) | [a-z][a-z\d-]*+ (?=\([1-8][a-z]{{0,3}}\))
-      | 0[xX][\dA-Fa-f\x00]++(?!{_LETTER}) | U\+[\dA-F]{{4,6}}\b | \#(?=[a-fA-F]*+\d|[fF]{{6}})[\dA-Fa-f]{{6}}\b
+      | 0[xX][\dA-Fa-f\x00]++(?!{_LETTER}) | U\+[\dA-F]{{4,6}}\b
+      | \#(?=[a-fA-F]*+\d|[fF]{{6}})[\dA-Fa-f]{{6}}\b
     )
 """
 _CALL = r"(?:\((?:[1-8][a-z]{0,3})?\))?"
@@ -81,7 +86,8 @@ _CALL = r"(?:\((?:[1-8][a-z]{0,3})?\))?"
 _VERSION = rf"""
     {_START} (?:
         [vV]\d++(?:\.(?:\d++|x\b))++ | \d++(?:\.\d++)*+\.x\b | (?<=\b[Vv]ersion\ )\d++(?:\.\d++)++
-      | (?![0-3]?\d\.[01]?\d\.(?:19|20)\d\d\b | \d{{1,3}}(?:\.\d{{3}}){{2}}(?!\.?\d) | \d{{1,3}}(?:\.\d{{3}})*\.000)
+      | (?![0-3]?\d\.[01]?\d\.(?:19|20)\d\d\b | \d{{1,3}}(?:\.\d{{3}}){{2}}(?!\.?\d)
+        | \d{{1,3}}(?:\.\d{{3}})*\.000)
         \d++(?:\.\d++){{2,}}+
     ) (?:[-+~.]?(?:alpha|beta|rc|dev|pre|post)(?:\.?\d++)?\b | [a-z]\d*+\b)? (?!,\d)
 """

@@ -67,15 +67,20 @@ _PERCENT = rf"""
   | {_PRINTF} | (?<!\d)%L?\d++ | %[<>]                  # Qt's are numbered
 """
 _TEMPLATE = r"""
-    \$t?\((?:[^()]++|\([^()]*+\))++\) | \$\[\w++\] | \[\[[^\[\]]++\]\] | \[_\d\] | <%[=-]?\ (?:[^<%]++|<(?!%))*+%>
+    \$t?\((?:[^()]++|\([^()]*+\))++\) | \$\[\w++\] | \[\[[^\[\]]++\]\] | \[_\d\]
+  | <%[=-]?\ (?:[^<%]++|<(?!%))*+%>
   | (?<!\w)(?:@@?[A-Za-z_][\w.-]*+@@? | @(?:string|plurals)/\w++ | \#\#\#\w++\#\#\# | \#[A-Za-z_]\w*+\#)
   | \*\|[\w:]++\|\*                                     # Mailchimp
   | (?<![^\s"'“‘„«»(/-]):[A-Za-z_][A-Za-z\d_]++:?(?!\w)          # Laravel, Rails, SQL
 """
+# Windows paths, from a drive, a server, dots or a folder; then escapes that stand for a character.
 _FOLDER = r"""[^\s\\/:*?"'<>|,;()\[\]“”‘’„«»。、，]"""
 _BACKSLASHED = rf"""
-    (?: (?<!{_ALPHANUMERIC}(?<!\\[nt]))[A-Za-z]:(?=\\(?![nt](?:[A-Z\W]|$))|/\w) | \\(?=\\[A-Za-z][\w.-]*+\\) | (?<![\w.\\])\.\.?(?=\\[^nt"'])
-      | (?<![\w.\\-])\w[\w.-]*+(?=\\[A-Za-mo-qsv-z](?<!\\[fx])\w|\\[fux][a-z]{{3}}) | (?<!\\)(?=\\[A-Z]\w) )
+    (?: (?<!{_ALPHANUMERIC}(?<!\\[nt]))[A-Za-z]:(?=\\(?![nt](?:[A-Z\W]|$))|/\w)
+      | \\(?=\\[A-Za-z][\w.-]*+\\)
+      | (?<![\w.\\])\.\.?(?=\\[^nt"'])
+      | (?<![\w.\\-])\w[\w.-]*+(?=\\[A-Za-mo-qsv-z](?<!\\[fx])\w|\\[fux][a-z]{{3}})
+      | (?<!\\)(?=\\[A-Z]\w) )
     (?: (?:\\\\?|/)
         (?: (?:Program\ Files(?:\ \(x86\))?|Documents\ and\ Settings|My\ [A-Z]\w++)(?!\w)
           | {_FOLDER}++(?:\ [A-Z\d]{_FOLDER}*+){{1,3}}+(?=\\[^n]|\\n[a-z]) | (?:{_FOLDER}|\*)*(?<![.!]) )
@@ -132,10 +137,11 @@ _BRANCHING = r"\{\s*+\w++\s*+,\s*+(?:plural|selectordinal|select|choice)\s*+,"
 _BUILT_IN = regex.compile(
     rf"""
       (?!\ |(?<=[A-Za-z])(?<!\\.)[a-z])                 # No span starts at a space or inside a word
-      (?: (?P<branching>{_BRANCHING}) | (?P<mark>{_MARK}) | (?P<entity>{_ENTITY})
+      (?: (?P<plain>(?<![A-Za-z])(?:[A-Za-z]++\ (?!\d))++)   # Passing over words in one step is quicker
+        | (?P<branching>{_BRANCHING}) | (?P<mark>{_MARK}) | (?P<entity>{_ENTITY})
         | (?P<value>
-            {_CODE} | {_URL} | {_EMAIL} | (?=%)(?:{_PERCENT}) | {_TEMPLATE} | {_BRACES} | {_AMOUNT}
-          | {_BACKSLASHED} )
+            {_CODE} | {_URL} | {_EMAIL} | (?=%)(?:{_PERCENT}) | {_TEMPLATE} | {_BRACES}
+          | {_AMOUNT} | {_BACKSLASHED} )
         | (?P<escape>{_ESCAPE}) | (?P<link_start>{_LINK_START}) | (?P<link_end>{_LINK_END})
         | (?P<tag>{_TAG} | {_FORUM_TAG}) )
     """,
@@ -176,7 +182,7 @@ def find_protected(text: str, patterns: Sequence[regex.Pattern] = ()) -> list[Pr
         LineError: The line is an ICU plural or select message, or a pattern takes too long on it.
     """
     has_hint = _ASCII_HINT.search(text) or (not text.isascii() and _SYMBOL_HINT.search(text))
-    matches = list(_BUILT_IN.finditer(text)) if has_hint else []
+    matches = [match for match in _BUILT_IN.finditer(text) if not match["plain"]] if has_hint else []
     others = [word.span() for word in find_code_words(_masked(text, matches))] + list(_spans(text, patterns))
     if not matches and not others:
         return []
@@ -187,7 +193,7 @@ def find_protected(text: str, patterns: Sequence[regex.Pattern] = ()) -> list[Pr
 
 
 def _masked(text: str, matches: list[regex.Match]) -> str:
-    """The text for `find_code_words`. Markup is a space, or a bracket where a word may go on: `<b>on</b>/off`."""
+    """The text for `find_code_words`. Markup is a space, but no path starts after it in `<b>on</b>/off`."""
     pieces, end = [], 0
     for match in matches:
         mask = PLACEHOLDER if match["value"] else ")" if match["tag"] and _is_joined(match) else " "
