@@ -1,15 +1,20 @@
 """Which terms a translation holds, and in what order. Only the text counts, not what a system reports."""
 
+import functools
 import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from levt_jax.evaluation.examples import Example
 from levt_jax.requests import Constraint
 from levt_jax.text.spans import Span
-from levt_jax.text.words import is_unspaced, is_word_character, whole_word_spans
+from levt_jax.text.term_forms import Occurrence, disjoint, occurrences, written_occurrences
+from levt_jax.text.words import is_unspaced, is_word_character
 
-_MAX_BACKTRACKS = 2000
+Counting = Literal["exact", "written", "forms"]
+"""What meets a term. `exact` is the paper's rule: its characters, as whole words. `written` also allows a
+capital at the start of a sentence, and decomposed accents. `forms` takes them as German dictionary forms."""
 
 Places = Sequence[Span | None]
 
@@ -29,47 +34,53 @@ class Share:
         return 100 * self.count / self.total if self.total else None
 
 
-def find_terms(text: str, terms: Sequence[Constraint]) -> Places:
-    """Where each term stands, as whole words and in any of its forms. No two terms share a character.
+def find_terms(text: str, terms: Sequence[Constraint], counting: Counting = "written") -> Places:
+    """Where each term stands, in any of its forms. No two terms share a character.
 
     >>> find_terms("Ein Hund, zwei Hunde", [Constraint(target="Hund")] * 2)
-    ((4, 8), None)
+    [(4, 8), None]
     """
-    return _place(text, [term.forms for term in terms])
+    return _places(_choices(text, (term.forms for term in terms), counting))
 
 
-def count_terms(texts: Iterable[str], terms: Iterable[Sequence[Constraint]]) -> Share:
+def count_terms(
+    texts: Iterable[str], terms: Iterable[Sequence[Constraint]], counting: Counting = "written"
+) -> Share:
     """How many of the required occurrences are there, given a list of terms for each text."""
-    places = (find_terms(text, own) for text, own in zip(texts, terms, strict=True))
+    places = (find_terms(text, own, counting) for text, own in zip(texts, terms, strict=True))
     return Share.of(span is not None for spans in places for span in spans)
 
 
-def in_source_order(examples: Iterable[Example]) -> Share:
+def in_source_order(examples: Iterable[Example], counting: Counting = "written") -> Share:
     """Sentences whose reference has its terms in the source's order, of those where two can be compared."""
 
     def in_source(example: Example) -> Places:
-        sources = [[(term.source or "").strip().lower()] for term in example.terms]
-        return _certain_places(example.source.lower(), sources)
+        sources = [((term.source or "").strip().lower(),) for term in example.terms]
+        return _certain_places(_choices(example.source.lower(), sources, "exact"))
 
-    return _same_order((in_source(one), _in_translation(one.reference, one)) for one in examples)
+    return _same_order((in_source(one), _in_translation(one.reference, one, counting)) for one in examples)
 
 
-def in_reference_order(texts: Iterable[str], examples: Iterable[Example]) -> Share:
+def in_reference_order(
+    texts: Iterable[str], examples: Iterable[Example], counting: Counting = "written"
+) -> Share:
     """Texts that have their terms in the reference's order, of those where two can be compared."""
     return _same_order(
-        (_in_translation(text, one), _in_translation(one.reference, one))
+        (_in_translation(text, one, counting), _in_translation(one.reference, one, counting))
         for text, one in zip(texts, examples, strict=True)
     )
 
 
-def insert_missing(texts: Iterable[str], terms: Iterable[Sequence[Constraint]], seed: int = 0) -> list[str]:
+def insert_missing(
+    texts: Iterable[str], terms: Iterable[Sequence[Constraint]], seed: int = 0, counting: Counting = "written"
+) -> list[str]:
     """The paper's control (section 5.3): each term that a text lacks is put between two random words."""
     chance = random.Random(seed)
-    return [_with_missing(text, own, chance) for text, own in zip(texts, terms, strict=True)]
+    return [_with_missing(text, own, chance, counting) for text, own in zip(texts, terms, strict=True)]
 
 
-def _with_missing(text: str, terms: Sequence[Constraint], chance: random.Random) -> str:
-    places = find_terms(text, terms)
+def _with_missing(text: str, terms: Sequence[Constraint], chance: random.Random, counting: Counting) -> str:
+    places = find_terms(text, terms, counting)
     missing = [term.forms[0] for term, span in zip(terms, places, strict=True) if span is None]
     if not missing:
         return text
@@ -98,52 +109,34 @@ def _same_order(sentences: Iterable[tuple[Places, Places]]) -> Share:
     return Share.of(order == sorted(order) for order in orders)
 
 
-def _in_translation(text: str, example: Example) -> Places:
-    return _certain_places(text, [term.forms for term in example.terms])
+def _in_translation(text: str, example: Example, counting: Counting) -> Places:
+    return _certain_places(_choices(text, (term.forms for term in example.terms), counting))
 
 
-def _certain_places(text: str, phrases: Sequence[Sequence[str]]) -> Places:
-    """Leaves out a phrase that occurs more often than it is required, since any occurrence may be meant."""
-    places = _place(text, phrases)
-    taken = sum(_mask(span) for span in places if span)
+def _certain_places(choices: Sequence[Sequence[Occurrence]]) -> Places:
+    """Leaves out a term that occurs more often than it is required, since any occurrence may be meant."""
+    places = _places(choices)
+    taken = {position for span in places if span for position in range(*span)}
     return [
-        place if all(_mask(span) & taken for span in _occurrences(text, forms)) else None
-        for place, forms in zip(places, phrases, strict=True)
+        None if any(taken.isdisjoint(range(*one.span)) for one in own) else place
+        for place, own in zip(places, choices, strict=True)
     ]
 
 
-def _occurrences(text: str, forms: Sequence[str]) -> list[Span]:
-    return sorted({span for form in forms for span in whole_word_spans(text, form)})
+def _choices(text: str, phrases: Iterable[tuple[str, ...]], counting: Counting) -> list[list[Occurrence]]:
+    """For each term, the occurrences of any of its forms."""
+
+    def find(form: str) -> list[Occurrence]:
+        if counting == "written":
+            return written_occurrences(text, form)
+        return occurrences(text, form, exact=counting == "exact")
+
+    @functools.cache  # The search saves work where the repeats of a term share one list.
+    def of(forms: tuple[str, ...]) -> list[Occurrence]:
+        return sorted(dict.fromkeys(one for form in forms for one in find(form)), key=lambda one: one.span)
+
+    return [of(forms) for forms in phrases]
 
 
-def _place(text: str, phrases: Sequence[Sequence[str]]) -> Places:
-    """Spans for as many phrases as can have one.
-
-    Taking the first free occurrence is not enough: in `a b c a b`, the first `a b` would block `b c`.
-    The search is exponential at worst, so it settles for its best after `_MAX_BACKTRACKS` further steps.
-    """
-    choices = [_occurrences(text, forms) for forms in phrases]
-    present = sorted(
-        (index for index, spans in enumerate(choices) if spans),
-        key=lambda index: (len(choices[index]), -max(map(len, phrases[index]))),
-    )
-    best: dict[int, Span] = {}
-    stack: list[tuple[int, dict[int, Span]]] = [(0, {})]
-    for _ in range(len(present) + _MAX_BACKTRACKS):
-        if not stack or len(best) == len(present):
-            break
-        depth, placed = stack.pop()
-        if len(placed) + len(present) - depth <= len(best):
-            continue
-        if depth == len(present):
-            best = placed
-            continue
-        index = present[depth]
-        taken = sum(map(_mask, placed.values()))
-        free = [span for span in choices[index] if not _mask(span) & taken][: len(present)]
-        stack += [(depth + 1, placed), *((depth + 1, placed | {index: span}) for span in reversed(free))]
-    return tuple(best.get(index) for index in range(len(phrases)))
-
-
-def _mask(span: Span) -> int:
-    return (1 << span[1]) - (1 << span[0])
+def _places(choices: Sequence[Sequence[Occurrence]]) -> Places:
+    return [one.span if one else None for one in disjoint(choices)]

@@ -9,14 +9,22 @@ from typing import NamedTuple
 
 import regex
 
-from levt_jax.errors import LevtError
+from levt_jax.text.german_lexicon import lemma
+from levt_jax.text.german_verbs import conjugation
 
 MAX_FORMS = 12
 
 _WORDS = regex.compile(r"\p{L}{1,64}(?:[ -]\p{L}{1,64}){0,5}")
 _SHORTEST_PART = 3
 
-_ADJECTIVE_ENDINGS = ("e", "en", "er", "es", "em")
+ADJECTIVE_ENDINGS = ("e", "en", "er", "es", "em")
+_ADJECTIVE_SUFFIX = regex.compile(r"^\p{Ll}{3,}(?:ig|lich|isch|bar|los|iv|ell|iert|end|al|är)$")
+_IRREGULAR_DEGREES = {
+    "gut": ("besser", "best"),
+    "hoch": ("höher", "höchst"),
+    "nah": ("näher", "nächst"),
+    "groß": ("größer", "größt"),
+}
 _SINGULAR_ENDINGS = {"er": ("e", "en", "em"), "es": ("e", "en", "em"), "e": ("en", "er")}
 """An adjective's ending shows the noun's gender, and so which other endings it takes before that noun."""
 _PLURAL_ENDINGS = ("e", "en", "er")
@@ -30,6 +38,7 @@ _WOMAN = regex.compile("(er|eur|or|ant|ent|ist)in$")
 _ONLY_EN = regex.compile(
     "((?<!spr|schw)ung|heit|keit|schaft|[st]ion|tät|bär|held|herr|mensch|prinz)$", regex.IGNORECASE
 )
+_SURELY_EN = regex.compile("(ierung|heit|keit|[st]ion|tät)$")
 _NO_PLURAL_IN_E = regex.compile("(mann|..tor|ssor)$", regex.IGNORECASE)
 _OTHER_PLURALS = {
     "um": ("en", "a"),
@@ -42,6 +51,25 @@ _OTHER_PLURALS = {
     "ix": ("izes", "izen"),
     "mann": ("leute",),
 }
+_LISTED_FORMS = {
+    "Arm": "Arme Armen Armes Arms",
+    "Typ": "Typen Typs",
+    "Weg": "Wege Wegen Weges Wegs",
+    "Recht": "Rechte Rechten Rechts",
+    "Zweck": "Zwecke Zwecken Zwecks",
+    "Etikett": "Etiketten Etiketts",
+    "Bett": "Betten Bettes Betts",
+    "Arbeit": "Arbeiten",
+    "Nut": "Nuten",
+    "Herz": "Herzen Herzens",
+    "Index": "Indizes Indexe Indexen Indexes",
+    "Lager": "Lagern Lagers",
+    "Mutter": "Muttern Mütter Müttern",
+    "Schema": "Schemata Schemas Schemen",
+    "Software": "",
+    "Hardware": "",
+}
+"""Common terms for which the lexicon lacks a usual form, or has a strange one."""
 
 
 class NounForms(NamedTuple):
@@ -58,35 +86,29 @@ def inflected_forms(term: str) -> tuple[str, ...]:
 
     >>> inflected_forms("Kahn")
     ('Kahn', 'Kähne', 'Kähnen', 'Kahnes', 'Kahns')
-
-    Raises:
-        LevtError: The extra `lemmas` is not installed, whatever the term.
     """
-    lexicon()
     if not _WORDS.fullmatch(term):
         return (term,)
     *before, last = term.split(" ")
     if last[0].isupper():
         forms = _noun_phrases(before, last) if before else _nouns(last)
     else:
-        forms = [] if before else _adjectives(last) + _verbs(last)
+        forms = [] if before else _verbs(last) or _adjectives(last)
     return tuple(dict.fromkeys([term, *forms]))[:MAX_FORMS]
 
 
 @functools.cache
 def lexicon() -> Mapping[str, str]:
-    """The lemma of each known word. A word that belongs to several lemmas has just one of them."""
-    try:
-        from simplemma.strategies import DefaultDictionaryFactory
-    except ImportError as error:
-        raise LevtError("Inflecting terms needs simplemma: pip install 'levt-jax[lemmas]'.") from error
+    """What `lemma` knows, as a table for jobs that look up millions of words. It takes 110 MB."""
+    from simplemma.strategies import DefaultDictionaryFactory
+
     return DefaultDictionaryFactory().get_dictionary("de")
 
 
 def _confirmed(word: str, candidates: Iterable[str]) -> tuple[str, ...]:
     """Those that the lexicon knows as other forms of this word."""
-    lemmas = (word, lexicon().get(word, word))
-    return tuple(form for form in candidates if form != word and lexicon().get(form) in lemmas)
+    lemmas = (word, lemma(word) or word)
+    return tuple(form for form in candidates if form != word and lemma(form) in lemmas)
 
 
 def _heads(word: str, case: Callable[[str], str]) -> Iterator[tuple[str, str]]:
@@ -96,7 +118,7 @@ def _heads(word: str, case: Callable[[str], str]) -> Iterator[tuple[str, str]]:
         return
     for cut in (start, *range(start + _SHORTEST_PART, len(word) - _SHORTEST_PART + 1)):
         head = case(word[cut:])
-        if head in lexicon() and (cut == start or _opens_compounds(word[start:cut])):
+        if lemma(head) and (cut == start or _opens_compounds(word[start:cut])):
             yield word[:cut], head
 
 
@@ -104,14 +126,60 @@ def _heads(word: str, case: Callable[[str], str]) -> Iterator[tuple[str, str]]:
 def _opens_compounds(start: str) -> bool:
     """Whether it is made of known words, as `Arbeits`, `Schul` and `Schreib` are, and `Xylo` is not."""
     stems = (start, start.removesuffix("s"), start + "e", start + "en")
-    if any(case(stem) in lexicon() for stem in stems for case in (str.capitalize, str.lower)):
+    if any(lemma(case(stem)) for stem in stems for case in (str.capitalize, str.lower)):
         return True
     cuts = range(_SHORTEST_PART + 1, len(start) - _SHORTEST_PART)
     return any(_opens_compounds(start[:cut]) and _opens_compounds(start[cut:]) for cut in cuts)
 
 
 def _nouns(word: str) -> list[str]:
-    return [form for forms in noun_forms(word) for form in forms]
+    if stem := _adjectival_noun(word):
+        return [stem + ending for ending in ("e", "en", "er", "em")]
+    for _, head in _heads(word, str.capitalize):
+        if head in _LISTED_FORMS:
+            return [word[: 1 - len(head)] + form[1:] for form in _LISTED_FORMS[head].split()]
+    forms = [form for forms in noun_forms(word) for form in forms]
+    _, head = next(_heads(word, str.capitalize), ("", word))
+    if word.endswith("e") and lemma(head + "s") != head:  # `Pumpes` belongs to `Pump`.
+        forms = [form for form in forms if form != word + "s"]
+    if {word + "er", _with_umlaut(word) + "er"} & set(forms):  # `Felde` and `Mannen` are out of use.
+        forms = [form for form in forms if form not in (word + "e", word + "en")]
+    # The lexicon files `Rollen` and `Motors` under themselves.
+    for ending, missing in (("e", "n"), ("or", "s")):
+        if word.endswith(ending) and lemma(head) and lemma(head + missing) == head + missing:
+            forms.append(word + missing)
+    return forms or ([word + "en"] if _SURELY_EN.search(word) else [])
+
+
+def _adjectival_noun(word: str) -> str | None:
+    """The stem of a noun that is declined as an adjective is: `Angestellt` for `Angestellter`."""
+    stem = regex.sub("er?$", "", word)
+    return stem if stem != word and lemma(stem + "em") in (stem + "e", stem + "er") else None
+
+
+def possible_noun_forms(word: str) -> set[str]:
+    """All that a reader would take for a form of this noun, which is more than is safe to offer.
+
+    A rule's form counts unless the lexicon has it as another word: `Eis` is no form of `Ei`.
+    """
+    forms = {word, *_nouns(word)}
+    forms |= {form + "n" for form in forms if form.endswith(("e", "er", "el"))}
+    if word.endswith(("e", "el", "er")):
+        forms.add(word + "s")
+    if _ONLY_EN.search(word):
+        return forms | {word + "en"}
+    _, head = next(_heads(word, str.capitalize), ("", word))
+    for ending in ("s",) if word.endswith("e") else ("s", "es", "e", "en", "ns"):
+        known = lemma(head + ending)
+        # `Plane` is filed under `Plan`, but has a plural of its own.
+        if known in (None, head) and (ending != "e" or lemma(head + "en") != head + "e"):
+            forms.add(word + ending)
+    forms |= {word + ending for ending in ("ens", "sen") if lemma(head + ending) == head}
+    # The lexicon files `Dosen` and `Matrizen` under `Dose` and `Matrize`.
+    foreign = (
+        plural for ending in ("is", "ix") if head.endswith(ending) for plural in _OTHER_PLURALS[ending]
+    )
+    return forms | {word[:-2] + plural for plural in foreign if len(head) > 4 and lemma(head[:-2] + plural)}
 
 
 def noun_forms(word: str) -> NounForms:
@@ -128,7 +196,7 @@ def noun_forms(word: str) -> NounForms:
 def _known_noun(word: str) -> NounForms:
     if _takes_only_en(word):
         return NounForms(plurals=_confirmed(word, [word + "en", word + "n"]))
-    if word in _plurals(lexicon()[word]):
+    if word in _plurals(lemma(word) or word):
         return NounForms(datives=_confirmed(word, [word + "n"]))
     plurals, genitives = _plurals(word), _genitives(word)
     if genitives and word.endswith(("el", "er")):  # `Lehrern` is a dative, but `Mauern` a plural.
@@ -141,7 +209,7 @@ def _known_noun(word: str) -> NounForms:
 
 def _takes_only_en(word: str) -> bool:
     """The lexicon has `Zeitungs` and `Studente` too. `Dokument` is no man, as there is no `Dokumentin`."""
-    is_man = word.endswith(("ant", "ent", "ist")) and word + "in" in lexicon()
+    is_man = word.endswith(("ant", "ent", "ist")) and bool(lemma(word + "in"))
     return is_man or bool(_ONLY_EN.search(word))
 
 
@@ -155,8 +223,12 @@ def _genitives(word: str) -> tuple[str, ...]:
     return _confirmed(word, [word + "ses", word + "ens", word + "es"])[:1]
 
 
+def _with_umlaut(word: str) -> str:
+    return _LAST_BACK_VOWEL.sub(lambda vowel: _UMLAUTS[vowel[0]], word)
+
+
 def _plurals(word: str) -> tuple[str, ...]:
-    mutated = _LAST_BACK_VOWEL.sub(lambda vowel: _UMLAUTS[vowel[0]], word)
+    mutated = _with_umlaut(word)
     stems = () if _NO_PLURAL_IN_E.search(word) else (mutated, word, word + word[-1])
     # `Hunde` has the dative `Hunden`. `Kinde` has none, since it is an old singular.
     in_e = [stem + "e" for stem in stems if _confirmed(word, [stem + "en"])]
@@ -169,8 +241,36 @@ def _plurals(word: str) -> tuple[str, ...]:
 
 
 def _adjectives(word: str) -> list[str]:
-    stem = adjective_stem(word)
-    return [stem + ending for ending in _ADJECTIVE_ENDINGS] if stem else []
+    stem = declined_stem(word)
+    return [stem + ending for ending in ADJECTIVE_ENDINGS] if stem else []
+
+
+def declined_stem(word: str) -> str | None:
+    """As `adjective_stem`, but also for participles and for adjectives that the lexicon has no forms of."""
+    if stem := adjective_stem(word):
+        return stem
+    for stem in (word, regex.sub("e[mnrs]?$", "", word)):
+        verb = conjugation(lemma(stem) or "")
+        if stem in verb.participles if verb else _ADJECTIVE_SUFFIX.search(stem):
+            return None if conjugation(word) and lemma(word) == word else stem
+    return None
+
+
+def possible_adjective_forms(word: str) -> set[str]:
+    """With the comparative and the superlative. Just the word, if it is no adjective."""
+    stem = declined_stem(word)
+    if not stem:
+        return {word}
+    plain = word if len(word) <= len(stem) + 1 and word != stem + "e" else stem
+    degrees = {stem + "er", plain + "st", plain + "est"}
+    for ending, irregular in _IRREGULAR_DEGREES.items():
+        if plain.endswith(ending):
+            degrees = {plain.removesuffix(ending) + degree for degree in irregular}
+    mutated = [_with_umlaut(plain) + ending for ending in ("er", "st", "est")]
+    degrees |= {degree for degree in mutated if lemma(degree + "em") == plain}
+    declined = {start + ending for start in (stem, plain, *degrees) for ending in ADJECTIVE_ENDINGS}
+    plains = {word, plain} if lemma(plain) != word else {word}  # `leis` is not asked for by `leise`.
+    return plains | declined | {degree for degree in degrees if degree.endswith("er")}
 
 
 def adjective_stem(word: str) -> str | None:
@@ -186,27 +286,19 @@ def adjective_stem(word: str) -> str | None:
 
 
 def _verbs(word: str) -> list[str]:
-    """Whatever follows the regular pattern, which for a strong verb is little more than the present."""
-    if not word.endswith(("en", "eln", "ern")) or lexicon().get(word) != word:
+    """The forms that are written as one word."""
+    verb = conjugation(word)
+    if not verb or not (lemma(word) or word.endswith("ieren") or (verb.particle and lemma(verb.infinitive))):
         return []
-    stem = word.removesuffix("n").removesuffix("e")
-    joined = stem + "e" if regex.search("[dt]$|([^aeiouäöühlmnr]|ch)[mn]$", stem) else stem
-    second_person = joined + ("t" if joined.endswith(_SIBILANTS) else "st")
-    in_t, past = [joined + "t", *_infixed("ge", joined + "t")], [joined + "te", joined + "ten"]
-    others = [*_infixed("ge", word), regex.sub("e(?=l$)", "", stem) + "e", *past, second_person]
-    # The lexicon files a participle such as `entmutigt` under itself, as an adjective.
-    participles = [form for form in in_t if lexicon().get(form) == form] if _confirmed(word, past) else []
-    return [*_confirmed(word, in_t), *participles, *_confirmed(word, others + _infixed("zu", word))]
-
-
-def _infixed(infix: str, word: str) -> list[str]:
-    """At every place, since only the lexicon knows where a prefix ends: `ein|ge|kauft`."""
-    return [word[:cut] + infix + word[cut:] for cut in range(len(word))]
+    third, first, second = (verb.particle + form for form in verb.present[:3])
+    past = [verb.particle + form for form in verb.past[:2]]
+    as_adjective = [verb.participles[-1] + ending for ending in ("e", "en")]
+    return [third, *verb.participles, first, *past, second, verb.with_zu, *as_adjective]
 
 
 def _noun_phrases(before: list[str], word: str) -> list[str]:
     """Adjectives that agree with a noun, after any adverbs. A capital before the noun marks a name."""
-    stems = [adjective_stem(modifier) for modifier in before]
+    stems = [declined_stem(modifier) for modifier in before]
     ending = before[-1].removeprefix(stems[-1] or "")
     if not all(stems) or ending not in _SINGULAR_ENDINGS:
         return []

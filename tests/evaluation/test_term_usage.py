@@ -43,6 +43,34 @@ def test_occurrences_are_counted_as_whole_words(text, targets, count):
     assert count_terms([text], [terms(*targets)]) == Share(count, len(targets))
 
 
+@pytest.mark.parametrize(
+    ("text", "target", "countings"),
+    [
+        ("Zwei rote Autos", "rote", {"exact", "written", "forms"}),
+        ("Rote Autos fahren.", "rote", {"written", "forms"}),
+        ("Der Ko\u0308ter bellt.", "Köter", {"written", "forms"}),
+        ("Der Köter bellt.", "Ko\u0308ter", {"written", "forms"}),
+        ("Die Ventile klemmen.", "Ventil", {"forms"}),
+        ("Er tauscht es aus.", "austauschen", {"forms"}),
+        ("Das Rote Kreuz", "rot", set()),
+    ],
+)
+@pytest.mark.parametrize("counting", ["exact", "written", "forms"])
+def test_the_counting_decides_what_meets_a_term(text, target, countings, counting):
+    is_met = counting in countings
+    assert count_terms([text], [terms(target)], counting) == Share(is_met, 1)
+    assert (insert_missing([text], [terms(target)], counting=counting) == [text]) == is_met
+
+
+def test_a_capital_at_the_start_counts_by_default():
+    assert find_terms("Rote Autos", terms("rote")) == [(0, 4)]
+
+
+def test_the_order_of_dictionary_forms_is_compared():
+    example = Example("x", "Die Ventile der Pumpen", terms("Ventil", "Pumpe"))
+    assert in_reference_order(["Die Pumpenventile"], [example], "forms") == Share(0, 1)
+
+
 @given(phrases("abc", 7), st.lists(st.lists(phrases("abc", 2), min_size=1, max_size=2), max_size=4))
 def test_as_many_terms_are_found_as_by_trying_every_assignment(text, targets):
     def is_disjoint(spans):

@@ -1,14 +1,8 @@
-import sys
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from levt_jax.errors import LevtError
-from levt_jax.text import german
 from levt_jax.text.german import MAX_FORMS, inflected_forms
-
-pytest.importorskip("simplemma")
 
 
 @pytest.mark.parametrize(
@@ -35,10 +29,21 @@ pytest.importorskip("simplemma")
         "roter rote roten rotes rotem",
         "dunkel dunkle dunklen dunkler dunkles dunklem",
         "hoch hohe hohen hoher hohes hohem",
-        "arbeiten arbeitet gearbeitet arbeite arbeitete arbeiteten arbeitest",
-        "einkaufen einkauft eingekauft einkaufe einkaufte einkauften einkaufst einzukaufen",
+        "arbeiten arbeitet gearbeitet arbeite arbeitete arbeiteten arbeitest gearbeitete gearbeiteten",
+        "einkaufen einkauft eingekauft einkaufe einkaufte einkauften einkaufst einzukaufen eingekaufte "
+        "eingekauften",
         "entmutigen entmutigt entmutige entmutigte entmutigten entmutigst",
-        "gehen geht gehe gehst",
+        "anziehen anzieht angezogen anziehe anzog anzogen anziehst anzuziehen angezogene angezogenen",
+        "nehmen nimmt genommen nehme nahm nahmen nimmst genommene genommenen",
+        "übersetzen übersetzt übersetze übersetzte übersetzten",
+        "bereiten bereitet bereite bereitete bereiteten bereitest",
+        "gespeichert gespeicherte gespeicherten gespeicherter gespeichertes gespeichertem",
+        "Pumpe Pumpen",
+        "Feld Felder Feldern Feldes Felds",
+        "Kugellager Kugellagern Kugellagers",
+        "Dateityp Dateitypen Dateityps",
+        "Motor Motoren Motors",
+        "Angestellter Angestellte Angestellten Angestelltem",
     ],
 )
 def test_a_word_gives_its_forms_and_no_others(forms):
@@ -77,10 +82,3 @@ def test_any_term_comes_first_among_a_few_distinct_forms(parts):
     forms = inflected_forms(term := "".join(parts))
     assert forms[0] == term
     assert len(set(forms)) == len(forms) <= MAX_FORMS
-
-
-def test_a_missing_extra_is_explained(monkeypatch):
-    monkeypatch.setitem(sys.modules, "simplemma.strategies", None)
-    monkeypatch.setattr(german, "lexicon", german.lexicon.__wrapped__)
-    with pytest.raises(LevtError, match=r"pip install 'levt-jax\[lemmas\]'"):
-        inflected_forms.__wrapped__("")
