@@ -76,8 +76,14 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
         header = headers.get(domain) or min(headers.values(), key=lambda one: one.line, default=None)
         where = f"{name}, line {header.line if header else 1}"
         written = header.strings["msgstr"] if header else ""
-        check_language(where, "source", _field(written, "X-Source-Language"), source)
-        check_language(where, "target", _field(written, "Language"), target)
+        check_language(
+            where,
+            "source",
+            _field(written, "X-Source-Language"),
+            source,
+            _field(written, "Language") or target,
+        )
+        check_language(where, "target", _field(written, "Language"), target, source)
         has_plurals = any("msgid_plural" in entry.strings for entry in entries)
         completed, newline = _completed_header(written, target, encoding, has_plurals), newline_of(text)
         start = members[0].span[0] if domain != PoEntry.domain else 0

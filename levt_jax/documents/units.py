@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from levt_jax.errors import LevtError
 from levt_jax.text import languages
+from levt_jax.text.opus_mt import advice_for_pair
 from levt_jax.text.spans import Span
 
 REMARK = "levt: check this translation: "
@@ -65,12 +66,19 @@ def newline_of(text: str) -> str:
     return match[0] if match else "\n"
 
 
-def check_language(where: str, side: str, declared: str | None, language: str) -> None:
-    """Refuses a document that declares another language. `de_AT` and `de@formal` count as `de`."""
-    if declared and languages.primary(re.split("[.@]", declared)[0]) != languages.primary(language):
+def check_language(where: str, side: str, declared: str | None, language: str, other: str) -> None:
+    """Refuses a document that declares another language. `de_AT` and `de@formal` count as `de`.
+
+    `other` is the language of the document's other side, for naming a model that would do.
+    """
+    if not declared:
+        return
+    own, other = (re.split("[.@]", code)[0] for code in (declared, other))
+    if languages.primary(own) != languages.primary(language):
         raise LevtError(
             f"{where}: the {side} language is '{declared}', but the model's is '{language}'. "
-            "Choose a model for that language, or correct the file."
+            "Choose a model for that language, or correct the file. "
+            + (advice_for_pair(own, other) if side == "source" else advice_for_pair(other, own))
         )
 
 

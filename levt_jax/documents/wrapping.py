@@ -60,12 +60,14 @@ class Paragraph:
         width: The columns that the longest takes.
         indents: The columns at which the first and the last start.
         separator: The line break, with the indentation of a continuing line.
+        values: Each placeholder that has a line to itself, with the breaks before and after it.
     """
 
     joins: tuple[Edit, ...]
     width: int
     indents: tuple[int, int]
     separator: str
+    values: tuple[tuple[str, str, str], ...]
 
     def breaks(self, text: str, keep: Sequence[Span]) -> list[Edit]:
         """The edits that wrap a translation likewise, but never inside a span of `keep`.
@@ -78,11 +80,15 @@ class Paragraph:
         head = max([indent, *(gap.end() for gap in _COLUMN_GAP.finditer(text, indent))])
         spaces = re.compile(r" ++(?=\S)(?![-–—] )").finditer(text, head)
         gaps = [gap.span() for gap in spaces if not inside(gap.start(), keep)]
+        fixed: dict[Span, str] = {}
+        for value, before, after in self.values:
+            fixed |= {gap: before for gap in gaps if text.startswith(value, gap[1])}
+            fixed |= {gap: after for gap in gaps if text.endswith(value, 0, gap[0])}
 
         def chosen(width: int) -> list[Span]:
             breaks, shift = [], self.indents[0] - indent
             for gap, (word_end, _) in zip(gaps, [*gaps[1:], (len(text), 0)], strict=False):
-                if word_end + shift > width:
+                if gap in fixed or word_end + shift > width:
                     breaks.append(gap)
                     shift = self.indents[1] - gap[1]
             return breaks
@@ -93,9 +99,11 @@ class Paragraph:
         widest = self.width + max(8, self.width // 5)
         widest = min(widest, _TERMINAL_WIDTH) if self.width <= _TERMINAL_WIDTH else widest
         width = narrowest(len(self.joins))
-        if len(chosen(self.width)) in (len(self.joins), len(chosen(width))):
+        if fixed:
+            width = max(widest, _PROSE_WIDTH)
+        elif len(chosen(self.width)) in (len(self.joins), len(chosen(width))):
             width = self.width
-        return [Edit(gap, self.separator) for gap in chosen(width)]
+        return [Edit(gap, fixed.get(gap, self.separator)) for gap in chosen(width)]
 
 
 def paragraphs(text: str, language: str, indent: int = 0) -> list[Paragraph]:
@@ -110,7 +118,9 @@ def paragraphs(text: str, language: str, indent: int = 0) -> list[Paragraph]:
     for block in blocks:
         groups.append([block[0]])
         for index, row in enumerate(block[1:], 1):
-            if _continues(groups[-1], row, block[max(0, index - 2) : index + 2], language):
+            nearby = block[max(0, index - 2) : index + 2]
+            has_value = _is_value(block, index) or _is_value(block, index - 1)
+            if has_value or _continues(groups[-1], row, nearby, language):
                 groups[-1].append(row)
             else:
                 groups.append([row])
@@ -120,7 +130,23 @@ def paragraphs(text: str, language: str, indent: int = 0) -> list[Paragraph]:
 def _paragraph(text: str, rows: Sequence[_Row], language: str) -> Paragraph:
     joins = tuple(_join(above, below, language) for above, below in itertools.pairwise(rows))
     separator = text[rows[-2].span[1] : rows[-1].span[0]] if joins else ""
-    return Paragraph(joins, max(row.width for row in rows), (rows[0].indent, rows[-1].indent), separator)
+    values = tuple(
+        (row.text, text[rows[index - 1].span[1] : row.span[0]], text[row.span[1] : rows[index + 1].span[0]])
+        for index, row in enumerate(rows)
+        if _is_value(rows, index)
+    )
+    width = max(row.width for row in rows)
+    return Paragraph(joins, width, (rows[0].indent, rows[-1].indent), separator, values)
+
+
+def _is_value(rows: Sequence[_Row], index: int) -> bool:
+    """Whether a line holds only a placeholder, in the middle of a sentence: `The file`, `%s`, `is gone.`"""
+    if not 0 < index < len(rows) - 1 or not _PLACEHOLDER.fullmatch(
+        rows[index].text.strip("'\"‘’“”").rstrip("$)")
+    ):
+        return False
+    above, below = rows[index - 1].text, rows[index + 1].text
+    return above[-1].isalpha() and below[0].islower() and not (_stands_alone(below) or _LABEL.match(below))
 
 
 def _join(above: _Row, below: _Row, language: str) -> Edit:

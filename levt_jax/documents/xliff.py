@@ -122,8 +122,14 @@ class _Reader:
         source, target = (
             ("source-language", "target-language") if self._is_version_1 else ("srcLang", "trgLang")
         )
-        check_language(self._where(element), "source", element.get(source), self._source)
-        check_language(self._where(element), "target", element.get(target), self._target)
+        check_language(
+            self._where(element),
+            "source",
+            element.get(source),
+            self._source,
+            element.get(target) or self._target,
+        )
+        check_language(self._where(element), "target", element.get(target), self._target, self._source)
         return () if element.get(target) else (self._set(element, {target: self._target.replace("_", "-")}),)
 
     def _unit(self, segment: Element, scope: _Scope) -> Unit | None:
@@ -133,7 +139,7 @@ class _Reader:
             raise LevtError(f"{self._where(segment)}: the unit has no <source>. Export the file again.")
         source, target = sources[0], segment.find("{*}target")
         if target is not None:
-            check_language(self._where(target), "target", target.get(XML_LANG), self._target)
+            check_language(self._where(target), "target", target.get(XML_LANG), self._target, self._source)
         holder = target if self._is_version_1 else segment
         state = None if holder is None else holder.get("state", None if self._is_version_1 else "initial")
         if state in _SETTLED_STATES or segment.get("approved") == "yes":

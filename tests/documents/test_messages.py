@@ -130,6 +130,8 @@ def test_marks_and_wraps_reach_the_files(fill, msgfmt):
     [
         "Do you really want to turn~off the computer?",
         "Send~message",
+        "The file~'%s'~is gone.",
+        "No file\n%s\nTry another.",
         "The boat leaves from the~North Pier.\nBe there early.",
         "It sails when the tide, the wind and the crew allow,~Monday to Friday.",
         "First we load~the boat.\n\nThen we sail~away from here.",
@@ -166,6 +168,8 @@ def test_a_word_that_was_divided_is_joined():
     ("source", "translation", "expected"),
     [
         ("Send\nmessage", "Nachricht senden", "Nachricht\nsenden"),
+        ("The file\n  %s\nis gone.", "Die Datei %s ist leider weg.", "Die Datei\n  %s\nist leider weg."),
+        ("The file\n%s\nis gone.", "Es fehlt die Datei %s.", "Es fehlt die Datei\n%s."),
         ("Send\r\nmessage", "Nachricht senden", "Nachricht\r\nsenden"),
         ("Would you like to\nleave now?", "Jetzt gehen?", "Jetzt\ngehen?"),
         (
