@@ -1,7 +1,7 @@
 """Check a glossary and print its entries as source<TAB>target.
 
 Reads CSV, TSV, 'source = target' text, XLSX, TBX and TMX. Duplicates, conflicts and skipped rows are
-explained by line on standard error.
+explained by line on standard error, where forbidden targets are listed too.
 """
 
 import argparse
@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from levt_jax.glossary.notices import NoticeKind
+from levt_jax.glossary.notices import NoticeKind, quoted, remark
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_file
 
@@ -27,15 +27,20 @@ def run(args: argparse.Namespace) -> int:
     entries = contents.entries(wanted)
 
     counts: Counter[str] = Counter(entries=0, targets=0)
+    bans = []
     for entry in entries:
         # Bytes, so that the output is UTF-8 with LF whatever the platform and locale.
         sys.stdout.buffer.write("".join(f"{entry.source}\t{target}\n" for target in entry.targets).encode())
         counts.update(entries=1, targets=len(entry.targets))
+        if forbidden := entry.forbidden:
+            text = f"{quoted(entry.source)} must not be {' or '.join(map(quoted, forbidden))}."
+            bans.append(remark(text, next(row[0] for row in entry.rows if row[3])))
+            counts["forbidden targets"] += len(forbidden)
     sys.stdout.flush()
 
     for warning in contents.warnings_for(wanted):
         print(warning, file=sys.stderr)
-    for notice in sorted(entries.notices(), key=lambda notice: notice.line):
+    for notice in sorted([*entries.notices(), *bans], key=lambda notice: notice.line):
         print(notice.message(contents.name), file=sys.stderr)
         if notice.kind is not NoticeKind.REMARK:
             counts[notice.kind.value] += 1

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from levt_jax.errors import LevtError
 from levt_jax.glossary.entries import Entries, EntryRow
-from levt_jax.glossary.notices import Notice, NoticeKind
+from levt_jax.glossary.notices import Notice, NoticeKind, refusal
 from levt_jax.glossary.pairs import Pair
 
 
@@ -31,11 +31,17 @@ class Contents(abc.ABC):
     def _read(self, pair: Pair) -> Iterable[EntryRow | Notice]:
         """The rows of a chosen pair, and a notice for everything that is passed over."""
 
+    def rows(self, pair: Pair) -> Iterable[EntryRow | Notice]:
+        """The same, unchecked, for a file that consists of several such parts."""
+        return self._read(pair)
+
     def entries(self, wanted: Pair) -> Entries:
         """The entries of one pair, indexed once."""
         pair = self.choose(wanted) if self.languages else Pair()
         if pair not in self._entries:
             entries = Entries(self._read(pair))
+            if entries.refused:
+                raise refusal(entries.refused, self.name)
             if not entries:
                 for kind, line, cause in entries.notices():
                     if kind is NoticeKind.SKIPPED:

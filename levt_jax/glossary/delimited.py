@@ -13,6 +13,7 @@ from levt_jax.glossary.header import find_header
 _SEPARATORS = "\t,;|="
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[\t,;| ]*', re.IGNORECASE)
 _SPACE_AFTER_QUOTE = r'(?<=[^"{0}])" +(?=[{0}]|$)'
+_ARTICLE_AFTER_NOUN = re.compile(r", (der|die|das)\b")
 
 _Records = Iterator[tuple[int, list[str]]]
 
@@ -51,7 +52,7 @@ def _grid(records: _Records, separator: str | None, name: str) -> Grid:
     for line, cells in records:
         if len(cells) > limits.MAX_COLUMNS:
             limits.check(len(cells), limits.MAX_COLUMNS, "columns", f"{name}, line {line}")
-        if any(map(str.strip, cells)):
+        if cells and (cells[0].strip() or any(map(str.strip, cells))):
             lines.append(line)
             rows.append(tuple(cells))
     return Grid(tuple(lines), tuple(rows), separator)
@@ -88,6 +89,7 @@ def _equations(lines: Iterable[str]) -> _Records:
 def _guess_separator(lines: list[str], name: str) -> str:
     """The one that splits the most lines. Where several tie, a tab or a header settles it."""
     sample = [line[:10_000] for line in itertools.islice(filter(str.strip, lines), SAMPLED_ROWS)]
+    sample = [_ARTICLE_AFTER_NOUN.sub("", line) for line in sample]
     splits = {separator: [_split(line, separator) for line in sample] for separator in _SEPARATORS}
     scores = {separator: sum(len(cells) > 1 for cells in rows) for separator, rows in splits.items()}
     best = [separator for separator in _SEPARATORS if scores[separator] == max(scores.values())]

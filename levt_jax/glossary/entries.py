@@ -9,12 +9,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from levt_jax.glossary.limits import MAX_TERM_LENGTH
-from levt_jax.glossary.notices import Notice, NoticeKind, quoted, skipped
+from levt_jax.glossary.notices import Notice, NoticeKind, quoted, refused, skipped
 from levt_jax.glossary.spelling import fold, normalise
 
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff\N{SOFT HYPHEN}"
 _LINE_BREAK = re.compile("[\n\r\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]")
+# UTF-8 that was read as Latin-1, Windows-1252 or Mac Roman. `NESCAFÉ®` and `groß…` only resemble it.
+_LATER_BYTE = "[\x80-\xbf" + bytes(range(0x80, 0xA0)).decode("cp1252", errors="ignore") + "]"
+_GARBLED = re.compile(
+    "[ÂÃ]~|â€|[ÄÅ]~[a-z]|[a-z][ÄÅ]~|[ÎÏÐÑØÙ]~[ÎÏÐÑØÙ]~|[ã-í]~~[ã-í]~~|ï¿½|√[§∂ºüÑñú©®†]".replace(
+        "~", _LATER_BYTE
+    )
+)
+_SIGN_OF_DAMAGE = re.compile(f"[\ufffd√{_LATER_BYTE[1:]}")
 
 
 TermGender = Literal["m", "f", "n"]
@@ -74,6 +82,7 @@ class Entries:
 
     Attributes:
         keys: The key of each row, sorted.
+        refused: The rows that make the file unusable.
     """
 
     def __init__(self, items: Iterable[EntryRow | Notice]) -> None:
@@ -85,10 +94,11 @@ class Entries:
                 self._reading_notices.append(row)
             else:
                 rows.append(row)
-        self._keys_as_read = tuple(fold(normalise(row[1])) for row in rows)
+        self.refused = [notice for notice in self._reading_notices if notice.kind is NoticeKind.REFUSED]
+        self._keys_as_read = tuple(map(fold, map(normalise, map(operator.itemgetter(1), rows))))
         order = sorted(range(len(rows)), key=self._keys_as_read.__getitem__)
-        self.keys = tuple(self._keys_as_read[index] for index in order)
-        self._rows = tuple(rows[index] for index in order)
+        self.keys = tuple(map(self._keys_as_read.__getitem__, order))
+        self._rows = tuple(map(rows.__getitem__, order))
 
     def __bool__(self) -> bool:
         return bool(self.keys)
@@ -122,9 +132,10 @@ def _gathered(rows: Iterable[EntryRow]) -> list[Entry]:
 
 def _repetitions(entry: Entry) -> Iterator[Notice]:
     """What each later row of a file repeats or adds."""
-    (first_line, _, first_targets, *_), *later = entry.rows
-    if not first_line or not later:
+    rows = [row for row in entry.rows if row[0] and row[2]]
+    if len(rows) < 2:
         return
+    (first_line, _, first_targets, *_), *later = rows
     source, first = quoted(entry.source), f"{quoted(first_targets[0])} on line {first_line}"
     lines = dict.fromkeys(first_targets, first_line)
     for line, _, targets, *_ in later:
@@ -139,29 +150,35 @@ def _repetitions(entry: Entry) -> Iterator[Notice]:
 
 def checked(row: EntryRow) -> EntryRow | Notice:
     """The row without padding around its terms, or why it cannot be used."""
-    line, source, targets, forbidden = row[:4]
-    if len(targets) == 1 and _is_plain(source) and _is_plain(targets[0]):
+    targets = row[2]
+    if len(targets) == 1 and not row[3] and _are_plain(row[1], targets[0]):
         return row
+    line, source, _, forbidden = row[:4]
     source = _trimmed(source)
-    targets = tuple(filter(None, map(_trimmed, targets)))
+    targets, forbidden = (tuple(filter(None, map(_trimmed, terms))) for terms in (targets, forbidden))
+    terms = (*targets, *forbidden)
     if not source:
-        return skipped(line, f"{quoted(targets[0])} has no source term." if targets else "it has no terms.")
-    if not targets:
-        return skipped(
-            line, f"{quoted(source)} has {'only deprecated targets' if forbidden else 'no target'}."
-        )
-    if fault := _fault((source, *targets)):
-        return skipped(line, fault)
-    return (line, source, targets, forbidden, row[4]) if len(row) == 5 else (line, source, targets, forbidden)
+        return skipped(line, f"{quoted(terms[0])} has no source term." if terms else "it has no terms.")
+    if not terms:
+        return skipped(line, f"{quoted(source)} has no target.")
+    if len(longest := max(source, *terms, key=len)) > MAX_TERM_LENGTH:
+        return skipped(line, f"{quoted(longest)} is longer than {MAX_TERM_LENGTH:,} characters.")
+    if fault := _fault((source, *terms)):
+        return refused(line, fault)
+    if len(row) == 5:
+        return line, source, targets, forbidden, row[4]
+    return line, source, targets, forbidden
 
 
-def _is_plain(term: str) -> bool:
-    """A quick test that nearly every term passes: it has nothing to trim and no fault."""
+def _are_plain(source: str, target: str) -> bool:
+    """A quick test that nearly every row passes: its terms have nothing to trim and no fault."""
+    both = source + target
     return (
-        0 < len(term) <= MAX_TERM_LENGTH
-        and term.isprintable()
-        and term == term.strip()
-        and "\ufffd" not in term
+        "" != source == source.strip()
+        and "" != target == target.strip()
+        and len(both) <= MAX_TERM_LENGTH
+        and both.isprintable()
+        and (both.isascii() or not _SIGN_OF_DAMAGE.search(both))
     )
 
 
@@ -171,8 +188,11 @@ def _trimmed(term: str) -> str:
 
 def _fault(terms: Sequence[str]) -> str | None:
     for term in terms:
-        if len(term) > MAX_TERM_LENGTH:
-            return f"{quoted(term)} is longer than {MAX_TERM_LENGTH:,} characters."
+        if garbled := _GARBLED.search(term):
+            return (
+                f"{quoted(term)} is garbled: {garbled[0]!r} is UTF-8 that was read in another encoding. "
+                "Type it again, or export the file again as UTF-8."
+            )
         if _LINE_BREAK.search(term):
             return f"{quoted(term)} holds a line break. Give each term a row of its own."
         if _CONTROL.search(term):

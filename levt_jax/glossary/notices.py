@@ -2,10 +2,13 @@
 
 import enum
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from levt_jax.errors import LevtError
+
 _SHOWN_OF_A_KIND = 5
+_SHOWN_IN_AN_ERROR = 20
 _QUOTED_LENGTH = 60
 
 
@@ -14,6 +17,7 @@ class NoticeKind(enum.Enum):
 
     REMARK = "remarks"
     SKIPPED = "skipped rows"
+    REFUSED = "rows to correct"
     DUPLICATE = "duplicates"
     CONFLICT = "conflicts"
 
@@ -38,6 +42,19 @@ def remark(text: str, line: int = 0) -> Notice:
 
 def skipped(line: int, cause: str) -> Notice:
     return Notice(NoticeKind.SKIPPED, line, cause)
+
+
+def refused(line: int, cause: str) -> Notice:
+    """A row that could mean several things, or is damaged. The file is not used until it is corrected."""
+    return Notice(NoticeKind.REFUSED, line, cause)
+
+
+def refusal(notices: Sequence[Notice], name: str) -> LevtError:
+    """One error for all such rows, so that they can be corrected at one go."""
+    messages = [notice.message(name) for notice in notices[:_SHOWN_IN_AN_ERROR]]
+    if len(notices) > len(messages):
+        messages.append(f"{len(notices):,} {NoticeKind.REFUSED.value} in all.")
+    return LevtError("\n".join(messages))
 
 
 def quoted(text: str) -> str:

@@ -9,9 +9,12 @@ from levt_jax.files import GZIP_MAGIC, read_at_most
 from levt_jax.glossary import limits
 from levt_jax.glossary.contents import Contents
 from levt_jax.glossary.delimited import read_delimited
+from levt_jax.glossary.notices import quoted
+from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.spreadsheet import read_spreadsheet
 from levt_jax.glossary.table import read_table
 from levt_jax.glossary.termbase import read_termbase
+from levt_jax.glossary.workbook import read_workbook
 from levt_jax.text.encoding import decode_or_guess, evident_encoding, signs_of_garbling
 from levt_jax.text.safe_xml import decode_xml
 
@@ -20,6 +23,8 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _XML = re.compile(r"[\s\ufeff]*<(\?xml|!--|!DOCTYPE|(\w+:)?(martif|tbx|tmx|html)\b)", re.IGNORECASE)
 _JSON = re.compile(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*[\[{]\s*")')
 _XML_SUFFIXES = (".tbx", ".tmx", ".xml")
+_READ_AT_ONCE = 1 << 20
+"""A smaller file in two languages is refused on loading. Others are, once the pair is known."""
 
 
 def read_file(path: Path, encoding: str | None = None) -> Contents:
@@ -37,8 +42,9 @@ def read_bytes(data: bytes, name: str, encoding: str | None = None) -> Contents:
     if data.startswith(_OLD_OFFICE):
         raise LevtError(f"{name} is an XLS workbook, or has a password. Save it as XLSX or CSV, without one.")
     if data.startswith(_ZIP):
-        grid, warnings = read_spreadsheet(data, name)
-        contents = read_table(grid, name)
+        sheets, hidden = read_spreadsheet(data, name)
+        contents = read_workbook(sheets, name)
+        warnings = tuple(f"{name}: the hidden sheet {quoted(title)} is not read." for title in hidden)
     elif _is_xml(data, name):
         text = decode_xml(data, name, encoding)
         contents, warnings = read_termbase(text, name), signs_of_garbling(text, name)
@@ -47,7 +53,9 @@ def read_bytes(data: bytes, name: str, encoding: str | None = None) -> Contents:
         if _JSON.match(text):
             raise LevtError(f"{name} is JSON. Save the glossary as CSV, TSV, XLSX, TBX or TMX.")
         contents = read_table(read_delimited(text, name), name)
-    contents.warnings = warnings
+    contents.warnings += warnings
+    if len(contents.languages) <= 2 and len(data) < _READ_AT_ONCE:
+        contents.entries(Pair())
     return contents
 
 

@@ -1,6 +1,7 @@
 """Reading the cells of an XLSX workbook, which is a zip archive of XML and can be a bomb in either."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections import Counter
@@ -9,7 +10,6 @@ from typing import Any
 from levt_jax.errors import LevtError
 from levt_jax.glossary import limits
 from levt_jax.glossary.grid import Cells, Grid, filled
-from levt_jax.glossary.header import find_header
 from levt_jax.glossary.notices import quoted
 from levt_jax.text import safe_xml
 
@@ -18,24 +18,26 @@ _MAX_SHEETS = 100
 _WORKBOOK_LIMITS = {"rows": limits.MAX_ROWS, "cells": limits.MAX_CELLS, "characters": limits.MAX_BYTES}
 _XML_PARTS = (".xml", ".rels")
 _UNFORMATTED = {"General", "0", "@"}
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
+_RESPELT = {
+    # Strict Open XML is the usual format under other namespaces, which openpyxl does not know.
+    b"purl.oclc.org/ooxml/spreadsheetml/main": b"schemas.openxmlformats.org/spreadsheetml/2006/main",
+    b"purl.oclc.org/ooxml/officeDocument/": b"schemas.openxmlformats.org/officeDocument/2006/",
+    # openpyxl undoes this one escape, after which the text that it protects looks like another.
+    b"_x005F_": b"_x005f_",
+}
 
 
-def read_spreadsheet(data: bytes, name: str) -> tuple[Grid, tuple[str, ...]]:
-    """The first visible sheet with a header, or else with anything; and a warning about the others."""
+def read_spreadsheet(data: bytes, name: str) -> tuple[dict[str, Grid], list[str]]:
+    """The visible sheets that hold anything, by title; and the titles of the hidden ones."""
     try:
-        sheets = _sheets(_vetted(data, name), name)
+        return _sheets(_vetted(data, name), name)
     except (LevtError, MemoryError):
         raise
     except Exception as error:  # Neither zipfile nor openpyxl limits what it raises for a damaged file.
         raise LevtError(
             f"{name} is damaged or not an XLSX workbook. Save it again as XLSX or CSV."
         ) from error
-    if not sheets:
-        return Grid([], []), ()
-    chosen = min(sheets, key=lambda title: find_header(sheets[title].rows) is None)
-    if others := ", ".join(quoted(title) for title in sheets if title != chosen):
-        return sheets[chosen], (f"{name}: only the sheet {quoted(chosen)} is read, not {others}.",)
-    return sheets[chosen], ()
 
 
 def _vetted(data: bytes, name: str) -> io.BytesIO:
@@ -52,6 +54,8 @@ def _vetted(data: bytes, name: str) -> io.BytesIO:
             with archive.open(part) as stream:
                 content = stream.read(part.file_size)
             _check_part(content, filename, f"{name}, part {quoted(filename)}")
+            for written, known in _RESPELT.items():
+                content = content.replace(written, known)
             vetted.writestr(filename, content)
     return copy
 
@@ -65,8 +69,7 @@ def _check_part(content: bytes, filename: str, where: str) -> None:
             limits.check(len(element.findall(".//{*}sheet")), _MAX_SHEETS, "sheets", where)
 
 
-def _sheets(archive: io.BytesIO, name: str) -> dict[str, Grid]:
-    """The visible sheets that hold anything, by title."""
+def _sheets(archive: io.BytesIO, name: str) -> tuple[dict[str, Grid], list[str]]:
     import openpyxl  # Slow to import, and most glossaries are text.
 
     seen: Counter[str] = Counter()
@@ -74,7 +77,8 @@ def _sheets(archive: io.BytesIO, name: str) -> dict[str, Grid]:
         workbook = openpyxl.load_workbook(archive, read_only=True, data_only=True, keep_links=False)
         visible = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
         grids = {sheet.title: _grid(sheet, seen, name) for sheet in visible}
-    return {title: grid for title, grid in grids.items() if grid.rows}
+    hidden = [sheet.title for sheet in workbook.worksheets if sheet.title not in grids]
+    return {title: grid for title, grid in grids.items() if grid.rows}, hidden
 
 
 def _grid(sheet: Any, seen: Counter[str], name: str) -> Grid:
@@ -96,7 +100,11 @@ def _grid(sheet: Any, seen: Counter[str], name: str) -> Grid:
 
 
 def _text(cell: Any) -> str:
-    return "" if cell.value is None else str(cell.value)
+    """What is struck through counts as deleted. A carriage return is stored as `_x000D_`."""
+    if cell.value is None or (cell.has_style and cell.font.strike):
+        return ""
+    text = str(cell.value)
+    return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text) if "_x" in text else text
 
 
 def _as_typed(cell: Any) -> bool:

@@ -95,6 +95,29 @@ _NAMES = {
     "zu": "zul zulu",
 }
 
+# Regions as glossaries' headers spell them out, for the languages that differ most between them.
+_REGION_NAMES = {
+    "at": "austria, austrian, österreich",
+    "au": "australia, australian",
+    "be": "belgium, belgien, belgique",
+    "br": "brazil, brazilian, brasil",
+    "ca": "canada, canadian, kanada",
+    "ch": "switzerland, swiss, schweiz, schweizer, suisse",
+    "cn": "china, prc",
+    "de": "germany, deutschland",
+    "es": "spain, españa",
+    "fr": "france, frankreich",
+    "gb": "uk, united kingdom, great britain, british",
+    "it": "italy, italia",
+    "mx": "mexico, mexican",
+    "nl": "netherlands",
+    "pt": "portugal",
+    "tw": "taiwan",
+    "us": "usa, united states, american",
+}
+# Elsewhere the main region has the language's own code, as in `de-DE`. Portuguese has two.
+_MAIN_REGIONS = {"en": ("us",), "pt": (), "sv": ("se",), "zh": ("cn", "hans", "hans-cn")}
+
 _CODE = re.compile(r"([a-z]{2,3})((?:[-_][a-z]{4})?(?:[-_](?:[a-z]{2}|\d{3}))?)")
 _QUALIFIED = re.compile(r"([^(\[]+)[(\[]([^()\[\]]+)[)\]]")
 
@@ -105,6 +128,7 @@ def _plain(name: str) -> str:
 
 
 _CODES = {_plain(name): code for code, names in _NAMES.items() for name in (code, *names.split())}
+_REGIONS = {_plain(name): code for code, names in _REGION_NAMES.items() for name in names.split(",")}
 
 
 def identify(label: str) -> str | None:
@@ -118,7 +142,11 @@ def identify(label: str) -> str | None:
         qualifier = qualified[2]
         if (inner := identify(qualifier)) and matches(inner, language):  # German (de-CH)
             return inner
-        return identify(f"{language}-{qualifier.replace('uk', 'gb')}") or language  # English (US)
+        return identify(f"{language}-{_REGIONS.get(qualifier, qualifier)}") or language  # English (US)
+    words = re.split("[-_ ]+", label)
+    for name, region in ((words[0], words[1:]), (words[-1], words[:-1])):  # German_Austria, Swiss German
+        if name in _CODES and " ".join(region) in _REGIONS:
+            return f"{_CODES[name]}-{_REGIONS[' '.join(region)]}"
     return None
 
 
@@ -138,7 +166,16 @@ def matches(first: str, second: str) -> bool:
     return language == other and (set(these) <= set(those) or set(those) <= set(these))
 
 
+def is_main_variety(label: str) -> bool:
+    """Whether it names the region that the language alone is taken to mean: `de-DE`, but not `de-CH`."""
+    language, _, region = tag(label).partition("-")
+    return region in _MAIN_REGIONS.get(language, (language,))
+
+
 def closest(wanted: str, offered: Iterable[str]) -> list[str]:
-    """Those on offer that match: the very same first, then the more general, then as they came."""
+    """Those on offer that match: the very same first, then the more general, then the main variety."""
     matching = [label for label in offered if matches(wanted, label)]
-    return sorted(matching, key=lambda label: (tag(label) != tag(wanted), tag(label).count("-")))
+    return sorted(
+        matching,
+        key=lambda label: (tag(label) != tag(wanted), tag(label).count("-"), not is_main_variety(label)),
+    )

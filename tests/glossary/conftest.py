@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from levt_jax.glossary.entries import Entry
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_file
 
@@ -27,3 +28,14 @@ def entries_of() -> Callable[..., dict[str, list[str]]]:
         return {entry.source: [*entry.targets] for entry in read_file(path).entries(Pair(source, target))}
 
     return entries_of
+
+
+@pytest.fixture
+def entry_of() -> Callable[..., Entry]:
+    """Reads a file's only entry."""
+
+    def entry_of(path: Path, source: str = "en", target: str = "de") -> Entry:
+        (entry,) = read_file(path).entries(Pair(source, target))
+        return entry
+
+    return entry_of

@@ -30,6 +30,13 @@ def test_languages_and_encoding_can_be_named(write, capsys):
     assert capsys.readouterr().out == "łódź\tBoot\n"
 
 
+def test_forbidden_targets_are_listed(write, capsys):
+    run(write("en,de,status\ncar,Auto,\ncar,Karre,deprecated\n"))
+    output, errors = capsys.readouterr()
+    assert output == "car\tAuto\n"
+    assert "line 3: 'car' must not be 'Karre'." in errors and "forbidden targets: 1" in errors
+
+
 def test_every_notice_is_listed(write, capsys):
     run(write("dog,Hund\n" * 21))
     assert capsys.readouterr().err.count("repeats line 1") == 20

@@ -93,7 +93,7 @@ def test_a_variety_chosen_at_loading_is_kept(write):
     path = write("en,de-DE,de-CH\nstreet,Straße,Strasse\n")
     swiss = Glossary.load(path, target="de-CH").for_languages("en", "de")
     assert (targets(swiss, "street"), swiss.warnings) == (["Strasse"], ())
-    assert "Only column 2 is used" in Glossary.load(path).for_languages("en", "de").warnings[0]
+    assert targets(Glossary.load(path).for_languages("en", "de"), "street") == ["Straße"]
 
 
 def test_many_warnings_are_abridged(write):

@@ -123,8 +123,8 @@ def read_or_refuse(data):
             assert all(isinstance(warning, str) for warning in contents.warnings_for(wanted))
             assert all(notice.text for notice in entries.notices())
             for entry in entries:
-                assert entry.targets
-                for term in (entry.source, *entry.targets):
+                assert entry.targets or entry.forbidden
+                for term in (entry.source, *entry.targets, *entry.forbidden):
                     assert term.strip() == term and len(term.splitlines()) == 1 and "\t" not in term
 
 
@@ -167,6 +167,12 @@ CELLS = [
     "term",
     "sourceLang",
     "targetLang",
+    "status",
+    "de_status",
+    "DNT",
+    "yes",
+    "deprecated",
+    "das Tor (n)",
 ]
 TABLES = st.lists(st.lists(st.sampled_from(CELLS), max_size=5).map(",".join), max_size=5).map("\n".join)
 

@@ -39,6 +39,9 @@ SAME_AS_CLEAN = {
     "languages first": beside("EN\tDE\t{}\t{}"),
     "empty margins": beside("\t{}\t{}\t\t"),
     "padding": beside(' "{}" , "\u200b{}\u00a0" '),
+    "a bare Term column": "Term\tGerman\n" + TABS,
+    "regions spelt out": "English_United_States\tSwiss German\tGerman_Germany\n" + beside("{}\tx\t{}"),
+    "notes without a header": beside("{}\t{}\tas it is written in our manuals\t2024-02-01"),
     "joined files": "en,de\ndog,Hund\nen,de\n" + COMMAS.partition("\n")[2],
     "gzip": gzip.compress(TABS.encode(), mtime=0),
 }
@@ -60,6 +63,79 @@ def test_a_conflict_gives_alternatives_and_both_line_numbers(write, entries_of):
     conflict, duplicate = Glossary.load(path).warnings
     assert "line 9: 'bank' is 'Ufer' here and 'Bank' on line 2" in conflict
     assert "line 10: 'dog' = 'Hund' repeats line 1" in duplicate
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("en,de\ndog,Hund\nbolt,Bolzen, M8\n", "line 3: one ',' too many"),
+        ("dog;Hund\ndoor;Tür\nred; big;rot\n", "line 3: one ';' too many"),
+        ("pump,noun,Pumpe\n", "line 1: cannot tell which columns"),
+        ("pump,n,Pumpe\nrun,v,laufen\n", "line 1: cannot tell which columns"),
+        ("\ndog\tanimal\tHund\ndoor\thouse\tTür\n", "line 2: cannot tell which columns"),
+        ("en,de\ndog,Hund\ncat,#N/A\n", "line 3: '#N/A' is a spreadsheet's error"),
+        ("dog;Hund\n#BEZUG!;Katze\n", "line 2: '#BEZUG!' is a spreadsheet's error"),
+        ("en,de,status\ncat,#DIV/0!,approved\n", "line 2: '#DIV/0!' is a spreadsheet's error"),
+        ('dog,Hund\ncat,"Katze\nKater"', "line 2: .* holds a line break"),
+        ("dog,Hund\ncat,\x1b[31mKatze", "line 2: .* control character"),
+        ("dog,Hund\nbear,B\ufffdr", "line 2: .* a damaged one"),
+        ("en,de,status\ncar,Karre,ask Anna\n", "line 2: the status 'ask Anna' is not known"),
+        ("en,de,DNT\nAcme,,perhaps\n", "line 2: 'perhaps' does not say whether to translate"),
+    ],
+)
+def test_a_row_whose_meaning_is_in_doubt_is_refused_on_loading(content, cause, write):
+    with pytest.raises(LevtError, match=rf"terms\.csv, {cause}"):
+        Glossary.load(write(content))
+
+
+@pytest.mark.parametrize("term", ["Tür", "Maß", "Übung", "łódź", "дверь", "自転車", "o’clock"])
+@pytest.mark.parametrize("encoding", ["cp1252", "latin-1"])
+def test_a_garbled_term_is_refused(term, encoding, write):
+    garbled = term.encode().decode(encoding, errors="replace")
+    with pytest.raises(LevtError, match=r"line 2: .* (is garbled|damaged)"):
+        Glossary.load(write(f"dog,Hund\nword,{garbled}\n"))
+
+
+@pytest.mark.parametrize("term", ["CAFÉ®", "„groß“", "Fuß…", "SÃO", "Ä–Z", "√2", "Âge", "#NV!x", "#1"])
+def test_a_term_that_only_resembles_damage_is_read(term, write, entries_of):
+    assert entries_of(write(f"word,{term}\n")) == {"word": [term]}
+
+
+def test_all_faulty_rows_are_named_at_once(write):
+    with pytest.raises(LevtError, match=r"(?s)line 1: .*line 2: .*30 rows to correct in all"):
+        Glossary.load(write("dog,#N/A\n" * 30))
+
+
+REGIONS = {
+    "columns": "en,de-CH,de-DE\nbike,Velo,Fahrrad\ndog,,Hund\n",
+    "names": "English,German (Switzerland),German (Germany)\nbike,Velo,Fahrrad\ndog,,Hund\n",
+    "a general column": "en,de_CH,de\nbike,Velo,Fahrrad\ndog,,Hund\n",
+    "rows": "bike,Velo,en,de-CH\nbike,Fahrrad,en,de-DE\ndog,Hund,en,de-DE\n",
+}
+
+
+@pytest.mark.parametrize("layout", REGIONS)
+def test_the_region_wins_and_the_main_variety_fills_its_gaps(layout, write, entries_of):
+    path = write(REGIONS[layout])
+    assert entries_of(path, "en", "de_CH") == {"bike": ["Velo"], "dog": ["Hund"]}
+    for target in ("de", "de-DE", "de-AT"):
+        assert entries_of(path, "en", target) == {"bike": ["Fahrrad"], "dog": ["Hund"]}
+
+
+def test_no_other_region_stands_in(write, entries_of):
+    path = write("en,de-AT,de-CH\nbike,Radl,Velo\n")
+    with pytest.raises(LevtError, match=r"has terms in 'de-at', 'de-ch'\. Name one"):
+        entries_of(path, "en", "de")
+    with pytest.raises(LevtError, match="no terms in 'de-DE'"):
+        entries_of(path, "en", "de-DE")
+    with pytest.raises(LevtError, match="no terms in 'zh-TW'"):
+        entries_of(write("en,zh-CN\nbike,自行车\n"), "en", "zh-TW")
+
+
+def test_every_variety_of_the_source_is_matched(write, entries_of):
+    path = write("en-US,en-GB,de\ntruck,lorry,Lastwagen\n")
+    assert entries_of(path) == {"truck": ["Lastwagen"], "lorry": ["Lastwagen"]}
+    assert entries_of(path, "en-US", "en-GB") == {"truck": ["lorry"]}
 
 
 def test_rows_for_other_languages_are_skipped_and_counted(write, entries_of):
@@ -102,10 +178,7 @@ def test_quotes_between_tabs_are_kept_unless_they_follow_excel(write, entries_of
     [
         ("cat", "'cat' has no target"),
         (",Katze", "'Katze' has no source"),
-        ("red, big,rot", "one ',' too many"),
-        ('cat,"Katze\nKater"', "holds a line break"),
-        ("cat,\x1b[31mKatze", "control character"),
-        ("bear,B\ufffdr", "a damaged one"),
+        ("cat,TBD", "'cat' has no target"),
         ("cat," + "a" * 1001, "longer than 1,000"),
     ],
 )
@@ -120,23 +193,22 @@ def test_a_bad_row_is_skipped_and_explained_by_line(row, cause, write):
 @pytest.mark.parametrize(
     ("content", "doubt"),
     [
-        ("dog,Hund,animal\ndoor,Tür,house\n", "the first two columns are used"),
         ("English,Klingon\ndog,targh\n", "line 1: read as an entry"),
         ("dog\tHund\tKöter\ndoor\tTür\n", "line 1: 'Köter' stands beyond the last column"),
         ("cat,Katze\nen,de\ndog,Hund\n", "line 1: skipped: it stands above the header"),
-        ("door,TÃ¼r\n", "line 1: 'Ã¼' looks like UTF-8"),
+        ("en,de,fr\nkey,Taste,clÃ©\n", "line 2: 'Ã©' looks like UTF-8"),
         ("", "has no entries"),
     ],
 )
 def test_a_doubtful_reading_warns(content, doubt, write):
-    (warning,) = Glossary.load(write(content)).warnings
+    (warning,) = Glossary.load(write(content)).for_languages("en", "de").warnings
     assert doubt in warning
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("dog;Hund, der\ndoor;Tür, die\n", "both ',' and ';' could separate"),
+        ("dog;Hund, groß\ndoor;Tür, rot\n", "both ',' and ';' could separate"),
         ("1,dog,Hund\n2,door,Tür\n", "cannot tell which columns"),
         ("1,en,de,dog,Hund\n2,en,de,door,Tür\n", "cannot tell which columns"),
         ("id,sourceLang,targetLang,targetString\n1,en,de,Hund\n2,en,de,Tür\n", "cannot tell which columns"),

@@ -65,21 +65,88 @@ def test_a_later_glossary_lifts_the_ban_with_the_entry(write):
     assert (match.constraint.target, match.forbidden) == ("Töle", ())
 
 
-def test_a_deprecated_term_is_no_target_even_if_it_is_the_only_one(write):
-    path = write(termbase("TBX 2", {"en": [("dog", "admitted")], "de": [("Töle", "deprecated")]}))
-    with pytest.raises(LevtError, match="'dog' has only deprecated targets"):
-        Glossary.load(path, source="en", target="de")
+def test_a_ban_holds_even_if_the_concept_has_no_other_target(write, entry_of):
+    entry = entry_of(write(termbase("TBX 2", {"en": [("dog", "admitted")], "de": [("Töle", "deprecated")]})))
+    assert (entry.targets, entry.forbidden) == ((), ("Töle",))
 
 
-def test_the_closest_variety_of_the_target_language_comes_first(write, entries_of):
+def section(language, term, inside=""):
+    return f'<langSet xml:lang="{language}"><tig><term>{term}</term>{inside}</tig></langSet>'
+
+
+def flagged(flags, content):
+    return MARTIF.replace("<termEntry>", f'<termEntry weblate-flags="{flags}">').format(content)
+
+
+NOT_NEEDED = '<descrip type="Translation needed">No</descrip>'
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        MARTIF.format(NOT_NEEDED + section("en", "Acme")),
+        MARTIF.format(section("en", "Acme", NOT_NEEDED) + section("de", "")),
+        MARTIF.format(section("en", "Acme") + section("de", "", NOT_NEEDED)),
+        MARTIF.format(
+            '<descripGrp><descrip type="translatable">no</descrip></descripGrp>' + section("en", "Acme")
+        ),
+        MARTIF.format(section("en", "Acme", '<termNote type="doNotTranslate">true</termNote>')),
+        flagged("terminology, read-only", section("en", "Acme") + section("de", "Gipfel")),
+    ],
+)
+def test_a_term_that_needs_no_translation_is_kept(document, write, entry_of):
+    entry = entry_of(write(document))
+    assert (entry.source, entry.targets, entry.part_of_speech) == ("Acme", ("Acme",), "name")
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        '<termNote type="normativeAuthorization">deprecatedTerm</termNote>',
+        '<termNote type="status">Approved</termNote><termNote type="forbidden">true</termNote>',
+        '<termNote type="administrativeStatus">not recommended</termNote>',
+        '<descrip type="Status">Verboten</descrip>',
+    ],
+)
+def test_other_tools_marks_forbid_a_target(mark, write, entry_of):
+    entry = entry_of(write(MARTIF.format(section("en", "car") + section("de", "Karre", mark))))
+    assert (entry.targets, entry.forbidden) == ((), ("Karre",))
+
+
+def test_weblates_flag_forbids_a_target(write, entry_of):
+    assert entry_of(write(flagged("forbidden", section("en", "car") + section("de", "Karre")))).forbidden == (
+        "Karre",
+    )
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        '<termNote type="partOfSpeech">Noun</termNote><termNote type="grammaticalGender">NEUTER</termNote>',
+        "<min:partOfSpeech>noun</min:partOfSpeech>"
+        '<b:grammaticalGender xmlns:b="b">neuter</b:grammaticalGender>',
+    ],
+)
+def test_gender_and_part_of_speech_are_read(fields, write, entry_of):
+    feminine = '<termNote type="grammaticalGender">feminine</termNote>'
+    path = write(
+        TBX3.format(
+            section("fr", "soupape", feminine) + section("en", "valve") + section("de", "Ventil", fields)
+        )
+    )
+    assert (entry_of(path).gender, entry_of(path).part_of_speech) == ("n", "noun")
+    assert entry_of(path, "de", "fr").gender == "f"
+
+
+def test_the_closest_variety_of_the_target_language_is_used(write, entries_of):
     terms = {
         "en": [("street", "admitted")],
         "de-CH": [("Strasse", "admitted")],
         "de": [("Straße", "admitted")],
     }
     path = write(termbase("TBX 2", terms))
-    assert entries_of(path, "en", "de") == {"street": ["Straße", "Strasse"]}
-    assert entries_of(path, "en", "de-CH") == {"street": ["Strasse", "Straße"]}
+    assert entries_of(path, "en", "de") == {"street": ["Straße"]}
+    assert entries_of(path, "en", "de-CH") == {"street": ["Strasse"]}
     assert entries_of(path, "en", "de-AT") == {"street": ["Straße"]}
 
 
