@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import dataclasses
 from pathlib import Path
 
 from levt_jax.cli.display import Display
@@ -15,7 +16,7 @@ from levt_jax.evaluation.examples import MAX_TERMS, Example, read_examples, with
 from levt_jax.evaluation.report import as_json, as_markdown
 from levt_jax.evaluation.systems import System, SystemOutput, run_systems
 from levt_jax.glossary.pairs import Pair
-from levt_jax.importers.named import model_folder
+from levt_jax.importers.named import model_folder, nearest_folder
 from levt_jax.storage.manifest import read_manifest
 from levt_jax.text.languages import identify
 
@@ -65,6 +66,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     systems = _systems(args.system)
     _check_flags(args, systems)
+    for label, system in systems.items():
+        if system.model:
+            folder = nearest_folder(system.model, args.source, args.target)
+            systems[label] = dataclasses.replace(system, model=str(folder.absolute()))
     languages = _languages(args, systems)
     inputs = [args.sources, args.references, args.term_list, *(system.file for system in systems.values())]
     refuse_to_overwrite("--output", args.output, inputs)

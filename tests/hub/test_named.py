@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from levt_jax import Translator
+from levt_jax.cli import main
 from levt_jax.config import load_config
 from levt_jax.errors import LevtError
 from levt_jax.importers.named import inherited_keys, model_folder
@@ -57,6 +58,13 @@ def test_training_starts_from_the_pair_of_its_data_if_the_model_has_it(
     (tmp_path / "recipe.yaml").write_text(f"train: {{start_from: '{two_tasks}'}}\ndata: {{target: {target}}}")
     start = load_start(load_config(tmp_path / "recipe.yaml", inherited=inherited_keys))
     assert (start.manifest.target, prompt_of(start)) == (target, prompt)
+
+
+def test_evaluating_takes_the_pair_that_is_asked_for(two_tasks, hub, tmp_path, capsys):
+    absent = str(tmp_path / "absent.txt")
+    assert main(["evaluate", absent, absent, "--target", "fr", "--system", "a", f"model={two_tasks}"]) == 2
+    assert "absent.txt" in capsys.readouterr().err
+    assert [path.name for path in (tmp_path / "cache").rglob("en-*")] == ["en-fr"]
 
 
 def test_first_uses_at_once_import_once(marian, hub):
