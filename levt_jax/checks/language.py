@@ -78,10 +78,16 @@ def untranslated(source: Prose, translation: Prose) -> str | None:
         return None
     for run in _copied_runs(source, translation):
         ordinary = [word for word in run if word.islower()]
-        function_words = _function_words(ordinary, source.language, translation.language)
-        if len(ordinary) < _SHORTEST_RUN or (source.language in FUNCTION_WORDS and not function_words):
+        common = _function_words(ordinary, source.language, translation.language)
+        content = set(ordinary) - FUNCTION_WORDS.get(source.language, frozenset())
+        if len(ordinary) < _SHORTEST_RUN or not content:
             continue
-        if len(function_words | _foreign_words(ordinary, source.language, translation.language)) >= 3:
+        if source.language in FUNCTION_WORDS and not common:  # A list of keywords.
+            continue
+        if (
+            len(common) > 1
+            or len(common | _foreign_words(ordinary, source.language, translation.language)) > 2
+        ):
             return f"'{' '.join(run[:6])}{' …' * (len(run) > 6)}' is not translated"
     return None
 
@@ -105,7 +111,7 @@ def _needs_translating(source: Prose, copy: Prose) -> bool:
         return False
     foreign = _foreign_words(content, language, target)
     if not is_titled:
-        return bool(foreign) and len(words) > 1
+        return bool(foreign) and len(words) > 1 and " " in source.text
     is_name = any(not word.istitle() or word in lexicon(language) for word in content)
     return not is_name and len(foreign) == len(content) > 0
 

@@ -13,11 +13,11 @@ _WORDS = {
     "three|third|triple four|fourth|quad five|fifth six|sixth seven|seventh eight|eighth nine|ninth "
     "ten|tenth|decade eleven|eleventh twelve|twelfth|noon|midday thirteen fourteen|fortnight fifteen "
     "sixteen seventeen eighteen nineteen twenty|twentie thirty|thirtie forty|fortie fifty|fiftie "
-    "sixty|sixtie seventy|seventie eighty|eightie ninety|ninetie hundred|century thousand",
+    "sixty|sixtie seventy|seventie eighty|eightie ninety|ninetie hundred thousand",
     "de": r"null|kein|mitternacht ein(?=und|hundert|tausend|mal|zel|zig|fach|\w+ig|s?\b|e[mnrs]?\b)|erst "
     "zwei|zwo|beide|doppel drei|dritt vier fünf sechs sieben|siebt acht neun zehn|jahrzehnt elf zwölf|mittag "
     "dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig dreißig|dreissig vierzig fünfzig "
-    "sechzig siebzig achtzig neunzig hundert|jahrhundert tausend",
+    "sechzig siebzig achtzig neunzig hundert tausend",
     "fr": "zéro|nulle|nul|aucune|aucun|minuit une|un|premier|première|unique|seule|seul "
     "deux|seconde|second|double "
     "trois|tiers|triple quatre|quatr cinq|cinqu six sept huit neuf|neuv dix|diz onze|onz douze|douz|midi "
@@ -25,7 +25,7 @@ _WORDS = {
     "quarante|quarant cinquante|cinquant soixante|soixant septante quatre-vingt|huitante nonante cent mille",
 }
 _OTHER_WORDS = {
-    "en": {"half": "0.5", "quarter": "0.25", "dozen": "12"},
+    "en": {"and a half|half": "0.5", "quarter": "0.25", "dozen": "12"},
     "de": {"einhalb|halb|hälfte": "0.5", "anderthalb": "1.5", "viertel": "0.25", "dutzend": "12"},
     "fr": {"demie|demi|moitié": "0.5", "quart": "0.25"},
 }
@@ -44,8 +44,8 @@ _ROMAN_UNITS = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
 # A million, a thousand million and a million million. `Billion` is not the same everywhere.
 _SCALES = {
     "en": (r"million|\bmln\b", r"billion|(?<![a-z])bn\b", r"trillion|(?<![a-z])tn\b"),
-    "de": (r"million|(?<![a-z])mi(?:o|ll)\b", r"milliard|(?<![a-z])m(?:rd|ia)\b", r"billion|\bbio\."),
-    "fr": ("million", r"milliard|\bmds?\b", "billion"),
+    "de": (r"million|(?<![a-z])mi(?:o|ll)\b", r"milliard|(?<![a-z])(?:mrd|mia|bn)\b", r"billion|\bbio\."),
+    "fr": ("million", r"milliard|(?<![a-z])(?:mds?|bn)\b", "billion"),
 }
 _SCALE_WORDS = {
     language: re.compile("(?i)(" + ")|(".join(words) + ")") for language, words in _SCALES.items()
@@ -127,7 +127,7 @@ def _continues(last: Decimal, value: Decimal, gap: str) -> bool:
     """Whether two words make one number, as `twenty five` does and `two and three` does not."""
     if gap == " and ":
         return last >= 100
-    return " " not in gap or value >= 100 or (last >= 20 and value < last)
+    return " " not in gap or not 1 <= value < 100 or (last >= 20 and value < last)
 
 
 def _total(parts: Iterable[Decimal], least_multiplier: int) -> Decimal:

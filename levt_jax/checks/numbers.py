@@ -26,6 +26,7 @@ from levt_jax.text.numbers import (
 _LONGEST_VALUE = 28
 """Decimal arithmetic rounds beyond this many digits, so longer numbers are compared as text."""
 
+_HAN_LANGUAGES = ("ja", "zh")
 _CLOCK = re.compile(r"([01]?\d|2[0-4])(?:[:.]([0-5]\d))?")
 _HALF_DAY = re.compile(r"(?i)(?:\s?(?:[-–]|to|and|until)\s?[\d:.]{1,5})?\s?([ap])\.?\s?m\b")
 _OCLOCK = re.compile(r"(?:\s?(?:[-–]|bis|und|à|et)\s?[\d:.]{1,5})?[\s-]?(?:Uhr|h\b|h\d|heures|時|点)")
@@ -56,10 +57,10 @@ class _Number(NamedTuple):
 
 def number_fault(source: Prose, translation: Prose) -> str | None:
     """What happened to the first number that did not come through, if there is one."""
-    ours, theirs = _numbers(source), _numbers(translation)
     scales = [scale_words(side.text, side.language) for side in (source, translation)]
-    if not (ours or theirs or all(scales)):
+    if not any(scales) and _as_written(source) == _as_written(translation):
         return None
+    ours, theirs = _numbers(source), _numbers(translation)
     lost, added = _cancelled(ours, theirs, lambda number: [number.text])
     lost, added = _cancelled(lost, added, lambda number: number.readings)
     unscaled = lost, added
@@ -79,9 +80,17 @@ def number_fault(source: Prose, translation: Prose) -> str | None:
     return None
 
 
+def _as_written(side: Prose) -> list[object]:
+    """The numbers' own characters, which in most translations are the source's."""
+    if not DIGIT.search(side.text):
+        return []
+    han = HAN_NUMBER.findall(side.text) if side.language in _HAN_LANGUAGES else []
+    return [*sorted(NUMBER.findall(side.text)), *han]
+
+
 def _numbers(side: Prose) -> list[_Number]:
     text, numbers = side.text, []
-    if side.language in ("ja", "zh"):
+    if side.language in _HAN_LANGUAGES:
         numbers = [
             _Number(found, frozenset([han_value(found)]), optional=not DIGIT.search(found))
             for found in HAN_NUMBER.findall(text)

@@ -101,7 +101,8 @@ _URL = rf"""
     (?<![.,;:!?'*])
 """
 _EMAIL = rf"""
-    (?<!{_ALPHANUMERIC}(?<!\\[nt]))(?:{_ALPHANUMERIC}[.+'-]?){{1,64}}+ @ (?:[{_ALPHANUMERIC}-]++\.)+{_ALPHANUMERIC}++
+    (?<!{_ALPHANUMERIC}(?<!\\[nt]))(?:{_ALPHANUMERIC}[.+'-]?){{1,64}}+
+    @ (?:[{_ALPHANUMERIC}-]++\.)+{_ALPHANUMERIC}++
 """
 _CODE = r"""
     (?<![A-Za-z`])(?P<fence>`{1,3}+)(?!`) (?:[^`]++|(?!(?P=fence)(?!`))`++)*+ (?P=fence)

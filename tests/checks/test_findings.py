@@ -40,6 +40,8 @@ SOUND = """
     en de | ½ cup, 1½ days | 0,5 Tassen, anderthalb Tage
     en de | 10⁹ at -4 on 5 m² | 10^9 bei minus 4 auf 5 Quadratmetern
     en de | Pick 1,2,3 | Wähle 1, 2, 3
+    en de | the twentieth century | das 20. Jahrhundert
+    en de | seven and a half years, $16bn | 7,5 Jahre, $16bn
     en de | World War II | 2. Weltkrieg
     en de | %1$s of %2$d costs $5.50 | %2$d: %1$s kostet 5,50 $
     en de | {n, plural, one {# cat} other {# cats}} | {n, plural, one {# Katze} other {# Katzen}}
