@@ -48,7 +48,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-all: pyproject.toml requirements.txt | $(BIN)/python
-	$(PIP) --editable ".[fairseq,lemmas,poetry,dev]"
+	$(PIP) --editable ".[fairseq,poetry,dev]"
 	@touch $@ .venv/installed
 
 .venv-stock/installed: requirements-stock.txt

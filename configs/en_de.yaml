@@ -1,9 +1,22 @@
+# The recipe of `en-de`. Its card, levt_jax/pretrained/en-de/README.md, lists the corpora that DATA must hold.
+#
+#   python -m recipes.en_de english DATA work
+#   levt distill work/english/0 work/teacher/0 --model hf:google-t5/t5-small --beam 1 --precision int8
+#   python -m recipes.en_de examples DATA work
+#   python -m recipes.en_de start DATA work
+#   levt train configs/en_de.yaml --workdir work/stage1 train.start_from=work/start data.train=work/train-1.jsonl data.valid=work/valid.jsonl
+#   python -m recipes.en_de pack DATA work
+#
+# Distil parts 0 to 7 in the same way. A further stage starts from the packed model: give the scripts `--stage 2`,
+# and training `train.start_from=en-de`.
+#
+# The examples carry their own terms, placeholders and tags, so none are added here.
 data:
   max_length: 100
   stand_in_share: 0
   inline_term_share: 0
 train:
-  minutes: 90
+  minutes: 74
   batch_tokens: 2048
   shapes: 16
   optimizer: adam

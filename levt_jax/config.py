@@ -165,7 +165,7 @@ class TrainConfig:
     dropout: float = bounded(0.05, 0, 0.9)
     edit_share: float = bounded(1.0, 0.01, 1)
     label_smoothing: float = bounded(0.1, 0, 1)
-    precision: Precision = "bfloat16"
+    precision: Precision | None = None
     remat: bool = False
     log_every: int = bounded(100, 1)
     validate_every: int = bounded(3000, 1)

@@ -22,11 +22,10 @@ from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import DEFAULT_MODEL
 from levt_jax.text import languages
-from levt_jax.text.german import inflected_forms
-from levt_jax.translation.checks import Retries
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan, Planner
+from levt_jax.translation.retries import Retries
 from levt_jax.translation.segmenting import Segmenter
 from levt_jax.translation.segments import Segment
 
@@ -64,7 +63,7 @@ class Translator:
         self._tokenizer, self._engine = bundle.tokenizer, engine_for(bundle)
         self._manifest, self._planner, self._scheduler = (
             bundle.manifest,
-            Planner(bundle.tokenizer),
+            Planner(bundle.tokenizer, self.source, self.target),
             Scheduler(self._engine),
         )
         self.backlog = 4 * self._engine.sizes.rows * jax.local_device_count()
@@ -85,7 +84,7 @@ class Translator:
         mode: Mode = "hard",
         start: Start | None = None,
         order: Order = "auto",
-        inflect: bool = False,
+        inflect: bool | None = None,
         formality: Formality | None = None,
         max_rounds: int | None = None,
         empty_penalty: float | None = None,
@@ -137,17 +136,22 @@ class Translator:
         """
         self._check(options)
         if options.glossary is not None:
-            glossary = options.glossary.for_languages(self.source, self.target)
+            glossary = options.glossary.for_languages(self.source, options.target or self.target)
             options = dataclasses.replace(options, glossary=glossary)
         segmenter = self._segmenter(options)
         plans = [segmenter.segmented(self._planner.plan(request, options)) for request in requests]
         plans = self._after_trials(plans, segmenter)
         segments = [segment for plan in plans for segment in plan.segments]
-        retries = Retries(self._tokenizer, segmenter.capabilities.inline_doubted)
-        return Pending(
-            self._scheduler.submit(segments, options, retries),
-            lambda outputs: [finished(plan, outputs, self._tokenizer, options) for plan in plans],
-        )
+
+        def finish(outputs: Outputs) -> list[Translation]:
+            results = (finished(plan, outputs, self._tokenizer, options) for plan in plans)
+            # Planning may have moved a tag in its line.
+            return [
+                dataclasses.replace(one, source=request.text)
+                for one, request in zip(results, requests, strict=True)
+            ]
+
+        return Pending(self._scheduler.submit(segments, options, Retries(segmenter)), finish)
 
     @property
     def settings(self) -> Settings:
@@ -155,7 +159,9 @@ class Translator:
         settings = self._engine.settings(Options())
         if not isinstance(settings, Settings):
             how = self._engine.capabilities.description
-            raise LevtError(f"`decode` and its settings are for Levenshtein models, and {how}.")
+            raise LevtError(
+                f"`decode` and its settings are for Levenshtein models, such as en-de-small, and {how}."
+            )
         return settings
 
     def to_arrays(
@@ -184,8 +190,6 @@ class Translator:
             raise LevtError(f"'inflect' knows German only, not '{self.target}'. List each term's forms.")
         self._engine.capabilities.check(options)
         self._engine.settings(options)
-        if options.inflect:
-            inflected_forms("")  # Raises if the lexicon is not installed.
 
     def _segmenter(self, options: Options) -> Segmenter:
         return Segmenter(self._tokenizer, self._manifest, self._engine.capabilities.under(options), options)

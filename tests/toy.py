@@ -75,14 +75,19 @@ def random_bundle(seed, scale=1.0, **changes):
 @functools.cache
 def _planning(**changes):
     bundle = random_bundle(0, **changes)
-    return Planner(bundle.tokenizer), bundle.manifest, engine_for(bundle).capabilities
+    return Planner(bundle.tokenizer, "en", "de"), bundle.manifest, engine_for(bundle).capabilities
+
+
+def segmenter(options=None, search=None, **changes):
+    _, manifest, capabilities = _planning(**changes)
+    manifest = dataclasses.replace(manifest, search=search or manifest.search)
+    return Segmenter(tokenizer(), manifest, capabilities, options or Options())
 
 
 def plan(request, options=None, search=None, **changes):
     """The request with its segments, for a model with these changes."""
-    (planner, manifest, capabilities), options = _planning(**changes), options or Options()
-    manifest = dataclasses.replace(manifest, search=search or manifest.search)
-    return Segmenter(tokenizer(), manifest, capabilities, options).segmented(planner.plan(request, options))
+    own = segmenter(options, search, **changes)
+    return own.segmented(_planning(**changes)[0].plan(request, own.options))
 
 
 def request(line, terms=(), forbid=()):

@@ -43,6 +43,7 @@ class BeamEngine(Engine):
             modes=("hard", "soft", "none") if inline else ("hard", "none"),
             forms=True,
             attached_forms=True,
+            asks_first=bool(inline) or bundle.manifest.tokenizer in ("t5", "marian"),
             left_to_right=True,
             inline_terms=inline,
         )

@@ -1,7 +1,7 @@
 """The engine of a Levenshtein model: a draft or the bare terms, and rounds of editing."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from levt_jax.config import Precision
 from levt_jax.engines.batches import Batch, Sizes
@@ -12,6 +12,7 @@ from levt_jax.search.edit.refine import Decoded, refine
 from levt_jax.search.edit.settings import Settings, Tiling
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import EDITING, Capabilities
+from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Output
 
@@ -83,14 +84,14 @@ class EditEngine(Engine):
                 larger = dataclasses.replace(settings, capacity=min(4 * capacity, MAX_CAPACITY))
                 yield from self._decode(Batch([segment], 1, batch.width), larger, precision)
             else:
-                yield _output(decoded, row, len(segment.locks) if drafting else 0)
+                yield _output(decoded, row, segment.locks if drafting else ())
 
 
-def _output(decoded: Decoded, row: int, scored_locks: int) -> Output:
+def _output(decoded: Decoded, row: int, scored: Sequence[Lock]) -> Output:
     tokens, marks, lengths = decoded.canvas
     inner = (row, slice(1, lengths[row] - 1))
     facts = (
         column[row].item() for column in (decoded.rounds, decoded.passes, decoded.at_limit, decoded.overflow)
     )
     output = Output(tokens[inner].tolist(), marks[inner].tolist(), *facts)
-    return output._replace(confidence=decoded.confidence[row, :scored_locks].tolist())
+    return output._replace(confidence=dict(zip(scored, decoded.confidence[row].tolist(), strict=False)))

@@ -18,8 +18,8 @@ from levt_jax.translation.segments import Output, Segment
 
 Outputs = dict[Segment, Output]
 
-Retry = Callable[[Segment, Output], Segment | None]
-"""From a segment and its output, the changed segment to decode next; or None if the output stands."""
+Retry = Callable[[Segment, Output], Segment | Output]
+"""From a segment and its output, the changed segment to decode next, or else the output that stands."""
 
 
 @dataclass(eq=False)
@@ -70,7 +70,7 @@ class Scheduler:
         self._oldest_is_next = False
 
     def submit(
-        self, segments: Sequence[Segment], options: Options, retry: Retry = lambda segment, output: None
+        self, segments: Sequence[Segment], options: Options, retry: Retry = lambda segment, output: output
     ) -> Future[Outputs]:
         """Returns at once. Cancelling the future drops the segments that are not yet in a batch."""
         job = _Job(len(segments), options, retry)
@@ -143,10 +143,11 @@ class Scheduler:
                 output if task.earlier is None else output.after(task.earlier, task.segment),
             )
             try:
-                if segment := output.redo or job.retry(task.segment, output):
-                    again.append(self._task(job, segment, task.original, output))
+                verdict = output.redo or job.retry(task.segment, output)
+                if isinstance(verdict, Segment):
+                    again.append(self._task(job, verdict, task.original, output))
                 else:
-                    job.outputs[task.original] = output
+                    job.outputs[task.original] = verdict
             except Exception as error:  # It fails this caller alone.
                 self._settle(job, error)
         self._enqueue(again)

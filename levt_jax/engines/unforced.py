@@ -5,6 +5,7 @@ tokens   ▁Der  ▁Pre  is  ▁ist  <value>  .
 marks    -     0     0   -     1        -
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from levt_jax.text.spans import Span
@@ -15,6 +16,7 @@ from levt_jax.translation.segments import Form, Output, Segment
 class LockFinder:
     def __init__(self, tokenizer: Tokenizer, traits: PieceTraits) -> None:
         self._tokenizer, self._traits = tokenizer, traits
+        self._numbered = len(tokenizer.stand_ins["value"]) > 1
 
     def marked(self, segment: Segment, output: Output) -> Output | None:
         """The output with every lock marked, as a constrained search would leave it. None if one is missing.
@@ -22,7 +24,13 @@ class LockFinder:
         Each lock needs whole words of its own, and those that must keep their order have to be in it.
         """
         locks, tokens = segment.locks, output.tokens
-        queued = [segment.keeps_order(lock) for lock in locks]
+        firsts = Counter(forms[0].pieces[0] for forms in segment.forms)
+        # Where a stand-in is one of a kind, the model has shown which span it means.
+        queued = [
+            segment.keeps_order(lock)
+            and not (lock.movable and self._numbered and firsts[forms[0].pieces[0]] == 1)
+            for lock, forms in zip(locks, segment.forms, strict=True)
+        ]
         turns = sorted(
             range(len(locks)), key=lambda index: 0 if queued[index] else 1 / len(locks[index].text)
         )
@@ -32,8 +40,8 @@ class LockFinder:
             place = next((one for one in places if max(marks[slice(*one[0])]) == FREE), None)
             if place is None:
                 return None
-            (start, after), chosen[index] = place
-            marks[start:after] = [index] * (after - start)
+            (start, end), chosen[index] = place
+            marks[start:end], after = [index] * (end - start), end if queued[index] else after
 
         # The model may have spelt a term with other pieces than the tokenizer does.
         cells: list[tuple[int, int]] = []

@@ -6,6 +6,7 @@ A table says so in columns and a termbase in elements. Both name them alike, so 
 import enum
 import functools
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Literal, NamedTuple, TypeVar
 
@@ -127,7 +128,7 @@ _BANNING = frozenset(_BANNED.split())
 
 def compact(text: str) -> str:
     """A name or value as its letters and digits in lower case, so that `Part of Speech` is `partOfSpeech`."""
-    return _NOT_LETTER.sub("", text.lower())
+    return _NOT_LETTER.sub("", unicodedata.normalize("NFKC", text).lower())
 
 
 def _stem(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from pathlib import Path
 
 from levt_jax.errors import LevtError
@@ -47,16 +48,21 @@ def read_bytes(data: bytes, name: str, encoding: str | None = None) -> Contents:
         warnings = tuple(f"{name}: the hidden sheet {quoted(title)} is not read." for title in hidden)
     elif _is_xml(data, name):
         text = decode_xml(data, name, encoding)
-        contents, warnings = read_termbase(text, name), signs_of_garbling(text, name)
+        contents, warnings = read_termbase(_composed(text), name), signs_of_garbling(text, name)
     else:
         text, warnings = decode_or_guess(data, name, encoding)
         if _JSON.match(text):
             raise LevtError(f"{name} is JSON. Save the glossary as CSV, TSV, XLSX, TBX or TMX.")
-        contents = read_table(read_delimited(text, name), name)
+        contents = read_table(read_delimited(_composed(text), name), name)
     contents.warnings += warnings
     if len(contents.languages) <= 2 and len(data) < _READ_AT_ONCE:
         contents.entries(Pair())
     return contents
+
+
+def _composed(text: str) -> str:
+    """Text that was copied on a Mac may spell `ü` as two characters, which a translation should not."""
+    return unicodedata.normalize("NFC", text)
 
 
 def _is_xml(data: bytes, name: str) -> bool:

@@ -13,7 +13,8 @@ from levt_jax.glossary.english import ADJECTIVE, ANY_PART, NOUN, VERB, PartsOfSp
 from levt_jax.glossary.entries import Entries, Entry, EntryRow, PartOfSpeech
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.spelling import fold, is_case_sensitive, normalise
-from levt_jax.text.german import adjective_stem, lexicon
+from levt_jax.text.german import adjective_stem
+from levt_jax.text.german_lexicon import lemma
 
 _STATED: dict[PartOfSpeech, PartsOfSpeech] = {
     "noun": NOUN,
@@ -197,7 +198,7 @@ def _is_infinitive(word: str) -> bool:
     """The lexicon has a verb's other forms under it, unlike those of `oben` or `offen`."""
     stem = word.removesuffix("n").removesuffix("e")
     forms = (stem + "t", stem + "et", stem + "st", word + "d")
-    return word.endswith(_INFINITIVE_ENDINGS) and any(lexicon().get(form) == word for form in forms)
+    return word.endswith(_INFINITIVE_ENDINGS) and any(lemma(form) == word for form in forms)
 
 
 def _as_adjective(word: str) -> PartsOfSpeech:
@@ -209,5 +210,5 @@ def _is_common(word: str) -> bool:
     """Whether German has it as a noun with other forms, or as an adjective."""
     if is_case_sensitive(word):
         return False
-    has_forms = any(lexicon().get(word + ending) == word for ending in ("e", "n", "en", "s"))
+    has_forms = any(lemma(word + ending) == word for ending in ("e", "n", "en", "s"))
     return has_forms or bool(_as_adjective(word.lower()))

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections import Counter
@@ -103,7 +104,7 @@ def _text(cell: Any) -> str:
     """What is struck through counts as deleted. A carriage return is stored as `_x000D_`."""
     if cell.value is None or (cell.has_style and cell.font.strike):
         return ""
-    text = str(cell.value)
+    text = unicodedata.normalize("NFC", str(cell.value))
     return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text) if "_x" in text else text
 
 

@@ -40,7 +40,8 @@ def _by_layout(grid: Grid, name: str, of_all: TermMarks, named: Pair) -> "_Table
     header = find_header(grid.rows)
     if header and (terms := header.term_columns()) and (codes := header.row_language_columns()):
         return _PairInEachRow(name, grid, header, terms, codes)
-    if codes := _language_code_columns(grid, header):
+    is_surely_header = header and header.names_languages() and header.mark_columns()
+    if not is_surely_header and (codes := _language_code_columns(grid, header)):
         if header and codes[0] in header.language_columns():  # `dog,Hund,EN,DE` only looks like one.
             header = None
         terms = (header and header.term_columns()) or _terms_beside(codes, grid, name)
@@ -131,13 +132,15 @@ class _Unlabelled(_SourceAndTarget):
         fields = {column: field_holding(_values(grid, column)) for column in (target, *further)}
         if further and (fields[target] or _holds_numbers(grid, source) or _holds_numbers(grid, target)):
             raise _no_header(grid, name)
-        if not all(fields[column] or _holds_notes(grid, column, source) for column in further):
+        if not all(fields[column] or _holds_notes(grid, column, source, target) for column in further):
             raise _no_header(grid, name)
         super().__init__(name, grid, None, (source, target), named)
         self._marks = [MarkColumn(column, fields[column] or "note") for column in further]
 
     def _unused(self) -> Iterator[Notice]:
-        if self._grid.sample and _resembles_header(first := self._grid.sample[0]):
+        if any(mark.field == "note" for mark in self._marks):
+            yield remark("no header names the languages, so the first two columns are used.")
+        elif self._grid.sample and _resembles_header(first := self._grid.sample[0]):
             line = self._grid.lines[self._grid.rows.index(first)]
             yield remark("read as an entry. If it is a header, write language codes in it.", line)
         yield from super()._unused()
@@ -287,8 +290,10 @@ def _values(grid: Grid, column: int) -> list[str]:
     return [cell_at(row, column) for row in grid.sample]
 
 
-def _holds_notes(grid: Grid, column: int, source: int) -> bool:
-    """Whether most of its cells have no letters, or are too long to be translations."""
+def _holds_notes(grid: Grid, column: int, source: int, target: int) -> bool:
+    """Whether its cells recur as categories do, or mostly have no letters or are too long for targets."""
+    if 2 * len(set(_values(grid, column))) <= len(set(_values(grid, target))):
+        return True
     rows = [(cell_at(row, source), cell) for row in grid.sample if (cell := cell_at(row, column))]
     notes = sum(
         not any(map(str.isalpha, cell)) or len(cell.split()) >= len(term.split()) + _WORDS_IN_A_NOTE

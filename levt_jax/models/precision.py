@@ -9,14 +9,23 @@ from flax import nnx
 from jaxtyping import Int
 
 from levt_jax.config import Precision
-from levt_jax.models.int8 import quantize
+from levt_jax.machine import instruction_sets
+from levt_jax.models.int8 import has_byte_instructions, quantize
 from levt_jax.models.layers import Attention, Initializer, Layer, Linear, Norm
 from levt_jax.models.transformer import Trait, Transformer
 
 AnyModel = TypeVar("AnyModel", bound=Transformer)
 
 
-def for_training(weights: nnx.State, precision: Precision) -> nnx.State:
+def quickest_precision(width: int) -> Precision:
+    """For training a model of this width here. Without instructions for it, a CPU imitates bfloat16."""
+    if jax.default_backend() != "cpu" or instruction_sets() & {"avx512_bf16", "amx_bf16", "bf16"}:
+        return "bfloat16"
+    # In narrower layers the rounding costs more than the products save.
+    return "int8" if width >= 512 and has_byte_instructions() else "float32"
+
+
+def for_training(weights: nnx.State, precision: Precision | None) -> nnx.State:
     """Casts the layers' matrices. Embeddings stay, since their gradient is a sum of many small terms."""
 
     def cast(path: tuple, value: nnx.Variable) -> nnx.Variable:

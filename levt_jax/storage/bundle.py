@@ -9,20 +9,22 @@ from typing import Any
 
 import jax
 import numpy as np
-import safetensors
-import safetensors.numpy
 from flax import nnx
 
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_folder
 from levt_jax.models.families import Model, make_model
 from levt_jax.models.priors import Counted
-from levt_jax.storage.manifest import FILE, Manifest, read_manifest
+from levt_jax.storage.manifest import FILE, FORMAT_VERSION, Manifest, read_manifest
+from levt_jax.storage.weights import WEIGHTS, read_weights, weight_files
 from levt_jax.text.hub_pieces import MarianPieces, T5Pieces
 from levt_jax.text.sentencepieces import SentencePieces
 from levt_jax.text.tokenizer import Tokenizer
 
-WEIGHTS, SHORTLIST = "weights.safetensors", "shortlist.json"
+SHORTLIST = "shortlist.json"
+
+BY_PIECE = ("embedding", "source_embedding", "output_embedding", "output_bias")
+"""The weights that have a row for each piece of the vocabulary."""
 
 
 @dataclass(frozen=True)
@@ -61,16 +63,16 @@ def assign_weights(model: nnx.Module, arrays: Mapping[str, np.ndarray]) -> None:
             raise LevtError(f"its {name} has shape {arrays[name].shape}, not {variable.shape}")
         if not np.isfinite(arrays[name]).all():
             raise LevtError(f"its {name} holds values that are not finite")
-        variable.set_value(arrays[name].astype(variable.dtype))
+        variable.set_value(arrays[name].astype(variable.dtype, copy=False))
 
 
-def save_bundle(bundle: Bundle, folder: Path) -> None:
-    """Writes the folder whole, in place of any that is there."""
+def save_bundle(bundle: Bundle, folder: Path, *, packed: bool = False) -> None:
+    """Writes the folder whole, in place of any that is there. If `packed`, its matrices are int8."""
     weights = named_weights(bundle.model)
     arrays = {name: np.ascontiguousarray(weight[...]) for name, weight in weights.items()}
     files = bundle.tokenizer.files()
-    files[WEIGHTS] = safetensors.numpy.save(arrays, {"tokenizer": _digest(files)})
-    files[FILE] = bundle.manifest.text().encode()
+    files |= weight_files(arrays, _digest(files), packed=packed)
+    files[FILE] = replace(bundle.manifest, format_version=FORMAT_VERSION).text().encode()
     if bundle.shortlist is not None:
         files[SHORTLIST] = json.dumps(bundle.shortlist.tolist()).encode()
     with replacing_folder(folder) as partial:
@@ -82,13 +84,9 @@ def load_bundle(folder: Path) -> Bundle:
     manifest = read_manifest(folder)
     try:
         tokenizer = _load_tokenizer(manifest, folder)
-        with safetensors.safe_open(folder / WEIGHTS, "numpy") as stored:
-            digest = (stored.metadata() or {}).get("tokenizer")
-            arrays = {name: stored.get_tensor(name) for name in stored.keys()}  # noqa: SIM118
+        arrays, digest = read_weights(folder)
     except OSError as error:
         raise LevtError(f"The model folder {folder} is incomplete: {error}.") from None
-    except safetensors.SafetensorError as error:
-        raise LevtError(f"{folder / WEIGHTS} is truncated or damaged ({error}). Copy it again.") from None
     if digest not in (None, _digest(tokenizer.files())):
         raise LevtError(
             f"The tokenizer in {folder} does not match the weights: they were saved with another."

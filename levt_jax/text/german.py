@@ -4,7 +4,7 @@ A model that barely knows a word may choose any form on offer, so a doubtful one
 """
 
 import functools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import regex
@@ -95,14 +95,6 @@ def inflected_forms(term: str) -> tuple[str, ...]:
     else:
         forms = [] if before else _verbs(last) or _adjectives(last)
     return tuple(dict.fromkeys([term, *forms]))[:MAX_FORMS]
-
-
-@functools.cache
-def lexicon() -> Mapping[str, str]:
-    """What `lemma` knows, as a table for jobs that look up millions of words. It takes 110 MB."""
-    from simplemma.strategies import DefaultDictionaryFactory
-
-    return DefaultDictionaryFactory().get_dictionary("de")
 
 
 def _confirmed(word: str, candidates: Iterable[str]) -> tuple[str, ...]:

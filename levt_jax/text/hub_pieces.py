@@ -72,11 +72,18 @@ class HubPieces:
             return cls(source_model, target_model, vocabulary)
         except (LevtError, ValueError, LookupError, TypeError, RecursionError):
             raise LevtError(
-                f"One of {', '.join(FILES)} in {folder} is truncated or damaged. Import the model again."
+                f"One of {', '.join(FILES)} in {folder} is truncated or damaged. Delete that folder and import the model again."
             ) from None
 
     def with_symbols(self, symbols: Symbols) -> Self:
         return type(self)(*self._models, dataclasses.replace(self.vocabulary, symbols=symbols))
+
+    def with_pieces(self, new: list[str]) -> tuple[Self, int]:
+        """A larger tokenizer, and the id of the first new piece. The stand-ins move up."""
+        pieces = self.vocabulary.pieces
+        return type(self)(*self._models, dataclasses.replace(self.vocabulary, pieces=pieces + new)), len(
+            pieces
+        )
 
     def encode_source(self, text: str, *, attached: bool = False) -> list[int]:
         return self._encode(self._source, text, attached)
@@ -123,7 +130,12 @@ class HubPieces:
         if attached and pieces:
             bare = pieces[0].removeprefix(_WORD_START)
             pieces = [bare, *pieces[1:]] if bare in self._ids else pieces if bare else pieces[1:]
+        # SentencePiece gives a run of characters that it lacks as one piece. Training may have added them.
+        pieces = [part for piece in pieces for part in (piece if self._is_run(piece) else [piece])]
         return [self._ids.get(piece, self.symbols.unknown) for piece in pieces]
+
+    def _is_run(self, piece: str) -> bool:
+        return piece not in self._ids and _WORD_START not in piece and all(map(self._ids.__contains__, piece))
 
 
 class T5Pieces(HubPieces):

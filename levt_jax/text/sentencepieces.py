@@ -76,6 +76,15 @@ class SentencePieces:
             raise LevtError(f"Cannot learn {size} pieces; try a larger 'data.vocab_size'. {error}") from None
         return cls(model.getvalue())
 
+    def with_pieces(self, new: list[str]) -> tuple["SentencePieces", int]:
+        """A larger tokenizer, and the id of the first new piece."""
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+
+        model = ModelProto.FromString(self._model)
+        score = min(piece.score for piece in model.pieces)
+        model.pieces.extend(ModelProto.SentencePiece(piece=piece, score=score) for piece in new)
+        return SentencePieces(model.SerializeToString()), self.target_size
+
     def encode_source(self, text: str, *, attached: bool = False) -> list[int]:
         first, *others = _tidy(text).split(_WORD_START)
         tokens = self._processor.encode(first if attached else " " + first)

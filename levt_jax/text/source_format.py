@@ -21,6 +21,9 @@ from levt_jax.text.words import is_word_character
 
 Gender = Literal["m", "f", "n"]
 
+FILLER = "\0"
+"""The model never reads it. It lets a text be shortened for the model while places in it stay the same."""
+
 MAX_ALTERNATIVES = 3
 """Of a term's targets, the model reads the first so many."""
 
@@ -49,11 +52,13 @@ class InlineTerm:
         targets: Its alternatives.
         exact: The translation is to hold it as it is written. Otherwise it is a dictionary form.
         gender: Of the first target, if that is a noun.
+        wording: What the model reads instead of the source words, so that it cannot use its own for them.
     """
 
     targets: tuple[str, ...]
     exact: bool = True
     gender: Gender | None = None
+    wording: str | None = None
 
 
 Replacements = Sequence[tuple[Span, int | InlineTerm]]
@@ -72,7 +77,7 @@ def stand_ins_for(kinds: Iterable[str], tokenizer: Tokenizer) -> list[int]:
 
 @dataclass(frozen=True)
 class SourceFormat:
-    """Writes sources for one model. With no `style`, it has no factors and can be given no terms."""
+    """Writes sources for one model. With no `style` it has no factors, and sees only a term's `wording`."""
 
     tokenizer: Tokenizer
     style: InlineStyle | None = None
@@ -104,11 +109,11 @@ class SourceFormat:
         tokens: list[int] = []
         position = 0
         for (start, end), what in [*replacements, ((len(text), len(text)), None)]:
-            if (gap := text[position:start]).strip():
+            if (gap := text[position:start].replace(FILLER, "")).strip():
                 attached = bool(tokens) and not gap[0].isspace() and not is_word_character(gap[0])
                 tokens += encode(gap, attached=attached)
             if isinstance(what, InlineTerm):
-                tokens += self._term(text[start:end], what)
+                tokens += self._term(what.wording or text[start:end].replace(FILLER, ""), what)
             elif what is not None:
                 tokens.append(what)
             position = end
@@ -116,6 +121,8 @@ class SourceFormat:
 
     def _term(self, source: str, term: InlineTerm) -> list[int]:
         """After its source words, or in their place (Dinu et al. 2019; Bergmanis and Pinnis 2021)."""
+        if self.style is None:
+            return self._words(source, Factor.PLAIN)
         tokens = self._words(source, Factor.TERM_SOURCE) if self.style != "replace" else []
         first, *others = term.targets[:MAX_ALTERNATIVES]
         if self.style != "annotate":

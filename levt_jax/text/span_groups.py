@@ -16,6 +16,7 @@ class SpanGroup(NamedTuple):
         members: The texts of the protected spans that it is made of.
         edges: The kinds of the first and the last of those, which decide the spacing beside it.
         enclosed: It has taken in such a pair.
+        movable: It may change places with other groups, as `{name}` may and `%s` may not.
     """
 
     span: Span
@@ -23,6 +24,7 @@ class SpanGroup(NamedTuple):
     members: tuple[str, ...]
     edges: tuple[str, str]
     enclosed: bool
+    movable: bool
 
 
 def grouped(line: str, found: Sequence[Protected]) -> list[SpanGroup]:
@@ -41,7 +43,9 @@ def grouped(line: str, found: Sequence[Protected]) -> list[SpanGroup]:
         start, end = start - enclosed, end + enclosed
         edges = (kind, kind) if enclosed else (run[0].kind, run[-1].kind)
         members = tuple(line[slice(*one.span)] for one in run)
-        groups.append(SpanGroup((start, end), kind, members, edges, enclosed))
+        groups.append(
+            SpanGroup((start, end), kind, members, edges, enclosed, all(one.movable for one in run))
+        )
     return groups
 
 

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import jax
@@ -21,6 +21,7 @@ from levt_jax.storage.bundle import Bundle, save_bundle
 from levt_jax.storage.checkpoint import Checkpoints
 from levt_jax.text.sentencepieces import SentencePieces
 from levt_jax.training import validation
+from levt_jax.training.characters import missing_characters, with_characters
 from levt_jax.training.hosts import is_leader, leader_first, set_up_compilation_cache, wait_for_all
 from levt_jax.training.metrics import Metrics
 from levt_jax.training.step import Stepper, is_finite
@@ -63,10 +64,12 @@ def train(
         checkpoints.check()
     with leader_first("corpus"):
         if is_leader():
+            start = _with_new_characters(start, pairs, workdir, say)
             tokenizer = start.tokenizer if start else workdir.tokenizer(pairs, config.data.vocab_size)
             corpus = prepare(pairs, tokenizer, config, workdir.corpus, say)
         else:
             workdir.follow(config)
+            start = _with_new_characters(start, pairs, workdir, say)
             tokenizer = start.tokenizer if start else SentencePieces.load(workdir.folder)
             corpus = read_corpus(workdir.corpus)
     held_out = list(itertools.islice(valid or (), settings.validation_pairs))
@@ -135,10 +138,22 @@ def train(
     return True
 
 
+def _with_new_characters(
+    start: Bundle | None, pairs: Pairs, workdir: Workdir, say: Callable[[str], None]
+) -> Bundle | None:
+    if start is None:
+        return None
+    if characters := workdir.characters(functools.partial(missing_characters, start.tokenizer, pairs)):
+        say(f"The vocabulary gains {len(characters)} characters: {characters[:40]}")
+    return with_characters(start, characters)
+
+
 def _next_pause(config: TrainConfig, step: int, profile: int | None) -> int:
     """The next step after which the host has something to do."""
     intervals = (config.log_every, config.checkpoint_every, config.validate_every)
     pauses = [(step // interval + 1) * interval for interval in intervals]
+    if config.minutes and step == 0:
+        pauses.append(1)  # Until a step has been timed, it is not known whether a second one fits.
     if profile is not None and step <= profile:
         pauses.append(profile if step < profile else profile + _PROFILED_STEPS)
     return min(pauses)

@@ -1,5 +1,6 @@
 """One update on a mesh. The gradient is compiled for each batch shape, and the optimiser once for all."""
 
+import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from levt_jax.mesh import gather, keep_whole, replicated, scatter, split_matrix
 from levt_jax.models.families import Model
 from levt_jax.models.losses.cross_entropy import Losses
 from levt_jax.models.losses.families import losses
-from levt_jax.models.precision import for_training
+from levt_jax.models.precision import for_training, quickest_precision
 from levt_jax.models.transformer import Trait
 from levt_jax.training.flops import matmul_flops
 from levt_jax.training.optimizer import make_optimizer
@@ -82,7 +83,8 @@ class Stepper:
     """Trains one model. It compiles ahead of a step, so that a run's minutes count training alone."""
 
     def __init__(self, model: Model, config: Config, mesh: Mesh, shortlist: np.ndarray | None = None) -> None:
-        self.mesh, self._config = mesh, config.train
+        precision = config.train.precision or quickest_precision(config.model.width)
+        self.mesh, self._config = mesh, dataclasses.replace(config.train, precision=precision)
         if shortlist is not None:
             model = nnx.clone(model)
             model.listed = Trait(shortlist)

@@ -25,6 +25,8 @@ from levt_jax.training.step import Stepper, StepTotals, TrainState
 
 class _Queued(NamedTuple):
     step: int
+    finished: int
+    """The steps whose time the poll includes."""
     tallies: list[StepTotals]
     poll: Float[ArrayLike, " 2"]
 
@@ -56,12 +58,15 @@ class Trainer:
         self._batches = batches.starting_at(at.step * config.accumulation, part=part)
         self._clock, self._signalled = _Stopwatch(at.seconds), False
         self._agreed_seconds, self.stopped = at.seconds, False
+        self._agreed_steps = self._finished = at.step
         self._reported, self._input_clock, self._lr = at, _Stopwatch(), 0.0
         self._tallies: list[StepTotals] = []
 
     @property
     def share(self) -> float:
-        return progress(self._config, self.at.step, self._agreed_seconds)
+        """By the clock it counts the next step too, so that a run ends before its minutes do."""
+        projected = self._agreed_seconds * (self.at.step + 1) / max(1, self._agreed_steps)
+        return progress(self._config, self.at.step, projected)
 
     @property
     def over(self) -> bool:
@@ -88,7 +93,7 @@ class Trainer:
         with self._clock.running():
             jax.block_until_ready(self.state)
         self.at = dataclasses.replace(self.at, seconds=self._clock.seconds)
-        self._agree(self._poll())
+        self._agree(self._poll(), self.at.step)
         return self.at.step
 
     def report(self) -> dict[str, float]:
@@ -123,12 +128,13 @@ class Trainer:
             self.state, tallies = self._stepper(self.state, batches, step, self._lr)
             poll = self._poll()
         self.at = dataclasses.replace(self.at, step=step + 1, flops=self.at.flops + flops)
-        return _Queued(step + 1, tallies, poll)
+        return _Queued(step + 1, self._finished, tallies, poll)
 
     def _finish(self, queued: _Queued, show: Callable[[float, str], None]) -> None:
         with self._clock.running():
             tallies = jax.device_get(queued.tallies)
-            self._agree(queued.poll)
+            self._agree(queued.poll, queued.finished)
+            self._finished = queued.step
             loss = sum(float(loss) for tally in tallies for loss in tally.losses.values()) / len(tallies)
             if not math.isfinite(loss):
                 raise LevtError(
@@ -142,6 +148,7 @@ class Trainer:
     def _poll(self) -> Float[ArrayLike, " 2"]:
         return largest(self._stepper.mesh, np.array([self._clock.seconds, self._signalled]))
 
-    def _agree(self, poll: Float[ArrayLike, " 2"]) -> None:
+    def _agree(self, poll: Float[ArrayLike, " 2"], steps: int) -> None:
+        self._agreed_steps = steps
         seconds, signalled = np.asarray(poll)
         self._agreed_seconds, self.stopped = float(seconds), bool(signalled)

@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from levt_jax.config import INCIDENTAL_KEYS, Config, config_text, load_config
@@ -17,7 +17,7 @@ from levt_jax.text.sentencepieces import SentencePieces
 _HEADER = b"# Resolved by levt train.\n"
 _MAY_CHANGE = {
     *INCIDENTAL_KEYS,  # Files may move; their content is checked against the checkpoint.
-    *("mesh.devices", "mesh.shard_weights", "train.remat"),
+    *("mesh.devices", "mesh.shard_weights", "train.remat", "train.precision"),
     *("train.steps", "train.minutes", "train.lr", "train.validation_pairs"),
 }
 _STEP_SIZE = {"train.batch_tokens", "train.accumulation"}
@@ -80,6 +80,15 @@ class Workdir:
         with replacing_file(self.folder / sentencepieces.FILE) as stream:
             stream.write(tokenizer.files()[sentencepieces.FILE])
         return tokenizer
+
+    def characters(self, find: Callable[[], str]) -> str:
+        """Those that the run adds to its start's vocabulary. Found now, unless there is a checkpoint."""
+        path = self.folder / "characters.txt"
+        if self._has_checkpoint():
+            return path.read_text("utf-8") if path.exists() else ""
+        with replacing_file(path) as stream:
+            stream.write((found := find()).encode())
+        return found
 
     def follow(self, config: Config) -> None:
         """For a job's other processes, which must have the config of the first."""

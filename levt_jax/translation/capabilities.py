@@ -18,10 +18,19 @@ _MEANT_FOR = {
 }
 """The options that only some engines take."""
 
+_FOR_EDITING = "Leave it out, or use a Levenshtein model, such as en-de-general or en-de-small."
+
 _MODE_NEEDS = {
     "no-delete": "a model that edits",
     "soft": "a model that edits, or was trained to read terms in its source ('model.inline_terms')",
 }
+
+
+def needs_editing(options: Options) -> bool:
+    """Whether the options ask for something that is a Levenshtein model's to do."""
+    return options.mode in _MODE_NEEDS or any(
+        getattr(options, name) is not getattr(Options, name) for name in EDITING
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +44,7 @@ class Capabilities:
         forms: The search chooses among a term's forms. Otherwise a term keeps its first.
         attached_forms: It can also spell a term with no space before it, as after a hyphen.
         confidence: It says how readily the model would write each term.
+        asks_first: The model may write its terms by itself, and copies one that stands in its source.
         drafts: It starts from a draft of the whole sentence.
         left_to_right: The model scores the next piece after any prefix, as rescoring and metre need.
         inline_terms: How every term is written into the source, if the model reads them there.
@@ -48,6 +58,7 @@ class Capabilities:
     forms: bool
     attached_forms: bool = False
     confidence: bool = False
+    asks_first: bool = False
     drafts: bool = False
     left_to_right: bool = False
     inline_terms: InlineStyle | None = None
@@ -70,7 +81,7 @@ class Capabilities:
             value = getattr(options, name)
             idle = value is getattr(Options, name) or (name, value) == ("beam", 1)
             if not idle and name not in self.options:
-                advice = self.advice.get(name, "Leave it out.")
+                advice = self.advice.get(name, _FOR_EDITING if name in EDITING else "Leave it out.")
                 raise LevtError(f"'{name}' is for {purpose}, and {self.description}. {advice}")
         if options.mode not in self.modes:
             raise LevtError(

@@ -1,21 +1,31 @@
 """The last step for a line: its segments' outputs become its translation, with a report on each term."""
 
 import dataclasses
+import functools
 import heapq
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from levt_jax.errors import LineError
 from levt_jax.requests import Alternative, Translation
 from levt_jax.text.tokenizer import Tokenizer
-from levt_jax.translation import checks
 from levt_jax.translation.forbidden import check_absent, check_rewording, held_by
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan
-from levt_jax.translation.rendering import Part, WrittenLock, assemble, canvas_parts, joined
-from levt_jax.translation.segments import Form, Output, Segment
+from levt_jax.translation.rendering import (
+    Part,
+    WrittenLock,
+    as_written,
+    assemble,
+    canvas_parts,
+    joined,
+    respelt,
+    with_terms_found,
+)
+from levt_jax.translation.segments import MAX_FORM_PIECES, Form, Output, Segment
 from levt_jax.translation.span_guard import SpanGuard
+from levt_jax.translation.surface import escaped_like
 
 _OTHER_BREAKS = dict.fromkeys(map(ord, "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
@@ -31,10 +41,15 @@ def finished(
     for chosen in _combinations([outputs[segment] for segment in plan.segments], options.n_best):
         other = _written(plan, chosen, tokenizer, options)
         # A runner-up got no second attempt, so it may have faults that the best has not.
-        if not other.error and set(other.warnings) <= set(best.warnings):
+        as_many_terms = _applied(other) >= _applied(best)
+        if not other.error and as_many_terms and set(other.warnings) <= set(best.warnings):
             scores.setdefault(other.text, other.score)
     alternatives = [Alternative(text=text, score=score) for text, score in scores.items()]
     return dataclasses.replace(best, alternatives=tuple(alternatives[: options.n_best]))
+
+
+def _applied(translation: Translation) -> int:
+    return sum(term.applied for term in translation.terms)
 
 
 def _combinations(outputs: Sequence[Output], count: int) -> list[list[Output]]:
@@ -58,28 +73,33 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
     own = {output.retried or one: output for one, output in zip(plan.segments, outputs, strict=True)}
     if any(output.overflow for output in own.values()):
         return Translation(source=line, error="the translation outgrew the largest canvas")
-    if plan.error:
-        return Translation(source=line, error=plan.error)
+    if error := plan.error or next((output.error for output in outputs if output.error), None):
+        return Translation(source=line, error=error)
+    if plan.language:
+        return Translation(
+            source=line, text=line, flags=(f"it seems to be in '{plan.language}', so it was left",)
+        )
 
     parts: list[Part] = []
     guard = SpanGuard(line, plan.protected) if plan.protected else None
-    position = len(line) - len(line.lstrip())
+    position = 0 if plan.segments and not options.reference_rules else len(line) - len(line.lstrip())
     try:
         for segment, output in own.items():
             parts.append(_copied(line[position : segment.span[0]]))
             if options.reference_rules:
-                written: list[Part] = [*tokenizer.decode(output.tokens)]
+                parts += tokenizer.decode(output.tokens)
             else:
                 written = canvas_parts(segment, output.tokens, output.marks, tokenizer)
-            check_rewording(segment, written)
-            parts += guard.cleaned(written) if guard else written
+                check_rewording(segment, written)
+                parts += as_written(segment, guard.cleaned(written) if guard else written)
             position = segment.span[1]
-        parts = joined([*parts, _copied(line[position:].rstrip())])
+        parts = with_terms_found(joined([*parts, _copied(line[position:].rstrip())]), plan.terms)
+        parts = respelt(parts, functools.partial(_in_local_spelling, line, options.target))
         check_absent(parts, plan.forbidden)
     except LineError as error:
         return Translation(source=line, error=str(error))
 
-    warnings = [warning for pair in own.items() for warning in checks.warnings(*pair)]
+    warnings = [*plan.warnings, *(warning for pair in own.items() for warning in _warnings(*pair))]
     if guard and guard.removed:
         warnings.append(f"removed {guard.removed[0]!r}, which the model added to the protected spans")
     copies = (part.form.text for part in parts if isinstance(part, WrittenLock) and part.lock.kind != "term")
@@ -87,8 +107,8 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         warnings.append(f"{kept!r} is forbidden, but stays in text that is copied from the source")
     confidence = {
         lock: score
-        for segment, output in own.items()
-        for lock, score in zip(segment.locks, output.confidence, strict=False)
+        for output in outputs
+        for lock, score in output.confidence.items()
         if not math.isnan(score)
     }
     text, terms = assemble(parts, plan.terms, confidence)
@@ -101,7 +121,23 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         trace=tuple(step for output in outputs for step in output.trace),
         passes=sum(output.passes for output in outputs),
         score=_score(outputs),
+        flags=tuple(dict.fromkeys(flag for output in outputs for flag in output.flags)),
     )
+
+
+def _warnings(segment: Segment, output: Output) -> Iterator[str]:
+    if output.at_limit:
+        yield "the translation reached its length limit, so words may be missing"
+    if len(output.tokens) <= len(segment.protected):
+        yield f"the model wrote nothing for {segment.text[:60]!r}"
+    if segment.forms_left_out:
+        yield f"a sentence's forms have over {MAX_FORM_PIECES} pieces, so later alternatives were not tried"
+
+
+def _in_local_spelling(line: str, target: str | None, text: str) -> str:
+    """Switzerland and Liechtenstein have no `ß`."""
+    is_swiss = (target or "").lower().replace("_", "-") in ("de-ch", "de-li")
+    return escaped_like(line, text.replace("ß", "ss") if is_swiss else text)
 
 
 def _copied(text: str) -> Part:

@@ -20,7 +20,7 @@ from levt_jax.text.spans import Span
 from levt_jax.text.tokenizer import FREE, Tokenizer
 from levt_jax.text.words import whole_word_spans
 from levt_jax.translation.locks import Lock
-from levt_jax.translation.rendering import Part, canvas_parts, joined, text_of
+from levt_jax.translation.rendering import Part, canvas_parts, joined, text_of, with_terms_found
 from levt_jax.translation.segments import Output, Segment
 
 MAX_PHRASES = 10_000
@@ -36,7 +36,7 @@ _NEGATION = regex.compile(
 
 
 def reconciled(
-    given: Sequence[str], terms: Sequence[Lock], *, locked: bool
+    given: Sequence[str], deprecated: Sequence[str], terms: Sequence[Lock], *, locked: bool
 ) -> tuple[list[Lock], tuple[str, ...]]:
     """The terms less their forbidden forms, and every spelling to keep out.
 
@@ -47,7 +47,6 @@ def reconciled(
         raise LineError(f"it forbids {len(given)} phrases, and the limit is {MAX_PHRASES}")
     if not all(isinstance(phrase, str) and phrase.strip() for phrase in given):
         raise LineError("a forbidden phrase must be text that is not blank")
-    deprecated = [phrase for term in terms for phrase in term.deprecated]
     if not given and not deprecated:
         return list(terms), ()
     required = "\n".join({_tidy(form): None for term in terms for form in term.forms})
@@ -69,7 +68,7 @@ def piece_to_ban(segment: Segment, output: Output, tokenizer: Tokenizer) -> int 
             cell for cell in zip(output.tokens, output.marks, strict=True) if cell[1] != FREE or keep(cell[0])
         ]
         parts = joined(canvas_parts(segment, [token for token, _ in cells], [m for _, m in cells], tokenizer))
-        return [phrase for phrase, _ in _occurrences(parts, among)]
+        return [phrase for phrase, _ in _occurrences(with_terms_found(parts, segment.terms), among)]
 
     if not segment.forbidden or not (phrases := found(lambda _: True, segment.forbidden)):
         return None
@@ -92,8 +91,7 @@ def check_rewording(segment: Segment, parts: Sequence[Part]) -> None:
         return
     before, after = segment.first_text, "".join(map(text_of, joined(parts)))
     reworded = Counter(_WORD.findall(after.lower())) - Counter(_WORD.findall(before.lower()))
-    has_term = any(lock.kind == "term" for lock in segment.locks)
-    if not (reworded or has_term) or len(_NEGATION.findall(after)) < len(_NEGATION.findall(before)):
+    if not (reworded or segment.terms) or len(_NEGATION.findall(after)) < len(_NEGATION.findall(before)):
         raise _no_other_words(next(held_by(before, segment.forbidden)))
 
 
@@ -117,7 +115,7 @@ def _occurrences(parts: Sequence[Part], phrases: Sequence[str]) -> Iterator[tupl
     """Each whole-word match of a phrase, except those wholly inside one lock, such as a URL."""
     if not phrases:
         return
-    text, spans = "".join(map(text_of, parts)), _spans(parts)
+    text, spans = "".join(map(_shown, parts)), _spans(parts)
     for phrase in phrases:
         for start, end in whole_word_spans(text, phrase, overlapping=True):
             index = bisect.bisect(spans, (start, math.inf)) - 1
@@ -134,7 +132,11 @@ def _without_forms(term: Lock, phrases: Sequence[str]) -> Lock:
     if not forms:
         phrase = next(held_by(_tidy(term.text), phrases))
         raise LineError(f"the term {term.text!r} is required, but {phrase!r} is forbidden. Drop one of them")
-    return dataclasses.replace(term, text=forms[0], alternatives=tuple(forms[1:]))
+    lemmas = tuple(lemma for lemma in term.lemmas if lemma in forms) or tuple(forms[: len(term.lemmas) > 0])
+    gender = term.gender if forms[0] == term.text else None
+    return dataclasses.replace(
+        term, text=forms[0], alternatives=tuple(forms[1:]), lemmas=lemmas, gender=gender
+    )
 
 
 def _tidy(text: str) -> str:
@@ -142,4 +144,9 @@ def _tidy(text: str) -> str:
 
 
 def _spans(parts: Sequence[Part]) -> list[Span]:
-    return list(itertools.pairwise(itertools.accumulate((len(text_of(part)) for part in parts), initial=0)))
+    return list(itertools.pairwise(itertools.accumulate((len(_shown(part)) for part in parts), initial=0)))
+
+
+def _shown(part: Part) -> str:
+    """A reader does not see tags, so they hide no phrase."""
+    return "" if not isinstance(part, str) and part.lock.kind in ("open", "close") else text_of(part)

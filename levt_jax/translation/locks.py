@@ -1,17 +1,20 @@
-"""Locks: text that a translation must hold exactly. A lock is a term, or a span copied from the source."""
+"""Locks: text that a translation must hold. A lock is a term, or a span copied from the source."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import regex
 
 from levt_jax.errors import LineError
 from levt_jax.glossary.matching import Match
 from levt_jax.requests import Constraint, Request
-from levt_jax.text.protected import Protected, find_protected
+from levt_jax.text.protected import Protected
+from levt_jax.text.source_format import Gender
 from levt_jax.text.span_groups import grouped
-from levt_jax.text.spans import Coverage, Span, cuts, starting_in
+from levt_jax.text.spans import Coverage, Span, between, cuts, starting_in
 from levt_jax.text.words import whole_word_spans
 from levt_jax.translation.options import Options
 
@@ -31,10 +34,12 @@ class Lock:
         span: What it stands for in the source line, if that is known.
         source: A term's source side.
         alternatives: The other forms that a term may take.
-        deprecated: What its glossary entry says must not be used in its place.
+        lemmas: If a term may be inflected, its dictionary forms. Any form of one of them then meets it.
+        gender: Of a term's first form, if its glossary says.
         carries: A term that has taken protected spans over, and so keeps its place among the others.
         members: The protected spans that it is made of.
         edges: The kinds of the first and the last of those, which decide the spacing beside it.
+        movable: A protected span that may change places with the others.
     """
 
     text: str
@@ -42,36 +47,63 @@ class Lock:
     span: Span | None
     source: str | None = None
     alternatives: tuple[str, ...] = ()
-    deprecated: tuple[str, ...] = ()
+    lemmas: tuple[str, ...] = ()
+    gender: Gender | None = None
     carries: bool = False
     members: tuple[str, ...] = ()
     edges: tuple[str, str] = ("term", "term")
+    movable: bool = False
 
     @property
     def forms(self) -> tuple[str, ...]:
         return (self.text, *self.alternatives)
 
 
-def find_locks(
-    request: Request, options: Options, unspellable: Sequence[Protected] = ()
-) -> tuple[list[Lock], list[Lock]]:
-    """The line's terms, the given ones first, and its protected spans.
+class Demands(NamedTuple):
+    """What a line's translation must hold, and must not.
 
-    Given terms outrank the glossary. A hard term whose target holds a protected span takes that span over.
-    What is `unspellable` is protected unless a term or another span covers it.
+    Attributes:
+        terms: The given ones first.
+        deprecated: What the glossary says must not be used for the line's words.
+        passed_over: For each match that has another part of speech than its entry, a warning.
+    """
+
+    terms: list[Lock]
+    protected: list[Lock]
+    deprecated: list[str]
+    passed_over: list[str]
+
+
+def find_locks(
+    request: Request,
+    options: Options,
+    found: list[Protected],
+    unspellable: Sequence[Protected],
+    can_inflect: bool,
+) -> Demands:
+    """Given terms outrank the glossary. A hard term whose target holds a protected span takes that span over.
+
+    Args:
+        found: The line's protected spans.
+        unspellable: These are protected too, unless a term or another span covers them.
+        can_inflect: Whether the forms of the target language's words are known.
     """
     line, glossary, hard = request.text, options.glossary, options.mode == "hard"
-    found = [] if options.patterns is None else find_protected(line, options.patterns)
     spans = [one.span for one in found]
-    terms = _given_terms(line, request.terms, spans)
+    terms = _given_terms(line, request.terms, spans, inflect=can_inflect and options.inflect is True)
     taken = Coverage(len(line), (term.span for term in terms if term.span))
+    matches: list[Match] = []
     if glossary is not None:
-        across = [m for m in glossary.find(line) if _carries(m, line, spans)] if hard and spans else []
-        matches = [match for match in across + glossary.find(line, skip=spans) if taken.claim(match.span)]
+        find = functools.partial(glossary.find, line, lemmas=options.inflect is not False)
+        across = [match for match in find() if _carries(match, line, spans)] if hard and spans else []
+        matches = [match for match in across + find(skip=spans) if taken.claim(match.span)]
         matches.sort(key=lambda match: match.span)
-        terms += [
-            _term(match.constraint, match.span, match.forbidden) for match in matches if match.constraint
-        ]
+    inflect = can_inflect and options.inflect is not False
+    terms += [
+        _term(match.constraint, match.span, inflect and not match.exact, match.gender)
+        for match in matches
+        if match.constraint and not match.doubt
+    ]
     if broken := next((form for term in terms for form in term.forms if _LINE_BREAK.search(form)), None):
         raise LineError(f"the term {broken!r} holds a line break")
     if unspellable:
@@ -83,13 +115,46 @@ def find_locks(
         texts = {line[slice(*one.span)] for one in found}
         terms = [_carrying_alike(term, texts) for term in terms]
         terms, found = _handed_over(line, found, terms)
-    return terms, [
-        Lock(line[slice(*one.span)], one.kind, one.span, members=one.members, edges=one.edges)
+    protected = [
+        Lock(
+            line[slice(*one.span)],
+            one.kind,
+            one.span,
+            members=one.members,
+            edges=one.edges,
+            movable=one.movable,
+        )
         for one in grouped(line, found)
     ]
+    deprecated = [phrase for match in matches if not match.doubt for phrase in match.forbidden]
+    return Demands(terms, protected, deprecated, [match.doubt for match in matches if match.doubt])
 
 
-def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span]) -> list[Lock]:
+def with_tags_outside_terms(line: str, found: Sequence[Protected], options: Options) -> str:
+    """A tag inside a term moves to its edge: `<b>coffee</b> shop` becomes `<b>coffee shop</b>`."""
+    tags = {one.span: one.kind for one in found if one.kind in ("open", "close")}
+    if options.glossary is None or not tags:
+        return line
+    spans = list(tags)
+    untagged = "".join(
+        line[slice(*gap)] + " " * (end - start)
+        for gap, (start, end) in zip(between(spans, (0, len(line))), [*spans, (0, 0)], strict=True)
+    )
+    others = [one.span for one in found if one.span not in tags]
+    for match in options.glossary.find(untagged, skip=others, lemmas=options.inflect is not False):
+        inner, (start, end) = spans[starting_in(spans, match.span)], match.span
+        kinds = [tags[span] for span in inner]
+        if inner and not match.doubt and kinds == sorted(kinds, reverse=True):
+            opening, closing = (
+                "".join(line[slice(*span)] for span in inner if tags[span] == kind)
+                for kind in ("open", "close")
+            )
+            words = "".join(line[slice(*gap)] for gap in between(inner, match.span))
+            line = line[:start] + opening + words + closing + line[end:]
+    return line
+
+
+def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span], inflect: bool) -> list[Lock]:
     """Terms with the same source take its occurrences in turn, those in the same case first."""
     if len(given) > MAX_TERMS:
         raise LineError(f"it has {len(given)} terms, and the limit is {MAX_TERMS}")
@@ -103,13 +168,15 @@ def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span]) 
                 [*whole_word_spans(line, source), *whole_word_spans(lowered, source.lower())]
             )
             occurrences[source] = (span for span in spans if not cuts(span, protected))
-        terms.append(_term(constraint, next(occurrences[source], None)))
+        terms.append(_term(constraint, next(occurrences[source], None), inflect))
     return terms
 
 
-def _term(constraint: Constraint, span: Span | None, deprecated: tuple[str, ...] = ()) -> Lock:
-    first, *others = dict.fromkeys(constraint.forms)
-    return Lock(first, "term", span, constraint.source, tuple(others), deprecated)
+def _term(constraint: Constraint, span: Span | None, inflect: bool, gender: Gender | None = None) -> Lock:
+    """A term whose only target is its source is a name, and stays exact."""
+    first, *others = forms = tuple(dict.fromkeys(constraint.forms))
+    lemmas = forms if inflect and forms != (constraint.source,) else ()
+    return Lock(first, "term", span, constraint.source, tuple(others), lemmas, gender)
 
 
 def _carrying_alike(term: Lock, protected: set[str]) -> Lock:
@@ -146,5 +213,5 @@ def _handed_over(line: str, found: list[Protected], terms: list[Lock]) -> tuple[
             if (text := line[slice(*span)]) in rest:
                 rest = rest.replace(text, " ", 1)
                 carried.add(span)
-        marked.append(replace(term, carries=True) if rest != term.text else term)
+        marked.append(replace(term, carries=True, lemmas=()) if rest != term.text else term)
     return marked, [one for one in found if one.span not in carried]

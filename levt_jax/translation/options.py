@@ -15,12 +15,16 @@ from levt_jax.text.protected import compile_pattern
 
 @dataclass(frozen=True)
 class SearchOptions:
-    """The options that are plain data, named as the flags are. None stands for the model's own default."""
+    """The options that are plain data, named as the flags are. None stands for the model's own default.
+
+    Attributes:
+        inflect: Whether terms are dictionary forms. By default a glossary's are, and a line's own are exact.
+    """
 
     mode: Mode = "hard"
     start: Start | None = None
     order: Order = "auto"
-    inflect: bool = False
+    inflect: bool | None = None
     formality: Formality | None = None
     max_rounds: int | None = bounded(None, 1, 1000)
     empty_penalty: float | None = bounded(None, 0, 1000)

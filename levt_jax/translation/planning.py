@@ -7,17 +7,20 @@ from dataclasses import dataclass
 
 import regex
 
+from levt_jax.checks import foreign_language
 from levt_jax.errors import LineError
 from levt_jax.requests import Request
+from levt_jax.text import languages
 from levt_jax.text.german import inflected_forms
-from levt_jax.text.protected import Protected
+from levt_jax.text.protected import Protected, find_protected
 from levt_jax.text.spans import Span, starting_in
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import UNSPACED
 from levt_jax.translation.forbidden import reconciled
-from levt_jax.translation.locks import Lock, find_locks
+from levt_jax.translation.locks import Lock, find_locks, with_tags_outside_terms
 from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Segment
+from levt_jax.translation.surface import read_as_characters, without_accents
 
 MAX_LINE_CHARACTERS = 100_000
 
@@ -32,17 +35,23 @@ class Plan:
     """A line with everything that is demanded of its translation.
 
     Attributes:
+        reading: The line as the model is to read it. Every place in it is the same as in `source`.
         protected: The spans that are copied from the source, such as placeholders and tags, in its order.
         forbidden: Every spelling that must be kept out.
         segments: What a `Segmenter` has cut it into. The text between them is copied.
+        warnings: What the user should know, whatever the translation.
+        language: The one that it is evidently in, if that is not the model's. It is then left as it is.
         error: Why the line cannot be translated.
     """
 
     source: str
+    reading: str = ""
     terms: Sequence[Lock] = ()
     protected: Sequence[Lock] = ()
     forbidden: tuple[str, ...] = ()
     segments: Sequence[Segment] = ()
+    warnings: tuple[str, ...] = ()
+    language: str | None = None
     error: str | None = None
 
     @functools.cached_property
@@ -54,9 +63,11 @@ class Plan:
 
 
 class Planner:
-    """Plans lines for one tokenizer. Source text that it can neither read nor write is protected too."""
+    """Plans lines for one model. Source text that it can neither read nor write is protected too."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, source: str, target: str) -> None:
+        self._source = source
+        self._can_inflect = languages.matches(target, "de")
         self._tokenizer, self._barred = tokenizer, tokenizer.traits().barred
         self._can_spell = functools.lru_cache(maxsize=20_000)(self._tokenizer_can_spell)
 
@@ -74,15 +85,28 @@ class Planner:
             if request.terms and options.mode != "none":
                 raise LineError("it has terms but no text")
             return Plan(line)
-        unspellable = [] if options.patterns is None else self._unspellable(line)
-        terms, protected = find_locks(request, options, unspellable)
-        if options.inflect:
-            terms = [_inflected(term) for term in terms]
+        if not options.reference_rules and (language := foreign_language(line, self._source)):
+            return Plan(line, language=language)
+        reading, found, unspellable = line, [], []
+        if options.patterns is not None:
+            found = find_protected(line, options.patterns)
+            if (line := with_tags_outside_terms(line, found, options)) != request.text:
+                request, found = (
+                    dataclasses.replace(request, text=line),
+                    find_protected(line, options.patterns),
+                )
+            reading, found = read_as_characters(line, found)
+            reading = without_accents(reading, self._can_spell)
+            unspellable = self._unspellable(reading)
+        demands = find_locks(
+            request, options, found, unspellable, self._can_inflect and not options.reference_rules
+        )
+        terms = [_inflected(term, demands.deprecated) if term.lemmas else term for term in demands.terms]
         if options.mode == "none":
-            _, forbidden = reconciled(request.forbid, [], locked=False)
+            _, forbidden = reconciled(request.forbid, [], [], locked=False)
         else:
-            terms, forbidden = reconciled(request.forbid, terms, locked=hard)
-        return Plan(line, terms, protected, forbidden)
+            terms, forbidden = reconciled(request.forbid, demands.deprecated, terms, locked=hard)
+        return Plan(line, reading, terms, demands.protected, forbidden, warnings=tuple(demands.passed_over))
 
     def _unspellable(self, line: str) -> list[Protected]:
         """Each word and symbol with a character that the vocabulary lacks."""
@@ -98,10 +122,10 @@ class Planner:
         return not (unread and self._barred[written].any())
 
 
-def _inflected(term: Lock) -> Lock:
-    """With each form's German inflections as further alternatives. A form equal to its source is a name."""
-    lemmas = (form for form in term.forms if form != term.source)
-    new = (form for lemma in lemmas for form in inflected_forms(lemma) if form not in term.deprecated)
+def _inflected(term: Lock, deprecated: Sequence[str]) -> Lock:
+    """With German inflections as further alternatives, for a search that has to force the term."""
+    lemmas = (lemma for lemma in term.lemmas if lemma != term.source)
+    new = (form for lemma in lemmas for form in inflected_forms(lemma) if form not in deprecated)
     _, *others = dict.fromkeys([*term.forms, *new])
     return dataclasses.replace(term, alternatives=tuple(others))
 

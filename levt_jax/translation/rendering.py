@@ -1,21 +1,24 @@
 """From canvases to the final text. Locks are written with their own characters, never with their pieces."""
 
+import functools
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import regex
 
 from levt_jax.requests import TermResult
-from levt_jax.text.spans import Coverage, Span
+from levt_jax.text.spans import Span
+from levt_jax.text.term_forms import assigned, may_capitalise
 from levt_jax.text.tokenizer import Tokenizer
-from levt_jax.text.words import fuses, is_whole, is_word_character, opens, whole_word_spans
+from levt_jax.text.words import fuses, is_whole, is_word_character, opens
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.segments import Form, Segment
+from levt_jax.translation.surface import capitalised_like, with_ending_of
 
 
 class WrittenLock(NamedTuple):
-    """A lock in the output, and the form that it took."""
+    """A lock in the output, and the form that it took. One that the model wrote unforced has no pieces."""
 
     lock: Lock
     form: Form
@@ -52,6 +55,33 @@ def canvas_parts(
     return parts
 
 
+def as_written(segment: Segment, parts: Sequence[Part]) -> list[Part]:
+    """A canvas's parts, `joined`, with its terms found, and with the source's capitals and closing mark."""
+    source, parts = segment.text, with_terms_found(joined(parts), segment.terms)
+    if not parts:
+        return parts
+    if isinstance(parts[0], str) or (parts[0].lock.lemmas and may_capitalise(parts[0].lock.text)):
+        parts[:1] = respelt(parts[:1], functools.partial(capitalised_like, source))
+    tail = parts.pop() if isinstance(parts[-1], str) else ""
+    assert isinstance(tail, str)
+    ends_in_lock = any(lock.span and lock.span[1] >= segment.span[1] for lock in segment.locks)
+    parts.append(with_ending_of("x" if ends_in_lock else source, tail))
+    return respelt(parts, str.upper) if segment.shouted else parts
+
+
+def respelt(parts: Iterable[Part], change: Callable[[str], str]) -> list[Part]:
+    """With the free text changed, and the terms that are dictionary forms. What is exact stays."""
+
+    def changed(part: Part) -> Part:
+        if isinstance(part, str):
+            return change(part)
+        return (
+            part._replace(form=part.form._replace(text=change(part.form.text))) if part.lock.lemmas else part
+        )
+
+    return list(map(changed, parts))
+
+
 def text_of(part: Part) -> str:
     return part if isinstance(part, str) else part.form.text
 
@@ -60,7 +90,11 @@ def joined(parts: Iterable[Part]) -> list[Part]:
     """Without empty parts or two free ones in a row, and with a space where a term would run into a word."""
     kept: list[Part] = []
     for part in filter(None, parts):
-        fused = kept and (_is_term(kept[-1]) or _is_term(part)) and fuses(text_of(kept[-1]), text_of(part))
+        fused = (
+            kept
+            and (_is_forced_term(kept[-1]) or _is_forced_term(part))
+            and fuses(text_of(kept[-1]), text_of(part))
+        )
         for new in (" ", part) if fused else (part,):
             if kept and isinstance(last := kept[-1], str) and isinstance(new, str):
                 kept[-1] = last + new
@@ -69,27 +103,38 @@ def joined(parts: Iterable[Part]) -> list[Part]:
     return kept
 
 
+def with_terms_found(parts: Sequence[Part], terms: Sequence[Lock]) -> list[Part]:
+    """`joined` parts in which each term that is not a lock yet has become one, if the free text meets it."""
+    written = {part.lock for part in parts if isinstance(part, WrittenLock)}
+    if not (wanted := [term for term in terms if term not in written]):
+        return list(parts)
+    text, spans = "".join(map(text_of, parts)), _spans(parts)
+    locks = {span: part for span, part in zip(spans, parts, strict=True) if isinstance(part, WrittenLock)}
+    found = assigned(text, [(term.lemmas or term.forms, not term.lemmas) for term in wanted], locks)
+    for term, occurrence in zip(wanted, found, strict=True):
+        if occurrence:
+            locks[occurrence.span] = WrittenLock(term, Form(text[slice(*occurrence.span)], []))
+    marked: list[Part] = []
+    position = 0
+    for (start, end), lock in sorted(locks.items(), key=lambda item: item[0]):
+        marked += [text[position:start], lock]
+        position = end
+    return [part for part in (*marked, text[position:]) if part]
+
+
 def assemble(
     parts: Sequence[Part], terms: Sequence[Lock], confidence: Mapping[Lock, float]
 ) -> tuple[str, tuple[TermResult, ...]]:
     """The text of `joined` parts, and for each term what the text itself shows."""
-    text, length = "".join(map(text_of, parts)), 0
-    spans: dict[Lock, Span] = {}
-    for part in parts:
-        start, length = length, length + len(text_of(part))
-        if isinstance(part, WrittenLock):
-            spans[part.lock] = (start, length)
-
-    # A term that was not locked counts if the model wrote it anyway. Longer terms choose first.
-    if unlocked := [term for term in terms if term not in spans]:
-        taken = Coverage(len(text), spans.values())
-        occurrences = {form: whole_word_spans(text, form) for term in unlocked for form in term.forms}
-        for term in sorted(unlocked, key=lambda term: -len(term.text)):
-            if span := next(
-                (span for form in term.forms for span in occurrences[form] if taken.claim(span)), None
-            ):
-                spans[term] = span
+    text = "".join(map(text_of, parts))
+    spans = {
+        part.lock: span for part, span in zip(parts, _spans(parts), strict=True) if not isinstance(part, str)
+    }
     return text, tuple(_report(term, spans.get(term), confidence.get(term), text) for term in terms)
+
+
+def _spans(parts: Sequence[Part]) -> list[Span]:
+    return list(itertools.pairwise(itertools.accumulate((len(text_of(part)) for part in parts), initial=0)))
 
 
 def _items(segment: Segment, tokens: Sequence[int], marks: Sequence[int]) -> Iterator[int | WrittenLock]:
@@ -99,12 +144,12 @@ def _items(segment: Segment, tokens: Sequence[int], marks: Sequence[int]) -> Ite
         yield from [WrittenLock(segment.locks[mark], intact[0])] if intact else pieces
 
 
-def _is_term(part: Part) -> bool:
-    return isinstance(part, WrittenLock) and part.lock.kind == "term"
+def _is_forced_term(part: Part) -> bool:
+    return isinstance(part, WrittenLock) and part.lock.kind == "term" and bool(part.form.pieces)
 
 
 def _report(term: Lock, span: Span | None, confidence: float | None, text: str) -> TermResult:
-    if span and not (text[slice(*span)] in term.forms and is_whole(text, span)):
+    if span and not term.lemmas and not is_whole(text, span):
         span = None
     return TermResult(
         source=term.source,

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from levt_jax.errors import LineError
 from levt_jax.storage.manifest import Manifest
+from levt_jax.text.german import noun_forms
 from levt_jax.text.source_format import InlineTerm, SourceFormat, stand_ins_for
 from levt_jax.text.spans import Span, merged
 from levt_jax.text.tokenizer import Tokenizer
@@ -27,6 +28,7 @@ from levt_jax.translation.segments import (
     source_tokens,
 )
 from levt_jax.translation.splitting import has_letters, split_line, without_outer_markup
+from levt_jax.translation.surface import in_sentence_case, is_shouted
 
 _MAX_TRIALS = 256
 """For one line. Beyond it, terms without a source stay in the first segment."""
@@ -46,7 +48,7 @@ class Segmenter:
 
         A term goes to the segment that holds its source, else to its place in `places`, else to the first.
         """
-        if plan.error or not plan.source.strip():
+        if plan.error or plan.language or not plan.source.strip():
             return plan
         try:
             segments = self._segments(plan, places or {}, split and not self.options.reference_rules)
@@ -64,16 +66,16 @@ class Segmenter:
         pairs = [(one, [term, *plan.protected_in(one.span)]) for term in terms for one in plan.segments]
         try:
             return [
-                Segment(one.line, one.span, one.source, locks, self._forms(locks)) for one, locks in pairs
+                Segment(one.line, one.span, one.source, locks, self._forms(locks), reading=one.reading)
+                for one, locks in pairs
             ]
         except LineError:
             return []
 
     def after_trials(self, plan: Plan, outputs: Mapping[Segment, Output]) -> Plan:
         """The plan with each of those terms in the segment where the model was most confident of it."""
-        scores = {
-            trial: output.confidence[0] for trial, output in outputs.items() if output.confidence[0] >= 0
-        }
+        scores = {trial: output.confidence[trial.locks[0]] for trial, output in outputs.items()}
+        scores = {trial: score for trial, score in scores.items() if score >= 0}
         places: dict[Lock, Span] = {}
         for trial in sorted(scores, key=lambda trial: -scores[trial]):
             places.setdefault(trial.locks[0], trial.span)
@@ -85,7 +87,9 @@ class Segmenter:
 
         @functools.cache
         def plain_source(span: Span) -> list[int]:
-            return source_tokens(line, span, plan.protected_in(span), SourceFormat(self.tokenizer))
+            return source_tokens(
+                plan.reading[slice(*span)], span, plan.protected_in(span), SourceFormat(self.tokenizer)
+            )
 
         spans, symbols = [(0, len(line))], len(self.tokenizer.source_prefix) + 1
         if split:
@@ -100,29 +104,58 @@ class Segmenter:
             span = without_outer_markup(plan, span) if split else span
             if split and not own and not has_letters(plan, span):
                 continue
-            if style := self.capabilities.inline_terms:
-                inline, format = (
-                    {term: InlineTerm(term.forms) for term in own},
-                    SourceFormat(self.tokenizer, style),
-                )
-                source = source_tokens(
-                    line, span, plan.protected_in(span), format, inline, self.options.formality
-                )
-                own = [] if self.options.mode == "soft" else own
-            else:
-                source = plain_source(span)
-            yield self._segment(plan, span, source, own)
+            protected, reading = plan.protected_in(span), plan.reading[slice(*span)]
+            shouted = split and is_shouted(line, span, (lock.span for lock in protected if lock.span))
+            bare = Segment(
+                line,
+                span,
+                source=[],
+                locks=[],
+                forms=[],
+                ordered=self.options.order != "auto",
+                reading=in_sentence_case(reading) if shouted else reading,
+                terms=own,
+                shouted=shouted,
+                forbidden=plan.forbidden,
+            )
+            yield self.with_locks(bare, self._first_locked(own), protected)
 
-    def _segment(self, plan: Plan, span: Span, source: list[int], terms: list[Lock]) -> Segment:
+    def _first_locked(self, terms: list[Lock]) -> list[Lock]:
+        """The terms that are forced at once. For the others it is enough to ask, or worth trying."""
+        reads = self.capabilities.inline_terms
+        if reads and self.options.mode == "soft":
+            return []
+        if not self.capabilities.asks_first or self.options.order != "auto":
+            return terms
+        return [term for term in terms if term.carries or (not term.span and reads != "annotate")]
+
+    def with_locks(self, segment: Segment, terms: Sequence[Lock], protected: Sequence[Lock]) -> Segment:
+        """The segment with these terms and spans as its locks, and with its source written anew.
+
+        Raises:
+            LineError: It is beyond the limits.
+        """
+        format = SourceFormat(self.tokenizer, self.capabilities.inline_terms)
+        shown = (term for term in segment.terms if format.style or term in segment.replaced)
+        inline = {term: _inline(term, segment) for term in shown}
+        source = source_tokens(
+            segment.reading, segment.span, protected, format, inline, self.options.formality
+        )
         if len(source) > MAX_SOURCE_PIECES:
             raise LineError(f"a sentence has {len(source)} pieces, and the limit is {MAX_SOURCE_PIECES}")
         by_source = self.options.order != "given" and not self.options.reference_rules
-        locks = _starting_order(terms, plan.protected_in(span), by_source)
+        locks = _starting_order(terms, protected, by_source)
         forms = self._forms(locks)
-        left_out = any(len(own) <= len(lock.alternatives) for lock, own in zip(locks, forms, strict=True))
-        ordered, left_out = self.options.order != "auto", left_out and self.capabilities.forms
-        return Segment(
-            plan.source, span, source, locks, forms, ordered, plan.forbidden, forms_left_out=left_out
+        left_out = self.capabilities.forms and any(
+            len(own) < len(lock.lemmas or lock.forms) for lock, own in zip(locks, forms, strict=True)
+        )
+        return dataclasses.replace(segment, source=source, locks=locks, forms=forms, forms_left_out=left_out)
+
+    def can_write(self, term: Lock) -> bool:
+        """Whether the vocabulary spells the term exactly. If not, forcing it says nothing about its fit."""
+        pieces = self.tokenizer.encode_term(term.text)
+        return self.tokenizer.decode(pieces)[0] == term.text and not any(
+            self.tokenizer.piece(token).startswith("<0x") for token in pieces
         )
 
     def _forms(self, locks: Sequence[Lock]) -> list[list[Form]]:
@@ -158,6 +191,15 @@ class Segmenter:
 
     def _form(self, text: str) -> Form:
         return Form(text, self.tokenizer.encode_term(text) or [self.tokenizer.symbols.unknown])
+
+
+def _inline(term: Lock, segment: Segment) -> InlineTerm:
+    """A noun that replaces an English plural is written as a plural, since nothing else would show that."""
+    wording = term.text if term in segment.replaced and term.span else None
+    if wording and term.span and term.lemmas and term.text.isalpha() and term.text[0].isupper():
+        is_plural = segment.line[slice(*term.span)].endswith("s") and not (term.source or "").endswith("s")
+        wording = next(iter(noun_forms(term.text).plurals), wording) if is_plural else wording
+    return InlineTerm(term.lemmas or term.forms, not term.lemmas, term.gender, wording)
 
 
 def _starting_order(terms: Sequence[Lock], protected: Sequence[Lock], by_source: bool) -> list[Lock]:

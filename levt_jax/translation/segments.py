@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
 
 from levt_jax.config import Formality
@@ -40,14 +41,20 @@ class Segment:
     Attributes:
         span: Its place in `line`. What lies between segments is copied.
         source: Its tokens, with the begin and end symbols.
-        locks: The terms and protected spans that its translation must hold, in their starting order.
+        locks: The terms and protected spans that the search must write, in their starting order.
         forms: For each lock, the forms among which the search may choose.
         forms_left_out: Its terms have more alternatives than fit `MAX_FORM_PIECES`.
         ordered: All its locks must keep their order, not only those with protected spans.
+        reading: `line[span]` as the model reads it.
+        terms: All that its translation should hold. Those that are not among `locks` are only asked for.
+        replaced: The terms whose targets the model reads instead of their source words.
+        shouted: It is in capitals. The model reads it in sentence case.
         forbidden: The phrases that its translation must not hold.
         banned: The pieces with which earlier attempts spelt those.
         first_text: Its translation before any piece was banned.
-        first_attempt: No check has sent it back yet.
+        first_attempt: Its terms have not sent it back yet.
+        unforced_score: The log probability of its last translation before terms had to be forced.
+        fallback: An earlier output that failed a check. It stands unless this attempt does better.
         constrained: A search that forced nothing has left a lock out, so the next one must force them.
         least_width: An earlier attempt outgrew the room of any narrower batch.
     """
@@ -58,13 +65,27 @@ class Segment:
     locks: list[Lock]
     forms: list[list[Form]]
     ordered: bool = False
+    reading: str = ""
+    terms: Sequence[Lock] = ()
+    replaced: frozenset[Lock] = frozenset()
+    shouted: bool = False
     forbidden: tuple[str, ...] = ()
     banned: tuple[int, ...] = ()
     forms_left_out: bool = False
     first_text: str | None = None
     first_attempt: bool = True
+    unforced_score: float | None = None
+    fallback: "Output | None" = None
     constrained: bool = False
     least_width: int = 0
+
+    @property
+    def text(self) -> str:
+        return self.line[slice(*self.span)]
+
+    @property
+    def protected(self) -> list[Lock]:
+        return [lock for lock in self.locks if lock.kind != "term"]
 
     def keeps_order(self, lock: Lock) -> bool:
         """Whether the lock must stay in order with the others that must, so that tags stay nested."""
@@ -79,10 +100,12 @@ class Output(NamedTuple):
         rounds, passes: Rounds of editing, and runs of the decoder.
         at_limit: It has reached its length limit, so words may be missing.
         overflow: It outgrew the largest canvas, and is unfinished.
-        confidence: For each lock, if the engine gives one. NaN if the locks did not fit the draft.
+        confidence: For the locks for which it is known. NaN if the locks did not fit the draft.
         log_probability: Of its tokens and the end symbol, if the model gives one.
+        flags: The checks that it failed.
         runners_up: The search's next best translations, if `n_best` asks for them.
         trace: The canvas after each edit, if `trace` asks for it.
+        error: Why its line fails.
         redo: If the engine could not finish, the segment as it wants it back. The rest then means nothing.
         retried: After further attempts, the changed segment of which this is the output.
     """
@@ -93,10 +116,12 @@ class Output(NamedTuple):
     passes: int = 0
     at_limit: bool = False
     overflow: bool = False
-    confidence: Sequence[float] = ()
+    confidence: Mapping[Lock, float] = MappingProxyType({})
     log_probability: float | None = None
+    flags: tuple[str, ...] = ()
     runners_up: Sequence["Output"] = ()
     trace: Sequence[str] = ()
+    error: str | None = None
     redo: Segment | None = None
     retried: Segment | None = None
 
@@ -111,14 +136,14 @@ class Output(NamedTuple):
 
 
 def source_tokens(
-    line: str,
+    text: str,
     span: Span,
     locks: Sequence[Lock],
     format: SourceFormat,
     inline: Mapping[Lock, InlineTerm] | None = None,
     formality: Formality | None = None,
 ) -> list[int]:
-    """What the encoder reads for `line[span]`: the prompt, the pieces and the end symbol.
+    """What the encoder reads for the `text` that has this `span` in its line: prompt, pieces and end symbol.
 
     Each protected span among the `locks` becomes one stand-in, and the `inline` terms are written in.
     """
@@ -136,5 +161,5 @@ def source_tokens(
         else:
             unplaced.append(term)
     marked.sort(key=lambda one: one[0])
-    tokens = format.tokens(line[slice(*span)], marked, unplaced=unplaced, formality=formality)
+    tokens = format.tokens(text, marked, unplaced=unplaced, formality=formality)
     return [*format.tokenizer.source_prefix, *tokens, format.tokenizer.symbols.end]

@@ -11,11 +11,13 @@ from levt_jax.translation.planning import Plan
 
 _LETTER = regex.compile(r"\p{L}")
 _SPACE = regex.compile(r"\s+")
-_ROW = regex.compile(r"[^\n]+")
+_BULLET = r" *(?:[-*+•‣◦▪–>]|#{1,6}|\(?\d{1,3}\)|\[[ xX]\]) +"
+_ROW = regex.compile(rf"(?:{_BULLET})*\K[^\n\t]+")
+"""A row or a cell, after any bullet."""
 
 
 def split_line(line: str, whole: list[Span], pieces: Callable[[Span], int], model: Manifest) -> list[Span]:
-    """Cuts at line breaks and between sentences, and a long sentence near its middle until each part fits.
+    """Cuts at line breaks, tabs and sentences' ends, and a long sentence near its middle until all parts fit.
 
     Models learn from single sentences. Given two short ones together, they often leave one out.
 
@@ -44,8 +46,7 @@ def split_line(line: str, whole: list[Span], pieces: Callable[[Span], int], mode
         yield from halves(_stripped(line, (span[0], middle)))
         yield from halves((middle, span[1]))
 
-    rows = [row.span() for row in _ROW.finditer(line)]
-    rows = merged(rows + whole) if len(rows) > 1 else rows
+    rows = merged([row.span() for row in _ROW.finditer(line)] + whole)
     return [part for row in rows if line[slice(*row)].strip() for part in sentences(_stripped(line, row))]
 
 

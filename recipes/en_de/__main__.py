@@ -1,4 +1,4 @@
-"""The steps that make `en-de`, beside `levt distill` and `levt train`. configs/en_de.yaml gives their order."""
+"""The steps that make `en-de`, beside `levt distill` and `levt train`. See configs/en_de.yaml."""
 
 import argparse
 from pathlib import Path
@@ -8,11 +8,11 @@ from recipes.en_de import corpus, english
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=("english", "examples", "start"))
+    parser.add_argument("step", choices=("english", "examples", "start", "pack"))
     parser.add_argument("data", type=Path, help="the folder of corpora that the model's card lists")
     parser.add_argument("work", type=Path, help="where the steps keep their results")
-    parser.add_argument("--stage", type=int, default=1, help="examples: each stage draws its own")
-    parser.add_argument("--layers", type=int, nargs="+", default=[0, 1, 3, 5], help="start: the decoder's")
+    parser.add_argument("--stage", type=int, default=1, help="of training; each draws its own examples")
+    parser.add_argument("--layers", type=int, nargs="+", default=[0, 1, 3, 4, 5], help="start: the decoder's")
     args = parser.parse_args()
     teacher = args.work / "teacher"
     if args.step == "english":
@@ -20,6 +20,12 @@ def main() -> None:
     elif args.step == "examples":
         corpus.write_examples(args.data, teacher, args.work / f"train-{args.stage}.jsonl", args.stage)
         corpus.write_validation(args.data, args.work / "valid.jsonl")
+    elif args.step == "pack":
+        from levt_jax.storage.bundle import load_bundle, save_bundle
+
+        save_bundle(
+            load_bundle(args.work / f"stage{args.stage}" / "model"), args.work / "packed", packed=True
+        )
     else:
         from levt_jax.importers.hf import import_hf
         from levt_jax.storage.bundle import save_bundle

@@ -2,7 +2,7 @@
 
 import regex
 
-from levt_jax.text.german import lexicon
+from recipes.en_de.paradigms import lexicon
 
 _YOU = regex.compile(r"\b(?:you|your|yours|yourself|yourselves)\b", regex.IGNORECASE)
 _FORMAL = regex.compile(r"\b(?:Sie|Ihnen|Ihr(?:e[mnrs]?)?)\b")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import regex
 
 from levt_jax.errors import LineError
-from levt_jax.text.german import lexicon
 from levt_jax.text.protected import find_protected
 from levt_jax.text.sentences import sentence_spans
+from recipes.en_de.paradigms import lexicon
 
 _ACCELERATOR = regex.compile(r"(?<!\S)[_&~](?=\p{L})|(?<=\p{L})[_&~](?=\p{Ll}(?!\w*;))")
 _MANUAL_STYLE = regex.compile(r"\b([BI])<([^<>]*)>")

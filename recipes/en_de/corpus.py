@@ -1,6 +1,7 @@
-"""The training text of `en-de`: people's translations of software and of Tatoeba, and t5-small's of the rest."""
+"""The training text of `en-de`: people's translations of software and Tatoeba, and t5-small's of the rest."""
 
 import gzip
+import itertools
 import json
 import random
 from collections.abc import Iterable, Iterator
@@ -123,7 +124,7 @@ def _close_matches(pairs: list[Pair]) -> dict[str, str]:
     """For a source, the translation of a similar one that begins or ends as it does."""
     translations, matches = dict(pairs), {}
     for ordered in (sorted(translations), sorted(translations, key=lambda english: english[::-1])):
-        for english, other in zip(ordered, ordered[1:], strict=False):
+        for english, other in itertools.pairwise(ordered):
             if fuzz.ratio(english, other, score_cutoff=68):
                 matches[english], matches[other] = translations[other], translations[english]
     return matches

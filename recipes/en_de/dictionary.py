@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 import regex
 import simplemma
 
-from levt_jax.text.german import adjective_stem, lexicon
+from levt_jax.text.german import adjective_stem
 from levt_jax.text.protected import find_protected
 from levt_jax.text.spans import Span
-from recipes.en_de.paradigms import PARTICLES, Word
+from recipes.en_de.paradigms import PARTICLES, Word, lexicon
 
 _WORD = regex.compile(r"(?<![\w'’/.])\p{L}+(?![\w'’/]|\.\w)")
 _PARTICLE = regex.compile(rf"(?<= )(?:{'|'.join(PARTICLES)})(?=[,.:;!?]|$| und | oder | \()")
@@ -23,13 +23,13 @@ _COMMON = 4
 
 _LINKING = ("", "s", "n", "en", "es")
 _STRONG_ENDINGS = {"m": "er", "f": "e", "n": "es"}
-_FUNCTION_WORDS = {
-    *"be have do can will would should must may one the this that all some any no not other more most".split(),
-    *"own same such very only also just so as in on at to of for with by from up out off it its".split(),
-    *"a an my your his her our their each every both either please there here what which who".split(),
-    *"ein eine mein dein ihr unser euer jeder jedweder kein dieser welcher alle".split(),
-    *"sein haben werden können müssen sollen wollen dürfen lassen mögen tun".split(),
-}
+_FUNCTION_WORD = regex.compile(
+    "be|have|do|can|will|would|should|must|may|one|the|this|that|all|some|any|no|not|other|more|most|own|same"
+    "|such|very|only|also|just|so|as|in|on|at|to|of|for|with|by|from|up|out|off|it|its|a|an|my|your|his|her"
+    "|our|their|each|every|both|either|please|there|here|what|which|who|ein|eine|mein|dein|ihr|unser|euer"
+    "|jeder|jedweder|kein|dieser|welcher|alle|sein|haben|werden|können|müssen|sollen|wollen|dürfen|lassen"
+    "|mögen|tun"
+)
 
 
 class Link(NamedTuple):
@@ -53,6 +53,7 @@ class Dictionary:
 
     Attributes:
         translations: For an English dictionary form, the German ones.
+        first: For an English dictionary form, the German one that the file lists first.
         english, german: By part of speech, the single words of each language.
     """
 
@@ -73,11 +74,13 @@ class Dictionary:
         }
         self._of_two_genders = {noun for noun, own in genders.items() if len(own) > 1}
         self.translations: dict[str, set[Word]] = defaultdict(set)
+        self.first: dict[str, Word] = {}
         english_words, german_words = defaultdict(set), defaultdict(set)
         for english, german, _ in rows:
             if german.isalpha() and english.count(" ") < 3 and (word := self._word(german)):
                 key = _english_key(english.removeprefix("to "))
                 self.translations[key].add(word)
+                self.first.setdefault(key, word)
                 if key.isalpha():
                     english_words[word.kind].add(key)
                     german_words[word.kind].add(word)
@@ -88,11 +91,16 @@ class Dictionary:
         self.german = {kind: sorted(words) for kind, words in german_words.items()}
         self._readings = functools.cache(lambda text: list(self._read(text)))
 
+    @staticmethod
+    def key(phrase: str) -> str:
+        """The dictionary form of English words, under which `translations` lists them."""
+        return _english_key(phrase.strip(".,:;!?"))
+
     def sure_gender(self, word: Word) -> str | None:
         return None if word.lemma in self._of_two_genders else word.gender
 
     def links(self, english: str, german: str) -> list[list[Link]]:
-        """For each term, all its occurrences. Terms may overlap: `pump housing` and `housing` are both here."""
+        """For each term, all its occurrences. Terms may overlap, as `pump housing` and `housing` do."""
         by_word = defaultdict(list)
         for link in self._german_words(german):
             by_word[link.word].append(link)
@@ -106,7 +114,7 @@ class Dictionary:
             longest = max(found, key=lambda links: len(links[0].word.lemma), default=[])
             one_place = len({tuple(link.target[0] for link in links) for links in found}) == 1
             if (
-                key not in _FUNCTION_WORDS
+                not _FUNCTION_WORD.fullmatch(key)
                 and key.split()[0] not in ("a", "an", "the")
                 and one_place
                 and len(longest) == len(spans)
@@ -153,7 +161,12 @@ class Dictionary:
     @functools.cache  # noqa: B019 (there is one dictionary)
     def _word(self, text: str) -> Word | None:
         lemma = text if text in self._genders else lexicon().get(text)
-        if not lemma or len(lemma) < 3 or lemma in _FUNCTION_WORDS or lemma[0].isupper() != text[0].isupper():
+        if (
+            not lemma
+            or len(lemma) < 3
+            or _FUNCTION_WORD.fullmatch(lemma)
+            or lemma[0].isupper() != text[0].isupper()
+        ):
             return None
         if lemma[0].isupper():
             return Word(lemma, "noun", self._genders[lemma]) if lemma in self._genders else None

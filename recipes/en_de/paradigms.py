@@ -1,11 +1,13 @@
 """The forms of a German word by their role, so that one word can take another's place in a sentence."""
 
 import functools
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 import regex
+from simplemma.strategies import DefaultDictionaryFactory
 
-from levt_jax.text.german import adjective_stem, lexicon, noun_forms
+from levt_jax.text.german import adjective_stem, noun_forms
 
 PARTICLES = (
     *("zusammen", "herunter", "zurück", "weiter", "hinzu", "heraus", "hervor", "bereit", "hoch", "fest"),
@@ -22,6 +24,12 @@ class Word(NamedTuple):
     lemma: str
     kind: Literal["noun", "verb", "adjective"]
     gender: str | None = None
+
+
+@functools.cache
+def lexicon() -> Mapping[str, str]:
+    """The dictionary form of each German word that simplemma knows."""
+    return DefaultDictionaryFactory().get_dictionary("de")
 
 
 def particle_of(verb: str) -> str:

@@ -56,7 +56,7 @@ def start_model(t5: Bundle, texts: Iterable[str], layers: Sequence[int]) -> Bund
 
 
 def _tokenizer(t5_model: bytes, texts: Iterable[str]) -> SentencePieces:
-    """T5's pieces without those that only French and Romanian use, made lossless as our own tokenizers are."""
+    """T5's pieces without those that only French and Romanian use, and lossless like our own tokenizers."""
     counts = Counter(token for tokens in read_processor(t5_model).encode(list(texts)) for token in tokens)
     model = sentencepiece_model_pb2.ModelProto.FromString(t5_model)
     scores = {

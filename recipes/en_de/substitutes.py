@@ -8,10 +8,9 @@ from typing import NamedTuple
 import regex
 import simplemma
 
-from levt_jax.text.german import lexicon
 from levt_jax.text.spans import Span
 from recipes.en_de.dictionary import Dictionary, Link
-from recipes.en_de.paradigms import FINITE, Word, in_place_of, opening_form, paradigm, particle_of
+from recipes.en_de.paradigms import FINITE, Word, in_place_of, lexicon, opening_form, paradigm, particle_of
 
 Edits = list[tuple[Span, str]]
 
@@ -20,7 +19,8 @@ _ONSETS = (*"bdfghklmnprstvwz", "br", "tr", "kl", "st", "sch", "pl", "gr", "fl",
 _VOWELS = (*"aaeeiioouyäöü", "ei", "au")
 _CODAS = ("", "", "", *"lmnrstkx", "nt", "rk", "ld")
 _VERB_COMES_LAST = regex.compile(
-    r"[,.:;!?…“)]|$| (?:und|oder|werden|wird|wurden?|worden|ist|sind|ha[bt]\w*|k[aöo]nn\w*|soll\w*|m[uü]ss\w*|möchte\w*)\b"
+    r"[,.:;!?…“)]|$| (?:und|oder|werden|wird|wurden?|worden|ist|sind"
+    r"|ha[bt]\w*|k[aöo]nn\w*|soll\w*|m[uü]ss\w*|möchte\w*)\b"
 )
 _REST_OF_CLAUSE = regex.compile(r"(?:(?! und | oder | zu )[^,.:;!?(])*(?=[,.!?](?: |$))")
 _DETERMINERS = {

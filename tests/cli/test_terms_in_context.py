@@ -40,10 +40,10 @@ def test_the_model_picks_one_form_and_the_report_says_which(translate, forms):
         assert [word for word in words(result) if word in forms] == [right] == [result.terms[0].target]
 
 
-def test_a_lemma_is_inflected_only_on_request(translate):
+def test_a_glossarys_term_is_inflected_unless_that_is_turned_off(translate):
     line, glossary = "She plays with the children.", Glossary({"children": "Kind"})
-    assert translate(line, glossary=glossary).terms[0].target == "Kind"
-    assert translate(line, glossary=glossary, inflect=True).terms[0].target == "Kindern"
+    assert translate(line, glossary=glossary, inflect=False).terms[0].target == "Kind"
+    assert translate(line, glossary=glossary).terms[0].target == "Kindern"
 
 
 def test_a_forbidden_word_gives_way_to_another(translate):

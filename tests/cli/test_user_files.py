@@ -87,7 +87,7 @@ def test_an_output_catalogue_keeps_its_translations_and_gains_the_rest(levt, tmp
         ("de_po", catalogue(open="Auf").replace("de", "fr"), "m.pot --output de.po", "'fr'"),
         ("notes_txt", "mine", "m.pot --output notes.txt", "same format"),
         ("de_po", catalogue(open="Auf"), "in.txt --output de.po", "with lines"),
-        ("de_xlf", xliff(other="Andere"), "en.xlf --output de.xlf", "holds translations"),
+        ("de_xlf", xliff(open="Auf").replace(">open<", ">shut<"), "en.xlf --output de.xlf", "has changed"),
         ("keep_txt", "mine", "bad.jsonl --output keep.txt", "Every line failed"),
         ("keep_txt", "mine", "latin.txt --output keep.txt", "--encoding"),
         ("keep_txt", "mine", "in.txt --encoding klingon --output keep.txt", "unknown encoding"),

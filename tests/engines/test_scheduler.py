@@ -60,7 +60,7 @@ def tokens_by_batch(engine):
 )
 def test_every_segment_gets_its_own_last_output_from_batches_that_hold_it(jobs):
     def longer_if_odd(segment, output):
-        return dataclasses.replace(segment, source=[*segment.source, 7]) if len(output.tokens) % 2 else None
+        return dataclasses.replace(segment, source=[*segment.source, 7]) if len(output.tokens) % 2 else output
 
     engine = Echo()
     own, given_segments = (
@@ -96,7 +96,7 @@ def test_short_jobs_share_a_batch_and_take_turns_with_an_older_long_one(held):
 def test_a_few_narrow_segments_and_further_attempts_need_no_shape_of_their_own(held):
     own, engine = held
     job = segments(*[20] * 8, 3)
-    future = own.submit(job, Options(), lambda one, _: segments(2)[0] if one is job[0] else None)
+    future = own.submit(job, Options(), lambda one, output: segments(2)[0] if one is job[0] else output)
     engine.free.set()
     assert future.result(PATIENCE)[job[0]].tokens == [0, 0]
     assert [(len(batch.segments), *batch[1:3]) for batch, _ in engine.batches[1:]] == [

@@ -27,8 +27,8 @@ def checked(pieces, terms=(), line="the cow", **options):
 @pytest.mark.parametrize(
     ("pieces", "terms", "expected"),
     [
-        ("▁la ▁vaca .", ["vaca"], ("la vaca.", [(3, 7)])),
-        ("▁la ▁v a c a .", ["vaca"], ("la vaca.", [(3, 7)])),
+        ("▁la ▁vaca .", ["vaca"], ("la vaca", [(3, 7)])),
+        ("▁la ▁v a c a .", ["vaca"], ("la vaca", [(3, 7)])),
         ("▁la - v aca", ["vaca"], ("la-vaca", [(3, 7)])),
         ("▁la ▁vaca ▁la", ["la", "la vaca"], ("la vaca la", [(8, 10), (0, 7)])),
         ("▁la ▁vaca s", [Constraint(target=["vaca", "vacas"])], ("la vacas", [(3, 8)])),

@@ -7,6 +7,7 @@ LOKALISE = "term;description;casesensitive;translatable;forbidden;tags"
 AUTO_NOT_KARRE = {
     "status": "en,de,status\ncar,Karre,deprecated\ncar,Auto,preferred\n",
     "German status": "Deutsch;Englisch;Status\nKarre;car;nicht verwenden\nAuto;car;freigegeben\n",
+    "decomposed": "en,de,status\ncar,Karre,unzula\u0308ssig\ncar,Auto,gepru\u0308ft\n",
     "sides": "source,target,target_status\ncar,Karre,supersededTerm-admn-sts\ncar,Auto,\n",
     "no header": "car,Karre,forbidden\ncar,Auto,approved\n",
     "a tick": "en,de,Forbidden?\ncar,Karre,x\ncar,Auto,\n",
@@ -115,6 +116,7 @@ def test_gender_and_part_of_speech_are_read(content, write, entry_of):
     ("source", "cell", "targets", "gender"),
     [
         ("red house", "das rote Haus", ["rotes Haus"], "n"),
+        ("door", "die Tu\u0308r", ["Tür"], "f"),
         ("pump", "die Pumpe", ["Pumpe"], "f"),
         ("valves", "die Ventile", ["Ventile"], None),
         ("screw", "Schraube (n)", ["Schraube"], None),

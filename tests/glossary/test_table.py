@@ -197,6 +197,8 @@ def test_a_bad_row_is_skipped_and_explained_by_line(row, cause, write):
         ("dog\tHund\tKöter\ndoor\tTür\n", "line 1: 'Köter' stands beyond the last column"),
         ("cat,Katze\nen,de\ndog,Hund\n", "line 1: skipped: it stands above the header"),
         ("en,de,fr\nkey,Taste,clÃ©\n", "line 2: 'Ã©' looks like UTF-8"),
+        ("dog,Hund,animal\ncat,Katze,animal\n", "the first two columns are used"),
+        ("en,de,status,gender\n", "has no entries"),
         ("", "has no entries"),
     ],
 )

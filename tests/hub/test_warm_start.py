@@ -35,7 +35,7 @@ def train(marian, tmp_path):
 
 
 def test_it_learns_the_target_side_s_own_pieces_and_keeps_what_is_frozen(train, tmp_path, capsys):
-    keys = ["train.batch_tokens=500", "train.lr=0.1", "train.dropout=0"]
+    keys = ["train.batch_tokens=500", "train.lr=0.1", "train.dropout=0", "train.optimizer=muon"]
     assert train("train.steps=400", *keys) == 0
     before, after = (
         safetensors.numpy.load_file(tmp_path / name / "weights.safetensors")
@@ -51,6 +51,15 @@ def test_it_learns_the_target_side_s_own_pieces_and_keeps_what_is_frozen(train, 
     (tmp_path / "start/config.json").write_text((tmp_path / "start/config.json").read_text() + " ")
     assert train("train.steps=402", *keys) == 2
     assert "did not start from the model" in capsys.readouterr().err
+
+
+def test_characters_that_the_start_lacks_are_added_and_kept_on_resuming(train, tmp_path):
+    targets = tmp_path / "text.es"
+    targets.write_text(targets.read_text().replace("vaca", "ÄÖvaca"))
+    assert train("train.steps=2") == train("train.steps=3") == 0
+    before, after = (open_model(tmp_path / name).tokenizer for name in ("start", "run"))
+    assert after.decode(after.encode_target("la ÄÖvaca")) == ["la ÄÖvaca"]
+    assert after.encode_target("la casa") == before.encode_target("la casa")
 
 
 @pytest.mark.parametrize(

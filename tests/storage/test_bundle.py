@@ -5,6 +5,7 @@ import pytest
 import safetensors.numpy
 
 from levt_jax import LevtError, Translator
+from levt_jax.models.int8 import quantize
 from levt_jax.storage.bundle import load_bundle, named_weights, save_bundle
 from levt_jax.text.sentencepieces import SentencePieces
 from tests import toy
@@ -24,6 +25,22 @@ def test_a_folder_opens_as_it_was_saved(folder):
         np.testing.assert_array_equal(named_weights(loaded.model)[name][...], weight[...])
 
 
+def test_a_packed_folder_decodes_with_the_same_bytes_as_the_original(tmp_path):
+    saved = toy.random_bundle(0, width=64, feed_forward=64)
+    save_bundle(saved, tmp_path / "model", packed=True)
+    loaded = named_weights(load_bundle(tmp_path / "model").model)
+    for name, weight in named_weights(saved.model).items():
+        before, after = np.asarray(weight[...]), np.asarray(loaded[name][...])
+        np.testing.assert_allclose(after, before, atol=np.abs(before).max() / 250)
+        if name.endswith("kernel"):
+            np.testing.assert_array_equal(quantize(after).whole, quantize(before).whole)
+    size = sum(path.stat().st_size for path in (tmp_path / "model").glob("*.safetensors"))
+    assert size < 1.3 * sum(weight.size for weight in loaded.values())
+    (tmp_path / "model/encoder.safetensors").unlink()
+    with pytest.raises(LevtError, match=r"incomplete.*encoder\.safetensors"):
+        load_bundle(tmp_path / "model")
+
+
 def edit_config(**changes):
     def edit(folder):
         config = json.loads((folder / "config.json").read_text())
@@ -36,6 +53,11 @@ def edit_config(**changes):
 
 def truncate(name):
     return lambda folder: (folder / name).write_bytes((folder / name).read_bytes()[:-99])
+
+
+def zero_the_second_half(folder):
+    content = (folder / "weights.safetensors").read_bytes()
+    (folder / "weights.safetensors").write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
 
 
 def swap_tokenizer(folder):
@@ -52,6 +74,7 @@ def swap_tokenizer(folder):
         (truncate("config.json"), "config.json is truncated"),
         (truncate("weights.safetensors"), "weights.safetensors is truncated"),
         (truncate("sentencepiece.model"), "sentencepiece.model is truncated"),
+        (zero_the_second_half, "checksum is wrong"),
         (swap_tokenizer, "tokenizer .* does not match the weights"),
         (lambda folder: (folder / "weights.safetensors").unlink(), "incomplete.*weights.safetensors"),
     ],

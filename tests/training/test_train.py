@@ -3,13 +3,16 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from levt_jax import Translator
 from levt_jax.cli import main
+from levt_jax.cli.display import Display
 from levt_jax.config import TrainConfig, load_config
-from levt_jax.training import step
+from levt_jax.models import int8, precision
+from levt_jax.training import step, trainer
 from levt_jax.training.optimizer import learning_rate
 from levt_jax.training.workdir import Workdir
 from tests import toy
@@ -129,6 +132,31 @@ def test_the_schedule_fits_whichever_limit_is_nearer():
     config = TrainConfig(steps=1000, minutes=10, lr=1, warmup_steps=10, decay_share=0.5)
     moments = [(4, 0), (100, 60), (750, 60), (100, 450), (100, 600)]
     assert [learning_rate(config, *moment) for moment in moments] == [0.5, 1, 0.5, 0.5, 0]
+
+
+def test_slow_steps_end_before_the_minutes_do(train, tmp_path, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(
+        trainer, "time", SimpleNamespace(perf_counter=lambda: now.append(now[-1] + 1e-6) or now[-1])
+    )
+    monkeypatch.setattr(Display, "show", lambda *_: now.append(now[-1] + 22))
+    assert train(tmp_path, "train.minutes=1.2", "data.valid=") == 0
+    assert metrics(tmp_path, "minutes") == [(3, 1.1)]
+
+
+@pytest.mark.parametrize(
+    ("instructions", "width", "expected"),
+    [
+        ({"avx2"}, 512, "float32"),
+        ({"avx512_vnni"}, 128, "float32"),
+        ({"avx512_vnni"}, 512, "int8"),
+        ({"amx_bf16"}, 128, "bfloat16"),
+    ],
+)
+def test_the_default_precision_suits_the_processor(monkeypatch, instructions, width, expected):
+    for module in (precision, int8):
+        monkeypatch.setattr(module, "instruction_sets", lambda: instructions)
+    assert precision.quickest_precision(width) == expected
 
 
 def test_the_papers_schedule_peaks_after_the_warm_up():

@@ -3,11 +3,11 @@
 import pytest
 
 from levt_jax import Constraint
-from levt_jax.translation.checks import Retries
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.forbidden import reconciled
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
+from levt_jax.translation.retries import Retries
 from levt_jax.translation.segments import MAX_BANS, Output
 from tests import toy
 
@@ -27,8 +27,8 @@ def translate(script, forbid, terms=(), line="the cow"):
             mark, pieces = next(locks) if piece == "#" else (-1, [ids[piece]])
             cells += [(token, mark) for token in pieces]
         output = Output(*map(list, zip(*cells, strict=True)))
-        again = Retries(TOKENIZER, None)(segment, output)
-        return last_output(again) if again else output._replace(retried=segment)
+        again = Retries(toy.segmenter())(segment, output)
+        return again if isinstance(again, Output) else last_output(again)
 
     outputs = map(last_output, plan.segments)
     return finished(plan, dict(zip(plan.segments, outputs, strict=True)), TOKENIZER, Options()), bans
@@ -37,7 +37,7 @@ def translate(script, forbid, terms=(), line="the cow"):
 def test_each_spelling_loses_its_longest_piece_until_another_word_comes():
     attempts = ["▁la ▁vaca .", "▁la ▁v aca .", "▁la ▁c ab ra ."]
     result, bans = translate(lambda banned: attempts[len(banned)], ["vaca"])
-    assert (result.text, result.warnings, bans) == ("la cabra.", (), ["▁vaca", "aca"])
+    assert (result.text, result.warnings, bans) == ("la cabra", (), ["▁vaca", "aca"])
 
 
 def test_a_longer_word_is_left_alone():
@@ -91,9 +91,9 @@ def test_a_phrase_must_be_text(phrase):
 
 
 def test_what_is_only_implied_never_conflicts_with_a_term():
-    term = Lock("Rad mit Motor", "term", None, deprecated=("Rad", "mofa"))
-    assert set(reconciled(["motor"], [term], locked=False)[1]) == {"motor", "mofa", "Mofa"}
-    assert set(reconciled(["motor"], [term], locked=True)[1]) == {"motor", "Motor", "Rad", "mofa", "Mofa"}
+    demands = (["motor"], ["Rad", "mofa"], [Lock("Rad mit Motor", "term", None)])
+    assert set(reconciled(*demands, locked=False)[1]) == {"motor", "mofa", "Mofa"}
+    assert set(reconciled(*demands, locked=True)[1]) == {"motor", "Motor", "Rad", "mofa", "Mofa"}
 
 
 def test_a_conflict_is_seen_across_unicode_forms():

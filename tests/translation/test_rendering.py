@@ -44,10 +44,10 @@ def render(line, canvas, given=()):
         ("Pay\u00a0€45 now", "Zahle # jetzt", "Zahle\u00a0€45 jetzt"),
         ("One<br/>two", "Eins # zwei", "Eins<br/>zwei"),
         ('Open "%s" now', "Öffne # jetzt", 'Öffne "%s" jetzt'),
-        ("Found %d .txt files", "Es sind # .txt Dateien", "Es sind %d .txt Dateien"),
+        ("Found %d .5-inch disks", "Es sind # .5-Zoll-Platten", "Es sind %d .5-Zoll-Platten"),
         ("I have %d<b>new</b> books", "Ich habe # neue # Bücher", "Ich habe %d<b>neue</b> Bücher"),
         ("Wait %ds please", "Bitte # warten", "Bitte %d warten"),
-        ("Use %s/%d here", "Nimm #/ # hier", "Nimm %s/%d hier"),
+        ("Use %s,%d here", "Nimm #, # hier", "Nimm %s,%d hier"),
     ],
 )
 def test_protected_spans_keep_the_sources_spacing(line, canvas, expected):

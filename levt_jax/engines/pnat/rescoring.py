@@ -49,7 +49,9 @@ class Rescorer:
     ) -> Iterator[int]:
         """For each segment, the index of the best of its translations. All have equally many."""
         tokenizer = self._tokenizer
-        sources = [source_tokens(one.line, one.span, one.locks, SourceFormat(tokenizer)) for one in segments]
+        sources = [
+            source_tokens(one.reading, one.span, one.locks, SourceFormat(tokenizer)) for one in segments
+        ]
         width = _rounded(max(map(len, sources)), WIDTHS)
         rows = max(1, _SOURCE_TOKENS // width) * jax.local_device_count() if len(segments) > 1 else 1
         for start in range(0, len(segments), rows):

@@ -94,7 +94,7 @@ class SlotWriter:
         locked = [(bid.word, _Run(bid.pieces, bid.lock)) for bid in won]
         ordered = [run for _, run in sorted(locked + free, key=lambda pair: pair[0])]
         ordered = _with_filled_tags(_queued(ordered, segment), segment.locks)
-        return _output(ordered, [bid.confidence for bid in won])
+        return _output(ordered, {segment.locks[bid.lock]: bid.confidence for bid in won})
 
     def _word_starts(self, pieces: Int[np.ndarray, " length"]) -> Int[np.ndarray, " words"]:
         return np.flatnonzero(np.append(True, ~self._goes_on[pieces[1:]] | self._stand_in[pieces[:-1]]))
@@ -134,7 +134,14 @@ class SlotWriter:
         start, end = segment.span
         before: Span = (start, min(max(edge, start), end))
         locks = [lock for lock in segment.locks if lock.span and lock.span[1] <= edge]
-        return len(source_tokens(segment.line, before, locks, SourceFormat(self._tokenizer))) - 1
+        return (
+            len(
+                source_tokens(
+                    segment.reading[: before[1] - before[0]], before, locks, SourceFormat(self._tokenizer)
+                )
+            )
+            - 1
+        )
 
 
 def unrepeated(words: Sequence[int], source: Sequence[int]) -> Bool[np.ndarray, " length"]:
@@ -192,7 +199,7 @@ def _with_filled_tags(runs: list[_Run], locks: Sequence[Lock]) -> list[_Run]:
     return runs
 
 
-def _output(runs: list[_Run], confidence: list[float]) -> Output:
+def _output(runs: list[_Run], confidence: dict[Lock, float]) -> Output:
     tokens = [piece for run in runs for piece in run.pieces]
     marks = [run.mark for run in runs for _ in run.pieces]
     return Output(tokens, marks, rounds=0, passes=1, at_limit=False, overflow=False, confidence=confidence)

@@ -72,8 +72,10 @@ def find_dictionary(
         warn(warning)
 
     def look_up(word: str) -> DictionaryEntry | None:
-        whole = [match for match in glossary.find(word) if match.span == (0, len(word))]
-        return DictionaryEntry(word, whole[0].constraint.forms) if whole else None
+        found = (
+            match.constraint for match in glossary.find(word, lemmas=False) if match.span == (0, len(word))
+        )
+        return next((DictionaryEntry(word, term.forms) for term in found if term), None)
 
     return look_up
 

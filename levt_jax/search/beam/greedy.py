@@ -5,38 +5,39 @@ from typing import ClassVar
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from levt_jax.reductions import argmax
 from levt_jax.search.beam.columns import Columns
 from levt_jax.search.beam.loop import Finished, Step
 from levt_jax.search.terms import MIN_LIMIT, SOURCE_RATIO
 
-_State = tuple[Finished, Int[Array, ""], Int[Array, ""]]
-"""The hypothesis so far, its length limit, and the number of stand-ins in it."""
+_State = tuple[Finished, Int[Array, ""], Bool[Array, " pieces"]]
+"""The hypothesis so far, its length limit, and which of the locks' pieces are stand-ins that it lacks."""
 
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class Greedy:
-    """A `Strategy`. Of the barred pieces it may write one: the stand-in whose turn it is."""
+    """A `Strategy`. Of the barred pieces it may write only the sentence's stand-ins, each once."""
 
     beams: ClassVar[int] = 1
 
     def begin(self, columns: Columns, source_length: Int[Array, ""], capacity: int) -> _State:
-        return Finished.none(1, capacity), jnp.maximum(MIN_LIMIT, SOURCE_RATIO * source_length), jnp.array(0)
+        owed = columns.locks.first & columns.traits.stand_in[columns.locks.tokens]
+        return Finished.none(1, capacity), jnp.maximum(MIN_LIMIT, SOURCE_RATIO * source_length), owed
 
     def extend(
         self, state: _State, columns: Columns, position: Int[Array, ""], logits: Float[Array, "1 columns"]
     ) -> tuple[_State, Step]:
-        (written, limit, stand_ins), (row,), locks = state, logits, columns.locks
+        (written, limit, owed), (row,), locks = state, logits, columns.locks
         token = argmax(jnp.where(columns.traits.barred, -jnp.inf, row))
 
         # An imported model's stand-in shares the vectors of an ordinary piece, so it has to win a tie.
-        queue = locks.first & columns.traits.stand_in[locks.tokens]
-        due = locks.tokens[jnp.argmax(jnp.cumsum(queue) > stand_ins)]
-        standing_in = (stand_ins < queue.sum()) & (row[due] >= row[token])
-        token = jnp.where(standing_in, due, token)
+        best = jnp.argmax(jnp.where(owed, row[locks.tokens], -jnp.inf))
+        standing_in = owed.any() & (row[locks.tokens[best]] >= row[token])
+        token = jnp.where(standing_in, locks.tokens[best], token)
+        owed &= ~(standing_in & (jnp.arange(len(owed)) == best))
 
         ends = (row[columns.end] >= row[token]) | (position >= limit)
         token = jnp.where(ends, columns.end, token)
@@ -48,4 +49,4 @@ class Greedy:
             log_probability=log_probability,
             at_limit=position[None] >= limit,
         )
-        return (written, limit, stand_ins + standing_in), Step(token[None], jnp.zeros(1, int), written, ~ends)
+        return (written, limit, owed), Step(token[None], jnp.zeros(1, int), written, ~ends)

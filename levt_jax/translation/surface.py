@@ -1,0 +1,94 @@
+"""What a translator does without thinking and a model does badly: capitals, closing marks and entities."""
+
+import html
+import itertools
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+
+import regex
+
+from levt_jax.text.protected import Protected
+from levt_jax.text.source_format import FILLER
+from levt_jax.text.spans import Span, between
+from levt_jax.text.words import is_unspaced, is_word_character, whole_word_spans
+
+_SHOUTED_WORD = regex.compile(r"\b(?=\p{Lu}*[AEIOUY])\p{Lu}{3,}\b")
+_ENDING = regex.compile(r"(?r)\s*(\.{3}|[.:!?…])*\Z")
+_ABBREVIATION = regex.compile(
+    r"(?i)(?:\b(?:\p{L}|nr|usw|etc|bzw|max|min|ca|std|sek|inkl|evtl|ggf|mio|mrd)|\d)\.\Z"
+)
+_LOWER_WORD = regex.compile(r"\b(?=\p{Latin})[\p{Ll}\p{M}]+\b")
+_TEXT_ENTITY = regex.compile(r"(?![<>&])[\p{L}\p{P}]")
+_ESCAPED = regex.compile(r"&(?:apos|quot|#3[49]|#x2[27]);")
+
+
+def read_as_characters(line: str, found: Sequence[Protected]) -> tuple[str, list[Protected]]:
+    """The line with each entity for a letter or a punctuation mark as that, and the other protected spans.
+
+    Places in the line stay as they are: `Don&apos;t` becomes `Don't` with five fillers before the `t`.
+    """
+    parts, kept, position = [], [], 0
+    for one in found:
+        start, end = one.span
+        if line[start] == "&" and _TEXT_ENTITY.fullmatch(character := html.unescape(line[start:end])):
+            parts += [line[position:start], character.ljust(end - start, FILLER)]
+            position = end
+        else:
+            kept.append(one)
+    return "".join([*parts, line[position:]]), kept
+
+
+def without_accents(line: str, can_spell: Callable[[str], bool]) -> str:
+    """`naïve` as `naive`, if the vocabulary lacks the `ï`. A name keeps its spelling, and is copied."""
+
+    def plain(character: str) -> str:
+        return character if can_spell(character) else unicodedata.normalize("NFD", character)[0]
+
+    return line if line.isascii() else _LOWER_WORD.sub(lambda word: "".join(map(plain, word[0])), line)
+
+
+def is_shouted(line: str, span: Span, protected: Iterable[Span]) -> bool:
+    """Whether it is words in capitals, which a model has seldom read. `PDF` and `USB 3` are not."""
+    text = " ".join(line[slice(*gap)] for gap in between(protected, span))
+    return text.isupper() and sum(map(len, _SHOUTED_WORD.findall(text))) > 3
+
+
+def in_sentence_case(text: str) -> str:
+    lowered = text.capitalize()
+    return lowered if len(lowered) == len(text) else text
+
+
+def with_ending_of(source: str, text: str) -> str:
+    """A label keeps its colon, its ellipsis or its lack of a mark. A sentence keeps some closing mark.
+
+    `text` is what follows the translation's last lock, so it may be empty.
+    """
+    ending, own = _ENDING.search(source), _ENDING.search(text)
+    assert ending and own
+    mark, written, before = ending[0].strip(), own[0].strip(), text[: own.start()]
+    if mark == written or (before and (is_unspaced(before[-1]) or (not written and not _ends_word(before)))):
+        return text
+    if mark in (":", "…", "..."):
+        return (text if _ABBREVIATION.search(text) else before) + mark
+    if mark:
+        return text if written or _ABBREVIATION.search(source) else text + mark
+    return before if _ends_word(source) and written != "?" and not _ABBREVIATION.search(text) else text
+
+
+def escaped_like(source: str, text: str) -> str:
+    """With the quotation marks escaped that the source escapes, since there they would end a string."""
+    for entity in set(_ESCAPED.findall(source)) if "&" in source else ():
+        text = text.replace(html.unescape(entity), entity)
+    return text
+
+
+def capitalised_like(source: str, text: str) -> str:
+    """With a first capital if the source has one. `npm` and `iPhone` keep their spelling."""
+    word = "".join(itertools.takewhile(is_word_character, text))
+    if not source[:1].isupper() or not word.islower() or any(whole_word_spans(source, word)):
+        return text
+    return text[0].upper() + text[1:]
+
+
+def _ends_word(text: str) -> bool:
+    return is_word_character(text[-1:]) or text.endswith(("}", ">"))

@@ -1,0 +1,168 @@
+"""Asking, replacing and forcing terms, the checks, and a line's surface. A script stands in for the model."""
+
+import pytest
+
+from levt_jax import Constraint, Glossary
+from levt_jax.engines.unforced import LockFinder
+from levt_jax.text.source_format import Factor
+from levt_jax.translation.finishing import finished
+from levt_jax.translation.options import Options
+from levt_jax.translation.retries import Retries
+from levt_jax.translation.segments import Output
+from tests import toy
+
+TOKENIZER = toy.tokenizer()
+FINDER = LockFinder(TOKENIZER, TOKENIZER.traits())
+MODEL = {"family": "autoregressive", "inline_terms": "annotate"}
+
+
+def run(line, *answers, glossary=None, terms=(), forbid=(), **options):
+    """The result and its attempts. An answer has `#` for each stand-in, and perhaps its cost after `|`."""
+    options = Options(glossary=glossary and Glossary(glossary).for_languages("en", "de"), **options)
+    plan, retries = (
+        toy.plan(toy.request(line, terms, forbid), options, **MODEL),
+        Retries(toy.segmenter(options, **MODEL)),
+    )
+    answers, attempts = iter(answers), []
+
+    def last_output(segment):
+        attempts.append(segment)
+        text, _, cost = next(answers).partition("|")
+        stand_ins = (TOKENIZER.stand_ins[lock.kind][0] for lock in segment.protected)
+        tokens = [
+            t
+            for word in text.split()
+            for t in ([next(stand_ins)] if word == "#" else TOKENIZER.encode_target(word))
+        ]
+        output = FINDER.marked(segment, Output(tokens, [], log_probability=-float(cost or 1)))
+        verdict = retries(segment, output)
+        return verdict if isinstance(verdict, Output) else last_output(verdict)
+
+    result = finished(plan, {one: last_output(one) for one in plan.segments}, TOKENIZER, options)
+    assert next(answers, None) is None
+    return result, attempts
+
+
+def read(segment, factor):
+    size = TOKENIZER.source_size
+    return TOKENIZER.decode([token % size for token in segment.source if token // size == factor])[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "entry", "answer", "met_by"),
+    [
+        ("Clean the filters.", ("filter", "Sieb"), "Reinigen Sie die Siebe.", "Siebe"),
+        ("Clean the oil filter.", ("filter", "Sieb"), "Reinigen Sie das Ölsieb.", "sieb"),
+        ("Tighten the nut.", ("tighten", "anziehen"), "Ziehen Sie die Mutter an.", "Ziehen"),
+    ],
+)
+def test_a_form_that_the_model_writes_by_itself_meets_a_glossarys_term(line, entry, answer, met_by):
+    result, (only,) = run(line, answer, glossary=[entry])
+    assert (result.text, only.locks, read(only, Factor.DICTIONARY_TARGET)) == (answer, [], entry[1])
+    (term,) = result.terms
+    assert (term.applied, term.target, result.text[slice(*term.span)], term.confidence) == (
+        True,
+        met_by,
+        met_by,
+        1,
+    )
+
+
+def test_a_term_given_with_its_line_is_exact_unless_inflect_is_given():
+    line, terms = "Clean the filters.", [Constraint(source="filters", target="Sieb")]
+    result, attempts = run(line, "Reinigen Sie die Siebe.", "Reinigen Sie das Sieb.", terms=terms)
+    assert (result.terms[0].target, read(attempts[0], Factor.EXACT_TARGET)) == ("Sieb", "Sieb")
+    assert run(line, "Reinigen Sie die Siebe.", terms=terms, inflect=True)[0].terms[0].target == "Siebe"
+
+
+def test_a_missing_term_first_replaces_its_source_and_is_forced_last():
+    own, forced = "Reinigen Sie die Filter.", "Reinigen Sie die Siebe.|3"
+    result, (asked, replaced, locked) = run(
+        "Clean the filters.", own, own, forced, glossary={"filter": "Sieb"}
+    )
+    assert [read(one, Factor.TERM_SOURCE) for one in (asked, replaced, locked)] == [
+        "filters",
+        "Siebe",
+        "Siebe",
+    ]
+    assert [len(one.locks) for one in (asked, replaced, locked)] == [0, 0, 1] and locked.constrained
+    assert result.terms[0].applied and 0 < result.terms[0].confidence < 1 and not result.flags
+
+
+def test_a_term_forced_against_strong_objection_is_flagged():
+    result, _ = run(
+        "the cow sees",
+        "la vaca mira",
+        "la vaca mira",
+        "la casa mira|40",
+        terms=[Constraint(source="cow", target="casa")],
+    )
+    assert result.terms[0].applied and result.flags == ("'casa' had to be forced, and may not fit",)
+
+
+def test_each_occurrence_needs_a_form_of_its_own():
+    once, twice = "Der Köter sieht einen Hund.", "Der Köter sieht einen Köter."
+    result, attempts = run("The dog sees a dog.", once, twice, glossary={"dog": "Köter"})
+    assert [term.span for term in result.terms] == [(4, 9), (22, 27)] and len(attempts[1].replaced) == 2
+
+
+def test_a_match_of_another_part_of_speech_is_a_warning_and_no_term():
+    result, _ = run(
+        "Please file a complaint.", "Bitte reichen Sie eine Beschwerde ein.", glossary={"file": "Datei"}
+    )
+    assert not result.terms and not result.flags and "file" in result.warnings[0]
+
+
+def test_a_changed_number_is_copied_in_a_second_attempt():
+    result, attempts = run(
+        "Add 0.75 litres of oil.", "Geben Sie 075 Liter Öl zu.", "Geben Sie # Liter Öl zu."
+    )
+    assert (result.text, result.flags, len(attempts)) == ("Geben Sie 0,75 Liter Öl zu.", (), 2)
+
+
+def test_a_fault_that_stays_is_flagged_and_the_better_attempt_stands():
+    line, loop = "Turn the wheel to the left.", "Drehen Sie das Rad nach links links links links links."
+    result, _ = run(line, loop, "links " * 30)
+    assert result.text == loop and len(result.flags) == 1
+
+
+def test_a_line_in_another_language_is_left_and_flagged():
+    result, attempts = run(line := "Nous avons oublié les clés dans la voiture hier soir.")
+    assert (result.text, attempts, len(result.flags)) == (line, [], 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "reading", "answer", "expected"),
+    [
+        ("KEEP THE DOOR CLOSED", "Keep the door closed", "Tür geschlossen halten.", "TÜR GESCHLOSSEN HALTEN"),
+        ("USB", "USB", "USB", "USB"),
+        ("Group by:", "Group by", "Gruppieren nach.", "Gruppieren nach:"),
+        ("Saving…", "Saving", "Speichern ...", "Speichern…"),
+        ("Serial number", "Serial number", "Serien-Nr.", "Serien-Nr."),
+        ("Close it.", "Close it.", "schließen Sie es", "Schließen Sie es."),
+        ("Use npm", "Use npm", "npm verwenden", "npm verwenden"),
+        ("   * Lift the lid.", "Lift the lid.", "Deckel anheben.", "   * Deckel anheben."),
+        ("12\tLift the lid.", "Lift the lid.", "Deckel anheben.", "12\tDeckel anheben."),
+        ("It isn&apos;t on.", "It isn't on.", "Geht's nicht.", "Geht&apos;s nicht."),
+        ("the señor", "the senor", "der Herr", "der Herr"),
+    ],
+)
+def test_capitals_closing_marks_bullets_and_entities(line, reading, answer, expected):
+    result, (segment,) = run(line, answer)
+    assert (segment.reading.replace("\0", ""), result.text) == (reading, expected)
+
+
+def test_swiss_spelling_leaves_exact_terms_alone():
+    result, _ = run(
+        "A big street in Giessen", "Eine große Straße in Gießen", terms=["Gießen"], target="de-CH"
+    )
+    assert result.text == "Eine grosse Strasse in Gießen"
+
+
+def test_tags_hide_neither_a_glossarys_phrase_nor_a_forbidden_one():
+    result, _ = run("A <b>tea</b> pot is here.", "Eine # Kanne # ist hier.", glossary={"tea pot": "Kanne"})
+    assert (result.text, result.terms[0].applied) == ("Eine <b>Kanne</b> ist hier.", True)
+    result, attempts = run(
+        "the <b>red</b> cow", "la # roja # vaca", "la # verde # vaca", forbid=["roja vaca"]
+    )
+    assert attempts[1].banned and result.text == "la <b>verde</b> vaca"
