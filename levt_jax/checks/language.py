@@ -111,7 +111,12 @@ def _needs_translating(source: Prose, copy: Prose) -> bool:
         return False
     foreign = _foreign_words(content, language, target)
     if not is_titled:
-        return bool(foreign) and len(words) > 1 and " " in source.text
+        # German has `Line` and `Count` from names, but a translator would give them their capitals.
+        lower = [word for word in content if word.islower() and len(word) > 2]
+        strange = bool(lexicon(target)) and sum(word not in lexicon(target) for word in lower) > 1
+        return (bool(foreign) or strange) and len(words) > 1 and " " in source.text
+    if len(words) > 2 and len(foreign) > 1 and all(word.lower() in lexicon(language) for word in content):
+        return not any(map(str.isupper, words)) or len(words) > 3
     is_name = any(not word.istitle() or word in lexicon(language) for word in content)
     return not is_name and len(foreign) == len(content) > 0
 

@@ -53,6 +53,7 @@ SOUND = """
     en de | Status: online | Status: online
     en de | Download | Download
     en de | Mozilla Firefox | Mozilla Firefox
+    en de | Visual Studio Code | Visual Studio Code
     en de | Bank of America | Bank of America
     en de | Audio port | Audio-Port
     en de | tool stash [--quiet] <file> | tool stash [--quiet] <Datei>
@@ -90,6 +91,8 @@ FAULTY = """
     number | en ja | 2.5 million dogs | 25万匹の犬
     number | en fi | 317 cats | kissaa
     untranslated | en de | Could not read "%s". | Could not read "%s".
+    untranslated | en de | invalid line count | invalid line count
+    untranslated | en de | Remove Unused Layers | Remove Unused Layers
     untranslated | en de | Cancel | Cancel
     untranslated | en de | Sort by: | Sort by:
     untranslated | en de | Invalid password | Invalid password
