@@ -92,7 +92,7 @@ FAULTY = """
     number | en fi | 317 cats | kissaa
     untranslated | en de | Could not read "%s". | Could not read "%s".
     untranslated | en de | invalid line count | invalid line count
-    untranslated | en de | Remove Unused Layers | Remove Unused Layers
+    untranslated | en de | Delete Unused Drawings | Delete Unused Drawings
     untranslated | en de | Cancel | Cancel
     untranslated | en de | Sort by: | Sort by:
     untranslated | en de | Invalid password | Invalid password
