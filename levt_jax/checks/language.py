@@ -105,9 +105,11 @@ def _needs_translating(source: Prose, copy: Prose) -> bool:
     # Words with capitals may well be a name or keywords: `Bank of America`, `ORDER BY`.
     is_titled = not words[-1].islower() and not any(map(str.islower, content))
     if common and len(words) > 1 and (not is_titled or len(common) > 1):
-        return len(common) > 1 or _all_known(words, language) or bool(_foreign_words(words, language, target))
+        return (
+            len(common) > 1 or _mostly_known(words, language) or bool(_foreign_words(words, language, target))
+        )
     # A translator who writes `Audio-Port` for `Audio port` has chosen to keep the term.
-    if words != copy.words or not _all_known(words, language):
+    if words != copy.words or not _mostly_known(words, language):
         return False
     foreign = _foreign_words(content, language, target)
     if not is_titled:
@@ -115,7 +117,7 @@ def _needs_translating(source: Prose, copy: Prose) -> bool:
         lower = [word for word in content if word.islower() and len(word) > 2]
         strange = bool(lexicon(target)) and sum(word not in lexicon(target) for word in lower) > 1
         return (bool(foreign) or strange) and len(words) > 1 and " " in source.text
-    if len(words) > 2 and len(foreign) > 1 and all(word.lower() in lexicon(language) for word in content):
+    if len(words) > 2 and len(foreign) > 1:
         return not any(map(str.isupper, words)) or len(words) > 3
     is_name = any(not word.istitle() or word in lexicon(language) for word in content)
     return not is_name and len(foreign) == len(content) > 0
@@ -126,8 +128,9 @@ def _is_usage(side: Prose) -> bool:
     return side.words[0].islower() and f"[{GAP}" in side.text
 
 
-def _all_known(words: list[str], language: str) -> bool:
-    return all(is_word_of(word, language) for word in words if not word.isupper())
+def _mostly_known(words: list[str], language: str) -> bool:
+    """Lexicons have gaps, so one word in three may be unknown."""
+    return 3 * sum(not word.isupper() and not is_word_of(word, language) for word in words) <= len(words)
 
 
 def _copied_runs(source: Prose, translation: Prose) -> Iterator[list[str]]:
