@@ -1,18 +1,21 @@
-"""Translating a stream of lines in bounded memory, in order, without leaving a core idle."""
+"""Translating in chunks: in bounded memory, in order, with progress to keep, and with no core idle."""
 
 import collections
 import contextlib
+import itertools
 import os
 import select
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, BinaryIO
 
+from levt_jax.cli.journal import Journal
 from levt_jax.requests import Request, Translation
 
 if TYPE_CHECKING:
     from levt_jax.translator import Pending
 
 _CHUNK_CHARACTERS = 2_000_000
+_DOCUMENT_CHUNK_CHARACTERS = 50_000
 _IN_FLIGHT = 3
 """While one chunk is written out and the next is tokenised, the others keep the scheduler busy."""
 
@@ -22,22 +25,73 @@ def translate_stream(
     requests: Iterable[Request],
     submit: Callable[[list[Request]], "Pending"],
     chunk_lines: int,
+    journal: Journal,
 ) -> Iterator[list[Translation]]:
     """Yields runs of results for the `requests` that are being read from `stream`.
 
     When input pauses all are yielded, so a writer that waits gets its answer.
     """
-    pending: collections.deque[Pending] = collections.deque()
+    return _translated(_chunks(stream, requests, chunk_lines), submit, journal)
+
+
+def translate_texts(
+    texts: Sequence[str],
+    submit: Callable[[list[Request]], "Pending"],
+    chunk_lines: int,
+    journal: Journal,
+    show: Callable[[float, str], None],
+) -> list[Translation]:
+    """All of a document's texts. `show` gets the share that is done, and a note.
+
+    They go from the longest to the shortest, so that even a small chunk fills its batches.
+    """
+    ordered = sorted(dict.fromkeys(texts), key=len, reverse=True)
+    done: list[Translation] = []
+    characters, total = 0, sum(map(len, ordered)) or 1
+    show(0, "starting")
+    for results in _translated(_document_chunks(ordered, chunk_lines), submit, journal):
+        characters += sum(map(len, ordered[len(done) : len(done) + len(results)]))
+        done += results
+        show(characters / total, f"{len(done)} of {len(ordered)} texts")
+    by_text = dict(zip(ordered, done, strict=True))
+    return [by_text[text] for text in texts]
+
+
+def _translated(
+    chunks: Iterable[tuple[list[Request], bool]],
+    submit: Callable[[list[Request]], "Pending"],
+    journal: Journal,
+) -> Iterator[list[Translation]]:
+    """Each chunk comes with whether all results so far are wanted before the next is asked for."""
+    pending: collections.deque[tuple[list[Request], Pending]] = collections.deque()
+
+    def oldest() -> list[Translation]:
+        requests, work = pending.popleft()
+        journal.keep(requests, results := work.result())
+        return results
+
     try:
-        for chunk, paused in _chunks(stream, requests, chunk_lines):
-            pending.append(submit(chunk))
+        for chunk, paused in chunks:
+            if recalled := journal.recall(chunk):
+                yield recalled
+            if rest := chunk[len(recalled) :]:
+                pending.append((rest, submit(rest)))
             while len(pending) >= (1 if paused else _IN_FLIGHT):
-                yield pending.popleft().result()
+                yield oldest()
         while pending:
-            yield pending.popleft().result()
+            yield oldest()
     finally:
-        for unwanted in pending:
+        for _, unwanted in pending:
             unwanted.future.cancel()
+
+
+def _document_chunks(texts: Sequence[str], lines: int) -> Iterator[tuple[list[Request], bool]]:
+    """Of about equal work, since a small rest would need batches of other shapes, each a compilation."""
+    shares = [max(1 / lines, len(text) / _DOCUMENT_CHUNK_CHARACTERS) for text in texts]
+    size = sum(shares) / max(1, round(sum(shares)))
+    starts = itertools.accumulate(shares, initial=0.0)
+    for _, chunk in itertools.groupby(zip(texts, starts, strict=False), lambda pair: pair[1] // size):
+        yield [Request(text) for text, _ in chunk], False
 
 
 def share_read(stream: BinaryIO) -> float | None:
