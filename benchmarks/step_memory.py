@@ -16,13 +16,13 @@ from levt_jax.mesh import by_rows, make_mesh, row_multiple
 from levt_jax.models.families import Model, make_model
 from levt_jax.models.layers import Initializer
 from levt_jax.storage.bundle import load_bundle
-from levt_jax.storage.manifest import DEFAULT_MODEL, find_folder
+from levt_jax.storage.manifest import find_folder
 from levt_jax.training.step import Stepper
 
 
 def full_size(config: Config) -> Model:
     """With any tokenizer, but embeddings of the recipe's vocabulary."""
-    model = make_model(config.model, load_bundle(find_folder(DEFAULT_MODEL)).tokenizer)
+    model = make_model(config.model, load_bundle(find_folder("en-de-small")).tokenizer)
     for name in ("embedding", "source_embedding", "output_embedding"):
         if getattr(model, name) is not None:
             setattr(model, name, Initializer(None)(config.data.vocab_size, config.model.width, scale=0))

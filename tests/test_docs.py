@@ -1,7 +1,7 @@
 """The manual cannot go stale: its examples run, its commands parse, and its links and names exist.
 
-Everything runs in this process. Examples keep to sentences of at most 12 pieces with `en-de-small`, so that
-they share one compiled program.
+Everything runs in this process. Examples keep to sentences of at most 12 pieces, so that each model
+needs few compiled programs.
 """
 
 import argparse
@@ -71,7 +71,9 @@ def parser_of(command):
 def needs_only_the_repository(command, args):
     if command == "glossary":
         return Path(args.file).exists()
-    return command == "translate" and args.model == "en-de-small" and Path(args.input).exists()
+    return (
+        command == "translate" and args.model in (None, "en-de", "en-de-small") and Path(args.input).exists()
+    )
 
 
 def shell(line):

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import dataclasses
+import typing
 from pathlib import Path
 
 from levt_jax.cli.display import Display
@@ -15,6 +16,7 @@ from levt_jax.evaluation.comparison import compare
 from levt_jax.evaluation.examples import MAX_TERMS, Example, read_examples, with_term_list, write_sources
 from levt_jax.evaluation.report import as_json, as_markdown
 from levt_jax.evaluation.systems import System, SystemOutput, run_systems
+from levt_jax.evaluation.term_usage import Counting
 from levt_jax.glossary.pairs import Pair
 from levt_jax.importers.named import model_folder, nearest_folder
 from levt_jax.storage.manifest import read_manifest
@@ -42,6 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--source", metavar="LANGUAGE", help="default: the models', or else from the name of SOURCE")
     add("--target", metavar="LANGUAGE", help="default: the models', or else from the name of REFERENCE")
     add("--seed", type=int, default=0, metavar="N", help="for drawn terms, random insertion and resampling")
+    add(
+        "--count",
+        choices=typing.get_args(Counting),
+        default="written",
+        help="what meets a term; forms are German",
+    )
     add("--format", choices=_REPORTS, default="text", help="text is a Markdown table")
     add("--output", type=Path, metavar="FILE", help="replaced only when the report is complete")
 
@@ -86,7 +94,12 @@ def run(args: argparse.Namespace) -> int:
                 return 0
             outputs = _outputs(systems, examples, display)
             comparison = compare(
-                outputs, examples, args.seed, language=languages.target, reference_words=args.reference_words
+                outputs,
+                examples,
+                args.seed,
+                language=languages.target,
+                reference_words=args.reference_words,
+                counting=args.count,
             )
         report.write(_REPORTS[args.format](comparison).encode())
     return int(any(output.problems for output in outputs))
@@ -115,6 +128,8 @@ def _check_flags(args: argparse.Namespace, systems: dict[str, System]) -> None:
         raise LevtError("--dictionary and --training-text go together. Give both.")
     if args.reference_words is not None and not 1 <= args.reference_words <= MAX_TERMS:
         raise LevtError(f"--reference-words must be between 1 and {MAX_TERMS}, not {args.reference_words}.")
+    if args.count != "forms" and any(system.inflect for system in systems.values()):
+        raise LevtError("A system with 'inflect' writes other forms of its terms. Add --count forms.")
     if args.seed < 0:
         raise LevtError(f"--seed must be at least 0, not {args.seed}.")
     inputs = [args.sources, args.references, args.term_list, args.dictionary, args.training_text]

@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from levt_jax.cli.display import say
 from levt_jax.glossary.notices import NoticeKind, quoted, remark
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_file
@@ -39,12 +40,12 @@ def run(args: argparse.Namespace) -> int:
     sys.stdout.flush()
 
     for warning in contents.warnings_for(wanted):
-        print(warning, file=sys.stderr)
+        say(warning)
     for notice in sorted([*entries.notices(), *bans], key=lambda notice: notice.line):
-        print(notice.message(contents.name), file=sys.stderr)
+        say(notice.message(contents.name))
         if notice.kind is not NoticeKind.REMARK:
             counts[notice.kind.value] += 1
     pair = f" ({contents.choose(wanted)})" if contents.languages else ""
     summary = ", ".join(f"{things}: {count:,}" for things, count in counts.items())
-    print(f"{contents.name}{pair}: {summary}", file=sys.stderr)
+    say(f"{contents.name}{pair}: {summary}")
     return 0

@@ -27,9 +27,10 @@ from levt_jax.glossary import Glossary
 from levt_jax.importers.named import model_folder
 from levt_jax.machine import reuse_freed_memory
 from levt_jax.requests import Request
-from levt_jax.storage.manifest import DEFAULT_MODEL, read_manifest
+from levt_jax.storage.manifest import DEFAULT_EDITING_MODEL, DEFAULT_MODEL, read_manifest
 from levt_jax.text.encoding import decode
 from levt_jax.text.languages import matches
+from levt_jax.translation.capabilities import needs_editing
 from levt_jax.translation.options import Options, SearchOptions
 
 _FORMATS: dict[str, InputFormat] = {".tsv": "tsv", ".jsonl": "jsonl"}
@@ -38,7 +39,11 @@ _FORMATS: dict[str, InputFormat] = {".tsv": "tsv", ".jsonl": "jsonl"}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, choices = parser.add_argument, typing.get_args
     add("input", nargs="?", default="-", metavar="INPUT", help="a file; by default, standard input")
-    add("--model", default=DEFAULT_MODEL, metavar="NAME|DIR", help="a built-in name or a model folder")
+    add(
+        "--model",
+        metavar="NAME|DIR",
+        help=f"a built-in name, a folder or hf:OWNER/NAME; by default {DEFAULT_MODEL}",
+    )
     add("--source", metavar="LANGUAGE", help="for a model that knows several pairs")
     add("--target", metavar="LANGUAGE", help="likewise, or a region such as de-CH; by default a document's")
     add("--input-format", choices=choices(InputFormat), help="by default, from the file's extension")
@@ -56,8 +61,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--forbid", action="append", default=[], metavar="PHRASE", help="repeatable; kept out of each line")
     add("--glossary-encoding", metavar="NAME", help="for glossaries that are not UTF-8 or UTF-16")
-    add("--lemmas", action="store_true", help="match inflected source words too, so that dogs finds dog")
-    add("--inflect", action="store_true", help="let German terms take other forms, such as Hunde for Hund")
+    add(
+        "--inflect",
+        action=argparse.BooleanOptionalAction,
+        help="whether terms are dictionary forms; by default a glossary's are, and a line's own are exact",
+    )
+    add("--lemmas", action="store_true", help="with --no-inflect, still let dogs find the entry dog")
     add("--mode", choices=choices(Mode), default="hard", help="only hard, the default, is a guarantee")
     add("--start", choices=choices(Start), help="by default a draft, where the model can write one")
     add("--order", choices=choices(Order), default="auto", help="the terms' order in the output")
@@ -80,6 +89,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     values = {field.name: getattr(args, field.name) for field in dataclasses.fields(SearchOptions)}
     options = Options.of(values, args.protect or not args.no_protect)
+    args.model = args.model or (DEFAULT_EDITING_MODEL if needs_editing(options) else DEFAULT_MODEL)
     if args.n_best and args.format != "jsonl":
         raise LevtError("--n-best gives several translations of a line, so it needs --format jsonl.")
     if not all(map(str.strip, args.forbid)):
@@ -213,4 +223,6 @@ def _glossary(args: argparse.Namespace, source: str, target: str, display: Displ
     glossary = glossary.for_languages(source, target)
     for warning in glossary.warnings:
         display.say(f"warning: {warning}")
+    if args.inflect is None and not matches(target, "de"):
+        display.say(f"Terms are written exactly as listed: only German ones are inflected, not '{target}'.")
     return glossary

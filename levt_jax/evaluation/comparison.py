@@ -8,6 +8,7 @@ from levt_jax.evaluation.quality import RESAMPLES, Quality, Scorer
 from levt_jax.evaluation.sentences import check_aligned
 from levt_jax.evaluation.systems import SystemOutput
 from levt_jax.evaluation.term_usage import (
+    Counting,
     Share,
     count_terms,
     in_reference_order,
@@ -68,6 +69,7 @@ def compare(
     *,
     language: str | None = None,
     reference_words: int | None = None,
+    counting: Counting = "written",
 ) -> Comparison:
     """The first output is the baseline of the significance tests and of random insertion."""
     for output in outputs:
@@ -75,7 +77,7 @@ def compare(
     references, terms = [one.reference for one in examples], [one.terms for one in examples]
     with_terms = [index for index, own in enumerate(terms) if own]
     baseline = outputs[0]
-    inserted = insert_missing(baseline.texts, terms, seed)
+    inserted = insert_missing(baseline.texts, terms, seed, counting)
     control = [SystemOutput(f"{baseline.label} + random insertion", inserted)]
     scored = [*outputs, *(control if inserted != list(baseline.texts) else [])]
 
@@ -87,8 +89,8 @@ def compare(
             label=output.label,
             all=qualities[0][index],
             with_terms=qualities[1][index] if with_terms else None,
-            terms=count_terms(output.texts, terms),
-            in_reference_order=in_reference_order(output.texts, examples),
+            terms=count_terms(output.texts, terms, counting),
+            in_reference_order=in_reference_order(output.texts, examples, counting),
             sentences_per_second=output.sentences_per_second,
         )
         for index, output in enumerate(scored)
@@ -98,8 +100,8 @@ def compare(
         random_insertion=rows[-1] if len(rows) > len(outputs) else None,
         sentences=len(examples),
         sentences_with_terms=len(with_terms),
-        terms_in_reference=count_terms(references, terms),
-        reference_in_source_order=in_source_order(examples),
+        terms_in_reference=count_terms(references, terms, counting),
+        reference_in_source_order=in_source_order(examples, counting),
         signatures=scorer.signatures,
         resamples=RESAMPLES,
         seed=seed,

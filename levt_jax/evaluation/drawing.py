@@ -60,8 +60,10 @@ def with_reference_words(examples: Iterable[Example], count: int, seed: int = 0)
 
 
 def _attested(example: Example, glossary: Glossary) -> tuple[Constraint, ...]:
-    matches = glossary.find(example.source)[:MAX_TERMS]
-    places = find_terms(example.reference, [match.constraint for match in matches])
+    matches = glossary.find(example.source, lemmas=False)[:MAX_TERMS]
+    places = find_terms(
+        example.reference, [match.constraint for match in matches if match.constraint], "exact"
+    )
     return tuple(
         Constraint(source=example.source[slice(*match.span)], target=example.reference[slice(*span)])
         for match, span in zip(matches, places, strict=True)

@@ -45,8 +45,6 @@ class System(SearchOptions):
             raise LevtError("edits are not shown here. Use `levt translate --trace`.")
         if system.n_best:
             raise LevtError("only the best translation is scored. Use `levt translate --n-best`.")
-        if system.inflect:
-            raise LevtError("only the listed forms of a term are counted, so list them instead of 'inflect'.")
         return system
 
     @property

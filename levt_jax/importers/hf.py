@@ -19,7 +19,6 @@ _DONORS = {"value": ("37", "X"), "open": ("[", "("), "close": ("]", ")"), "mark"
 """What t5-small carries over well. It does not write back its sentinels, and makes compounds of names."""
 
 
-
 def import_hf(
     name: str, source: str | None = None, target: str | None = None, prompt: str | None = None
 ) -> Bundle:

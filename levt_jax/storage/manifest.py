@@ -17,7 +17,7 @@ FORMAT_VERSION = 2
 """Version 2 added packed weights and their checksum."""
 
 FILE = "config.json"
-DEFAULT_MODEL, DEFAULT_EDITING_MODEL = "en-de-small", "en-de-general"
+DEFAULT_MODEL, DEFAULT_EDITING_MODEL = "en-de", "en-de-general"
 
 _BUILT_IN = Path(__file__).parent.parent / "pretrained"
 _MAX_BYTES = 1 << 16

@@ -7,6 +7,8 @@ takes the place of its source words, so that the model has nothing else to trans
 import dataclasses
 import math
 
+import regex
+
 from levt_jax.checks import findings
 from levt_jax.errors import LineError
 from levt_jax.text.numbers import localised, number_spans
@@ -21,6 +23,9 @@ from levt_jax.translation.segments import MAX_BANS, MAX_SOURCE_PIECES, Output, S
 
 _DOUBTED = 0.7
 """Under this confidence a draft's second attempt did better than the first, on validation data."""
+
+_AFTER_NAME = regex.compile(r"(?r)\w \p{Lu}\w* \Z")
+"""The `3.11` of `with Python 3.11` is no decimal number."""
 
 _OBJECTION = 12.0
 """In nats. A line is flagged if each of its forced terms costs it so much probability."""
@@ -125,9 +130,16 @@ class Retries:
         taken = Coverage(
             len(segment.text), ((max(0, start), min(end, len(segment.text))) for start, end in spans)
         )
+
+        def written(start: int, end: int) -> str:
+            number, is_version = segment.text[start:end], _AFTER_NAME.search(segment.text, 0, start)
+            return (
+                number if is_version and "," not in number else localised(number, model.source, model.target)
+            )
+
         return [
             Lock(
-                localised(segment.text[start:end], model.source, model.target),
+                written(start, end),
                 "value",
                 (offset + start, offset + end),
                 edges=("value", "value"),

@@ -19,7 +19,7 @@ _ABBREVIATION = regex.compile(
 )
 _LOWER_WORD = regex.compile(r"\b(?=\p{Latin})[\p{Ll}\p{M}]+\b")
 _TEXT_ENTITY = regex.compile(r"(?![<>&])[\p{L}\p{P}]")
-_ESCAPED = regex.compile(r"&(?:apos|quot|#3[49]|#x2[27]);")
+_ESCAPED = regex.compile(r"&(?:apos|quot|#3[49]|#x2[27]);|\\'")
 
 
 def read_as_characters(line: str, found: Sequence[Protected]) -> tuple[str, list[Protected]]:
@@ -30,7 +30,11 @@ def read_as_characters(line: str, found: Sequence[Protected]) -> tuple[str, list
     parts, kept, position = [], [], 0
     for one in found:
         start, end = one.span
-        if line[start] == "&" and _TEXT_ENTITY.fullmatch(character := html.unescape(line[start:end])):
+        in_word = (
+            line[start:end] == "\\'" and line[start - 1 : start].isalpha() and line[end : end + 1].isalpha()
+        )
+        character = "'" if in_word else html.unescape(line[start:end])
+        if in_word or (line[start] == "&" and _TEXT_ENTITY.fullmatch(character)):
             parts += [line[position:start], character.ljust(end - start, FILLER)]
             position = end
         else:
@@ -77,8 +81,8 @@ def with_ending_of(source: str, text: str) -> str:
 
 def escaped_like(source: str, text: str) -> str:
     """With the quotation marks escaped that the source escapes, since there they would end a string."""
-    for entity in set(_ESCAPED.findall(source)) if "&" in source else ():
-        text = text.replace(html.unescape(entity), entity)
+    for entity in set(_ESCAPED.findall(source)):
+        text = text.replace(html.unescape(entity)[-1], entity)
     return text
 
 

@@ -18,7 +18,21 @@ PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sd]|\{\{.*?\}\}|\{\w*\}|</?\w+[^>]*>")
 def filled(shared, tmp_path):
     def fill(name):
         blank, output = blanked_copy(shared / "data/localisation" / name, tmp_path), tmp_path / f"out.{name}"
-        assert main(["translate", str(blank), "--output", str(output), "--batch-size", "32"]) == 0
+        assert (
+            main(
+                [
+                    "translate",
+                    "--model",
+                    "en-de-small",
+                    str(blank),
+                    "--output",
+                    str(output),
+                    "--batch-size",
+                    "32",
+                ]
+            )
+            == 0
+        )
         return output
 
     return fill

@@ -29,7 +29,7 @@ def levt(tmp_path, capsys):
 
     def run(content, *flags, name="input.txt"):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        status = main(["translate", str(tmp_path / name), *map(str, flags)])
+        status = main(["translate", "--model", "en-de-small", str(tmp_path / name), *map(str, flags)])
         out, err = capsys.readouterr()
         assert not out or out.endswith("\n")
         return status, out.split("\n")[:-1], err

@@ -51,7 +51,7 @@ def levt(monkeypatch, tmp_path, capsys):
             (tmp_path / name.replace("_", ".")).write_bytes(
                 content.encode() if isinstance(content, str) else content
             )
-        return main(["translate", *arguments.split()]), *capsys.readouterr()
+        return main(["translate", "--model", "en-de-small", *arguments.split()]), *capsys.readouterr()
 
     monkeypatch.chdir(tmp_path)
     return run

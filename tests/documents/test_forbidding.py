@@ -26,7 +26,7 @@ def forbidden(monkeypatch, tmp_path):
 
     def run(name, content, *flags):
         (tmp_path / name).write_text(content, encoding="utf-8")
-        return main(["translate", str(tmp_path / name), *flags]), seen
+        return main(["translate", "--model", "en-de-small", str(tmp_path / name), *flags]), seen
 
     return run
 

@@ -10,7 +10,7 @@ from levt_jax.config import ModelConfig, SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.evaluation import systems
 from levt_jax.requests import TermResult, Translation
-from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest
+from levt_jax.storage.manifest import Manifest
 
 FILES = {
     "test.en": "The dog sees another dog.\nIt is raining today.\n",
@@ -190,7 +190,7 @@ assert "jax" not in sys.modules
 
 
 def test_the_bundled_model_meets_every_hard_term(evaluate):
-    flags = f"--system none model={DEFAULT_MODEL} mode=none --system hard model={DEFAULT_MODEL}"
+    flags = "--system none model=en-de-small mode=none --system hard model=en-de-small"
     status, text, _ = evaluate(f"test.tsv test.de {flags} --format json")
     none, hard = json.loads(text)["systems"]
     assert status == 0

@@ -16,7 +16,7 @@ from levt_jax.data.parallel_files import ParallelFiles
 from levt_jax.data.sources import Pairs
 from levt_jax.errors import LevtError
 from levt_jax.requests import Translation
-from levt_jax.storage.manifest import DEFAULT_MODEL, Manifest
+from levt_jax.storage.manifest import Manifest
 from levt_jax.training import distill
 from levt_jax.training.distill import Distillation
 
@@ -209,6 +209,6 @@ def test_any_journal_gives_a_run_or_an_error_for_the_user(data):
 
 def test_the_bundled_model_writes_what_it_would_translate(capsys):
     Path("train.en").write_text("The dog sleeps.\n\nI like tea.\n")
-    assert main(["distill", "train", "out", "--model", DEFAULT_MODEL]) == 0
-    assert main(["translate", "train.en", "--model", DEFAULT_MODEL]) == 0
+    assert main(["distill", "train", "out", "--model", "en-de-small"]) == 0
+    assert main(["translate", "train.en", "--model", "en-de-small"]) == 0
     assert Path("out.de").read_text() == capsys.readouterr().out

@@ -9,6 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from levt_jax import Constraint, Glossary, Translator
+from levt_jax.text.term_forms import assigned
 from tests import toy
 
 AWKWARD = [
@@ -123,6 +124,44 @@ def test_whatever_the_model_would_write_can_be_forbidden(own, sentence, data):
         assert not any(regex.search(rf"(?<![a-z\d]){phrase}(?![a-z\d])", result.text) for phrase in forbidden)
         phrases = regex.findall(r"\b[a-z]+(?: Łódź)?\b", result.text)
         forbidden += data.draw(st.lists(st.sampled_from(phrases), min_size=1, max_size=6)) if phrases else []
+
+
+@functools.cache
+def asking_translator():
+    return Translator(toy.random_bundle(0, scale=3.0, family="autoregressive", inline_terms="annotate"))
+
+
+ENTRIES = {"cow": "Kuh", "see": "ansehen", "red": "rot", "frog": "Łódź"}
+
+
+@settings(max_examples=25)
+@given(
+    st.builds(asking_translator) | st.just(1).map(translator),
+    st.lists(st.sampled_from([*ENTRIES, "cows"]), min_size=1, max_size=3),
+)
+def test_a_form_of_each_glossary_entry_is_there_once_for_each_occurrence(own, words):
+    (result,) = own.translate([" ".join(words)], glossary=Glossary(ENTRIES), beam=1)
+    assert [term.applied for term in result.terms] == [True] * len(words)
+    wanted = [([ENTRIES[word.removesuffix("s")]], False) for word in words]
+    assert None not in assigned(result.text, wanted)
+
+
+@settings(max_examples=40)
+@given(
+    st.builds(asking_translator) | st.sampled_from([0, 1]).map(translator),
+    st.lists(
+        st.sampled_from(["The cow 45.", "A %s frog.", "The 0.5 {a}.", "A goat sees."]), min_size=1, max_size=3
+    ),
+)
+def test_no_number_placeholder_or_sentence_is_lost_without_a_flag(own, sentences):
+    (result,) = own.translate([line := " ".join(sentences)], beam=1)
+    assert [result.text.count(span) for span in ("%s", "{a}")] == [line.count(span) for span in ("%s", "{a}")]
+    if not result.flags:
+        assert all(
+            len(regex.findall(number, result.text)) >= len(regex.findall(number, line))
+            for number in ("45", "0[.,]5")
+        )
+        assert len(regex.findall(r"[.!?](?: |$)", result.text)) >= len(sentences)
 
 
 def test_random_weights_do_write_around_the_terms():

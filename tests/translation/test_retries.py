@@ -144,6 +144,7 @@ def test_a_line_in_another_language_is_left_and_flagged():
         ("   * Lift the lid.", "Lift the lid.", "Deckel anheben.", "   * Deckel anheben."),
         ("12\tLift the lid.", "Lift the lid.", "Deckel anheben.", "12\tDeckel anheben."),
         ("It isn&apos;t on.", "It isn't on.", "Geht's nicht.", "Geht&apos;s nicht."),
+        ("It isn\\'t on.", "It isn't on.", "Geht's nicht.", "Geht\\'s nicht."),
         ("the señor", "the senor", "der Herr", "der Herr"),
     ],
 )

@@ -1,0 +1,104 @@
+"""Faults that users of translation tools report, with `en-de` and with imported t5-small."""
+
+import pytest
+import regex
+
+from levt_jax import Glossary, Translator
+
+GLOSSARY = {
+    **{
+        "gasket": "Dichtung",
+        "worn": "verschlissen",
+        "valve": "Ventil",
+        "pump": "Pumpe",
+        "housing": "Gehäuse",
+    },
+    **{"impeller": "Laufrad", "replace": "austauschen", "save": "speichern", "dog": "Köter", "car": "Wagen"},
+    **{"file": "Datei", "open": "öffnen", "Windows": "Windows", "Apple": "Apple", "May": "Mai"},
+}
+
+FITTED = {
+    "Do not reuse worn gaskets.": r"verschlissenen? Dichtungen",
+    "The safety valve opens at 6 bar.": r"^Das Sicherheitsventil öffnet (sich )?\w+ 6 [bB]ar\.$",
+    "The pump housing is made of cast iron.": r"^Das Pumpengehäuse \w+ aus \w+( \w+)?\.$",
+    "The impeller is mounted on the shaft.": r"^Das Laufrad (ist|wird) ",
+    "The technician replaces the bearing.": r"^Der Techniker tauscht .* aus\.$",
+    "Save the file.": r"^Speichern Sie die Datei\.$",
+    "The dog sees a dog and another dog.": r"^(?!.*Hund)Der Köter sieht einen Köter und .* Köter\.$",
+    "He has a car.": r"^Er hat einen Wagen\.$",
+}
+"""Terms that `en-de` fits into their sentences."""
+
+KEPT = {
+    "Login failed. Check your password.": r"(?i)fehl.*\. .*(passwort|kennwort)",
+    "Do not open the valve. Close the cover.": r"nicht.*\. Schließen",
+    "The dose is 10⁶ cells.": "10⁶",
+    "The population is 1,100,112.": r"1[.,]100[.,]112",
+    "Step %d of 37.": r"%d \w+ 37",
+    "Take 0.25 mg every 8 hours.": r"(?=.*\b0[.,]25 mg)(?=.*\b(8|acht)\b)",
+    'Cannot open "%s".': r'(?=.*"%s")(?=.*nicht)',
+    "YOUR ORDER HAS BEEN SHIPPED": r"^IHRE? (BESTELLUNG|AUFTRAG) [A-ZÄÖÜ ]+$",
+    "Sort by:": r"(?i)sortier.*\w:$",
+    "Settings": r"^Einstellungen$",
+    "Loading…": r"\w…$",
+    "Copy %#@books@ to $(APP_TITLE) and :item.": r"(?=.*%#@books@)(?=.*\$\(APP_TITLE\))(?=.*:item)",
+    r"First line\nSecond line": r"Zeile\\n\w+ Zeile",
+    "See the [price list](shop/prices).": r"\[Preisliste\]\(shop/prices\)",
+    r"Run it with --force on D:\Backup\Pictures.": r"(?=.* --force)(?=.* D:\\Backup\\Pictures)",
+    "Set max_size in dog.txt.": r"(?=.*\bmax_size\b)(?=.*\bdog\.txt)(?!.*Köter)",
+    "Don&apos;t delete the file.": r"^(?!.*&apos;).*nicht",
+    "He is naïve.": r"naiv\.",
+    "    - Open the window.": r"^    - \w.*Fenster",
+    "Name\tThe child sleeps.": r"^Name\tDas Kind",
+    "Open the windows and eat an apple.": r"Fenster.*Apfel",
+    "You may go now.": r"^(?!.*Mai)",
+    "File a complaint.": r"^(?!.*Datei).*Beschwerde",
+}
+"""What must be right with any fair model."""
+
+
+def translated(model):
+    lines = [*FITTED, *KEPT]
+    return dict(
+        zip(lines, Translator.load(model).translate(lines, glossary=Glossary(GLOSSARY), beam=1), strict=True)
+    )
+
+
+@pytest.fixture(scope="module")
+def en_de():
+    return translated("en-de")
+
+
+@pytest.fixture(scope="module")
+def imported(t5_folder):
+    return translated(t5_folder)
+
+
+@pytest.mark.parametrize("line", FITTED)
+def test_a_dictionary_form_fits_its_sentence(en_de, line):
+    result = en_de[line]
+    assert regex.search(FITTED[line], result.text)
+    assert result.terms and all(term.applied for term in result.terms) and not result.flags
+
+
+@pytest.mark.parametrize("line", FITTED)
+def test_with_an_imported_model_a_term_replaces_its_word_and_adds_no_clause(imported, line):
+    result = imported[line]
+    assert result.terms and all(term.applied for term in result.terms)
+    assert len(result.text.split()) <= len(line.split()) + 2
+    assert not regex.search("Hund|Auto|ersetzt", result.text)
+
+
+@pytest.mark.parametrize("line", KEPT)
+@pytest.mark.parametrize("model", ["en_de", "imported"])
+def test_nothing_is_lost_or_changed(model, line, request):
+    result = request.getfixturevalue(model)[line]
+    assert regex.search(KEPT[line], result.text) and not result.flags
+
+
+def test_en_de_addresses_the_reader_as_it_is_asked_to():
+    translator, lines = Translator.load(), ["Do you want to change your password?"]
+    default, formal, informal = (
+        translator.translate(lines, formality=one)[0].text for one in (None, "formal", "informal")
+    )
+    assert "Sie Ihr" in default and "Sie Ihr" in formal and "du dein" in informal
