@@ -149,8 +149,8 @@ def replacing_file(path: Path, *, keep_edits: bool = False, closed: int = 0) -> 
     if path.is_dir():
         raise LevtError(f"{path} is a folder. Name a file to write.")
     if is_stream(path):
-        with path.open("ab") as stream:
-            yield stream
+        with path.open("ab") as appended:
+            yield appended
         return
     target = path.resolve()
     before = _version(target)

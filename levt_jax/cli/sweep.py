@@ -8,7 +8,7 @@ from levt_jax.cli.display import Display
 from levt_jax.errors import LevtError
 from levt_jax.sweep.grid import Job, plan_jobs
 from levt_jax.sweep.report import report
-from levt_jax.sweep.running import Terminated, run_jobs
+from levt_jax.sweep.running import SweepStopped, run_jobs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     chosen = _chosen(jobs, args)
     try:
         failed = run_jobs(chosen, Display("Sweeping", bar=False).say)
-    except Terminated:
+    except SweepStopped:
         return 128 + signal.SIGTERM
     if failed and len(failed) == len(chosen):
         return 2

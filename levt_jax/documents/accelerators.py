@@ -93,7 +93,7 @@ def _candidates(line: str, marks: str, language: str) -> Iterator[tuple[int, _Li
         position = match.start(2)
         if _is_code(line, match):
             continue
-        if likelihood := _likelihood(*match.groups(), line, language):
+        if likelihood := _likelihood(match[1], match[2], match[3], line, language):
             # Judged without the mark, since with it `Pre_ferences` is protected as an identifier.
             unmarked = line[:position] + line[position + 1 :]
             if not inside(position, _protected(unmarked)):

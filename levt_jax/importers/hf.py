@@ -1,6 +1,7 @@
 """A T5 or Marian model saved by transformers, as a model of ours."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -31,7 +32,8 @@ def import_hf(
 
 def imported(checkpoint: Checkpoint, direction: Direction) -> Bundle:
     """All that can be refused without the weights is refused before they are fetched."""
-    family, kind = (marian, "marian") if checkpoint.setting("model_type") == "marian" else (t5, "t5")
+    kind: Literal["marian", "t5"] = "marian" if checkpoint.setting("model_type") == "marian" else "t5"
+    family = marian if kind == "marian" else t5
     config, tokenizer = family.model_config(checkpoint), family.tokenizer(checkpoint, direction.prompt)
     pieces = len(tokenizer.vocabulary.pieces)
     if pieces != (size := checkpoint.count("vocab_size")):

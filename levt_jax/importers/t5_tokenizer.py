@@ -42,7 +42,7 @@ def prompt_pieces(checkpoint: Checkpoint, processor: SentencePieceProcessor, pro
     """As transformers cuts it: an added token stands alone, with no word start before it."""
     added = sorted(_added_tokens(checkpoint).values(), key=len, reverse=True)
     parts = re.split(f"({'|'.join(map(re.escape, added))})", prompt) if added else [prompt]
-    pieces = []
+    pieces: list[Any] = []
     for part in filter(str.strip, parts):
         pieces += [part] if part in added else processor.encode(part.strip(), out_type=str)
     if unknown := [piece for piece in pieces if processor.is_unknown(processor.piece_to_id(piece))]:

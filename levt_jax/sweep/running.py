@@ -13,7 +13,7 @@ from levt_jax.sweep.results import read_result, record_result
 TRAIN = (sys.executable, "-m", "levt_jax", "train")
 
 
-class Terminated(Exception):
+class SweepStopped(Exception):
     """The sweep got SIGTERM. Its job has had the signal too, and has ended."""
 
 
@@ -48,5 +48,5 @@ def _train(job: Job) -> int:
         finally:
             signal.signal(signal.SIGTERM, before)
     if terminated:
-        raise Terminated
+        raise SweepStopped
     return status

@@ -72,7 +72,8 @@ class HubPieces:
             return cls(source_model, target_model, vocabulary)
         except (LevtError, ValueError, LookupError, TypeError, RecursionError):
             raise LevtError(
-                f"One of {', '.join(FILES)} in {folder} is truncated or damaged. Delete that folder and import the model again."
+                f"One of {', '.join(FILES)} in {folder} is truncated or damaged. "
+                "Delete that folder and import the model again."
             ) from None
 
     def with_symbols(self, symbols: Symbols) -> Self:

@@ -78,7 +78,7 @@ class SentencePieces:
 
     def with_pieces(self, new: list[str]) -> tuple["SentencePieces", int]:
         """A larger tokenizer, and the id of the first new piece."""
-        from sentencepiece.sentencepiece_model_pb2 import ModelProto
+        from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
         model = ModelProto.FromString(self._model)
         score = min(piece.score for piece in model.pieces)

@@ -13,4 +13,7 @@ def test_any_text_survives_and_none_becomes_a_symbol(text):
     tokenizer = toy.tokenizer()
     tokens = tokenizer.encode_source(text)
     assert tokenizer.decode(tokens) == [" ".join(unicodedata.normalize("NFC", text).split())]
-    assert not {*vars(tokenizer.symbols).values(), *sum(tokenizer.stand_ins.values(), [])} & set(tokens)
+    assert not {
+        *vars(tokenizer.symbols).values(),
+        *(token for (token,) in tokenizer.stand_ins.values()),
+    } & set(tokens)

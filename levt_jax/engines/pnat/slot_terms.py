@@ -83,7 +83,7 @@ class SlotWriter:
         candidate = Candidate(*(array[kept] for array in candidate))
         written = ~self._stand_in[candidate.words]
         if not segment.locks:
-            return _output([_Run(candidate.words[written].tolist())], [])
+            return _output([_Run(candidate.words[written].tolist())], {})
 
         starts = self._word_starts(candidate.words)
         bids = sorted(self._bids(segment, candidate, starts))
