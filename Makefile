@@ -15,10 +15,8 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo poetry verse-packages test test-stock lint
 
 demo: .venv/installed
-	@echo "English:"; cat examples/sentences.en
-	@echo; echo "German:"; $(BIN)/levt translate examples/sentences.en
-	@echo; echo "German, with examples/glossary.tsv:"
-	@$(BIN)/levt translate examples/sentences.en --glossary examples/glossary.tsv
+	@echo "The glossary:"; cat examples/terms.csv
+	@echo; $(BIN)/levt translate examples/messages.po --glossary examples/terms.csv
 
 # What `levt poem` needs. Elsewhere than on Debian or Ubuntu, see docs/poetry.md.
 poetry: .venv/installed-all verse-packages

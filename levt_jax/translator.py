@@ -142,16 +142,10 @@ class Translator:
         plans = [segmenter.segmented(self._planner.plan(request, options)) for request in requests]
         plans = self._after_trials(plans, segmenter)
         segments = [segment for plan in plans for segment in plan.segments]
-
-        def finish(outputs: Outputs) -> list[Translation]:
-            results = (finished(plan, outputs, self._tokenizer, options) for plan in plans)
-            # Planning may have moved a tag in its line.
-            return [
-                dataclasses.replace(one, source=request.text)
-                for one, request in zip(results, requests, strict=True)
-            ]
-
-        return Pending(self._scheduler.submit(segments, options, Retries(segmenter)), finish)
+        return Pending(
+            self._scheduler.submit(segments, options, Retries(segmenter)),
+            lambda outputs: [finished(plan, outputs, self._tokenizer, options) for plan in plans],
+        )
 
     @property
     def settings(self) -> Settings:

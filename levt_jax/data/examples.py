@@ -1,4 +1,4 @@
-"""A training example, and its tokens: the same that the model would read if it translated the line."""
+"""A training example, and its tokens, with stand-ins and terms written as they are in translating."""
 
 from collections import defaultdict
 from typing import NamedTuple

@@ -1,10 +1,10 @@
 """The last step for a line: its segments' outputs become its translation, with a report on each term."""
 
-import dataclasses
 import functools
 import heapq
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from levt_jax.errors import LineError
 from levt_jax.requests import Alternative, Translation
@@ -25,7 +25,7 @@ from levt_jax.translation.rendering import (
 )
 from levt_jax.translation.segments import MAX_FORM_PIECES, Form, Output, Segment
 from levt_jax.translation.span_guard import SpanGuard
-from levt_jax.translation.surface import escaped_like
+from levt_jax.translation.surface import in_local_spelling
 
 _OTHER_BREAKS = dict.fromkeys(map(ord, "\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"), " ")
 
@@ -35,6 +35,12 @@ def finished(
 ) -> Translation:
     """The line's result. `outputs` may hold those of other lines too."""
     best = _written(plan, [outputs[segment] for segment in plan.segments], tokenizer, options)
+    if plan.given and plan.moved:
+        terms = (
+            replace(term, source_span=plan.moved.get(span, span)) if (span := term.source_span) else term
+            for term in best.terms
+        )
+        best = replace(best, source=plan.given, terms=tuple(terms))
     if options.n_best is None or best.error:
         return best
     scores = {best.text: best.score}
@@ -45,7 +51,7 @@ def finished(
         if not other.error and as_many_terms and set(other.warnings) <= set(best.warnings):
             scores.setdefault(other.text, other.score)
     alternatives = [Alternative(text=text, score=score) for text, score in scores.items()]
-    return dataclasses.replace(best, alternatives=tuple(alternatives[: options.n_best]))
+    return replace(best, alternatives=tuple(alternatives[: options.n_best]))
 
 
 def _applied(translation: Translation) -> int:
@@ -77,29 +83,33 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         return Translation(source=line, error=error)
     if plan.language:
         return Translation(
-            source=line, text=line, flags=(f"it seems to be in '{plan.language}', so it was left",)
+            source=line, text=line, flags=(f"it seems to be in {plan.language}, so it was left",)
         )
 
     parts: list[Part] = []
     guard = SpanGuard(line, plan.protected) if plan.protected else None
-    position = 0 if plan.segments and not options.reference_rules else len(line) - len(line.lstrip())
+    position = len(line) - len(line.lstrip()) if options.reference_rules else 0
     try:
         for segment, output in own.items():
             parts.append(_copied(line[position : segment.span[0]]))
             if options.reference_rules:
                 parts += tokenizer.decode(output.tokens)
             else:
-                written = canvas_parts(segment, output.tokens, output.marks, tokenizer)
+                written = as_written(segment, canvas_parts(segment, output.tokens, output.marks, tokenizer))
                 check_rewording(segment, written)
-                parts += as_written(segment, guard.cleaned(written) if guard else written)
+                parts += guard.cleaned(written) if guard else written
             position = segment.span[1]
         parts = with_terms_found(joined([*parts, _copied(line[position:].rstrip())]), plan.terms)
-        parts = respelt(parts, functools.partial(_in_local_spelling, line, options.target))
+        parts = respelt(parts, functools.partial(in_local_spelling, line, options.target))
         check_absent(parts, plan.forbidden)
     except LineError as error:
         return Translation(source=line, error=str(error))
 
-    warnings = [*plan.warnings, *(warning for pair in own.items() for warning in _warnings(*pair))]
+    warnings = list(plan.warnings)
+    if any(segment.forms_left_out for segment in own):
+        warnings.append(
+            f"a sentence's forms have over {MAX_FORM_PIECES} pieces, so later ones were not tried"
+        )
     if guard and guard.removed:
         warnings.append(f"removed {guard.removed[0]!r}, which the model added to the protected spans")
     copies = (part.form.text for part in parts if isinstance(part, WrittenLock) and part.lock.kind != "term")
@@ -123,21 +133,6 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         score=_score(outputs),
         flags=tuple(dict.fromkeys(flag for output in outputs for flag in output.flags)),
     )
-
-
-def _warnings(segment: Segment, output: Output) -> Iterator[str]:
-    if output.at_limit:
-        yield "the translation reached its length limit, so words may be missing"
-    if len(output.tokens) <= len(segment.protected):
-        yield f"the model wrote nothing for {segment.text[:60]!r}"
-    if segment.forms_left_out:
-        yield f"a sentence's forms have over {MAX_FORM_PIECES} pieces, so later alternatives were not tried"
-
-
-def _in_local_spelling(line: str, target: str | None, text: str) -> str:
-    """Switzerland and Liechtenstein have no `ß`."""
-    is_swiss = (target or "").lower().replace("_", "-") in ("de-ch", "de-li")
-    return escaped_like(line, text.replace("ß", "ss") if is_swiss else text)
 
 
 def _copied(text: str) -> Part:

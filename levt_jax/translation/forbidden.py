@@ -60,8 +60,8 @@ def reconciled(
     return list(terms), tuple(dict.fromkeys(stated + [phrase for phrase in implied if phrase not in spared]))
 
 
-def piece_to_ban(segment: Segment, output: Output, tokenizer: Tokenizer) -> int | None:
-    """The longest piece with which the model spelt a forbidden phrase, if it did."""
+def piece_to_ban(segment: Segment, output: Output, tokenizer: Tokenizer) -> tuple[int, str] | None:
+    """The longest piece with which the model spelt a forbidden phrase, if it did, and that phrase."""
 
     def found(keep: Callable[[int], bool], among: Sequence[str]) -> list[str]:
         cells = [
@@ -76,10 +76,10 @@ def piece_to_ban(segment: Segment, output: Output, tokenizer: Tokenizer) -> int 
     texts = {token: tokenizer.decode([token])[0].strip() for token in free}
     suspects = [token for token, text in texts.items() if text and any(text in phrase for phrase in phrases)]
     suspects.sort(key=lambda token: -len(texts[token]))
-    return next(
-        (token for token in suspects if len(found(token.__ne__, [*dict.fromkeys(phrases)])) < len(phrases)),
-        None,
+    guilty = (
+        token for token in suspects if len(found(token.__ne__, [*dict.fromkeys(phrases)])) < len(phrases)
     )
+    return next(((token, phrases[0]) for token in guilty), None)
 
 
 def check_rewording(segment: Segment, parts: Sequence[Part]) -> None:
@@ -87,12 +87,12 @@ def check_rewording(segment: Segment, parts: Sequence[Part]) -> None:
 
     Where there is a term, a word may simply go: the term is then what stands in its place.
     """
-    if segment.first_text is None:
+    if segment.offence is None:
         return
-    before, after = segment.first_text, "".join(map(text_of, joined(parts)))
+    (phrase, before), after = segment.offence, "".join(map(text_of, joined(parts)))
     reworded = Counter(_WORD.findall(after.lower())) - Counter(_WORD.findall(before.lower()))
     if not (reworded or segment.terms) or len(_NEGATION.findall(after)) < len(_NEGATION.findall(before)):
-        raise _no_other_words(next(held_by(before, segment.forbidden)))
+        raise _no_other_words(phrase)
 
 
 def check_absent(parts: Sequence[Part], phrases: Sequence[str]) -> None:

@@ -14,7 +14,7 @@ from levt_jax.requests import Constraint, Request
 from levt_jax.text.protected import Protected
 from levt_jax.text.source_format import Gender
 from levt_jax.text.span_groups import grouped
-from levt_jax.text.spans import Coverage, Span, between, cuts, starting_in
+from levt_jax.text.spans import Coverage, Span, cuts, starting_in
 from levt_jax.text.words import whole_word_spans
 from levt_jax.translation.options import Options
 
@@ -128,30 +128,6 @@ def find_locks(
     ]
     deprecated = [phrase for match in matches if not match.doubt for phrase in match.forbidden]
     return Demands(terms, protected, deprecated, [match.doubt for match in matches if match.doubt])
-
-
-def with_tags_outside_terms(line: str, found: Sequence[Protected], options: Options) -> str:
-    """A tag inside a term moves to its edge: `<b>coffee</b> shop` becomes `<b>coffee shop</b>`."""
-    tags = {one.span: one.kind for one in found if one.kind in ("open", "close")}
-    if options.glossary is None or not tags:
-        return line
-    spans = list(tags)
-    untagged = "".join(
-        line[slice(*gap)] + " " * (end - start)
-        for gap, (start, end) in zip(between(spans, (0, len(line))), [*spans, (0, 0)], strict=True)
-    )
-    others = [one.span for one in found if one.span not in tags]
-    for match in options.glossary.find(untagged, skip=others, lemmas=options.inflect is not False):
-        inner, (start, end) = spans[starting_in(spans, match.span)], match.span
-        kinds = [tags[span] for span in inner]
-        if inner and not match.doubt and kinds == sorted(kinds, reverse=True):
-            opening, closing = (
-                "".join(line[slice(*span)] for span in inner if tags[span] == kind)
-                for kind in ("open", "close")
-            )
-            words = "".join(line[slice(*gap)] for gap in between(inner, match.span))
-            line = line[:start] + opening + words + closing + line[end:]
-    return line
 
 
 def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span], inflect: bool) -> list[Lock]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import regex
@@ -17,10 +17,11 @@ from levt_jax.text.spans import Span, starting_in
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import UNSPACED
 from levt_jax.translation.forbidden import reconciled
-from levt_jax.translation.locks import Lock, find_locks, with_tags_outside_terms
+from levt_jax.translation.locks import Lock, find_locks
 from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Segment
-from levt_jax.translation.surface import read_as_characters, without_accents
+from levt_jax.translation.surface import is_swiss, read_as_characters, without_accents
+from levt_jax.translation.tag_moving import with_tags_outside_terms
 
 MAX_LINE_CHARACTERS = 100_000
 
@@ -40,6 +41,7 @@ class Plan:
         forbidden: Every spelling that must be kept out.
         segments: What a `Segmenter` has cut it into. The text between them is copied.
         warnings: What the user should know, whatever the translation.
+        given, moved: The line before tags were moved out of its terms, and where each such term was in that.
         language: The one that it is evidently in, if that is not the model's. It is then left as it is.
         error: Why the line cannot be translated.
     """
@@ -51,6 +53,8 @@ class Plan:
     forbidden: tuple[str, ...] = ()
     segments: Sequence[Segment] = ()
     warnings: tuple[str, ...] = ()
+    given: str | None = None
+    moved: Mapping[Span, Span] = dataclasses.field(default_factory=dict)
     language: str | None = None
     error: str | None = None
 
@@ -87,10 +91,11 @@ class Planner:
             return Plan(line)
         if not options.reference_rules and (language := foreign_language(line, self._source)):
             return Plan(line, language=language)
-        reading, found, unspellable = line, [], []
+        given, reading, found, unspellable, moved = line, line, [], [], {}
         if options.patterns is not None:
             found = find_protected(line, options.patterns)
-            if (line := with_tags_outside_terms(line, found, options)) != request.text:
+            line, moved = with_tags_outside_terms(line, found, options)
+            if moved:
                 request, found = (
                     dataclasses.replace(request, text=line),
                     find_protected(line, options.patterns),
@@ -106,7 +111,20 @@ class Planner:
             _, forbidden = reconciled(request.forbid, [], [], locked=False)
         else:
             terms, forbidden = reconciled(request.forbid, demands.deprecated, terms, locked=hard)
-        return Plan(line, reading, terms, demands.protected, forbidden, warnings=tuple(demands.passed_over))
+        if is_swiss(options.target):  # The model writes the `ß` that is replaced in the end.
+            forbidden = tuple(
+                dict.fromkeys([*forbidden, *(phrase.replace("ss", "ß") for phrase in forbidden)])
+            )
+        return Plan(
+            line,
+            reading,
+            terms,
+            demands.protected,
+            forbidden,
+            warnings=tuple(demands.passed_over),
+            given=given,
+            moved=moved,
+        )
 
     def _unspellable(self, line: str) -> list[Protected]:
         """Each word and symbol with a character that the vocabulary lacks."""

@@ -64,8 +64,12 @@ def as_written(segment: Segment, parts: Sequence[Part]) -> list[Part]:
         parts[:1] = respelt(parts[:1], functools.partial(capitalised_like, source))
     tail = parts.pop() if isinstance(parts[-1], str) else ""
     assert isinstance(tail, str)
-    ends_in_lock = any(lock.span and lock.span[1] >= segment.span[1] for lock in segment.locks)
-    parts.append(with_ending_of("x" if ends_in_lock else source, tail))
+    # A mark that ends a term or a protected span, as in `Acme Inc.`, is not the sentence's to copy.
+    ends_in_lock = any(
+        lock.span and lock.span[1] >= segment.span[1] for lock in (*segment.locks, *segment.terms)
+    )
+    tail = with_ending_of("x" if ends_in_lock else source, tail)
+    parts.append("" if tail == "." and parts and text_of(parts[-1]).endswith(".") else tail)
     return respelt(parts, str.upper) if segment.shouted else parts
 
 

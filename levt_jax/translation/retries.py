@@ -9,7 +9,7 @@ import math
 
 import regex
 
-from levt_jax.checks import findings
+from levt_jax.checks import Finding, findings
 from levt_jax.errors import LineError
 from levt_jax.text.numbers import localised, number_spans
 from levt_jax.text.source_format import InlineTerm, SourceFormat
@@ -17,7 +17,7 @@ from levt_jax.text.spans import Coverage, shifted
 from levt_jax.text.tokenizer import FREE
 from levt_jax.translation.forbidden import piece_to_ban
 from levt_jax.translation.locks import Lock
-from levt_jax.translation.rendering import WrittenLock, as_written, canvas_parts, text_of, written_forms
+from levt_jax.translation.rendering import Part, WrittenLock, as_written, canvas_parts, text_of, written_forms
 from levt_jax.translation.segmenting import Segmenter
 from levt_jax.translation.segments import MAX_BANS, MAX_SOURCE_PIECES, Output, Segment, source_tokens
 
@@ -26,6 +26,9 @@ _DOUBTED = 0.7
 
 _AFTER_NAME = regex.compile(r"(?r)\w \p{Lu}\w* \Z")
 """The `3.11` of `with Python 3.11` is no decimal number."""
+
+_AMBIGUOUS = regex.compile(r",|\.\d{3}\Z")
+"""Copied as it is, such a number would have another value in German."""
 
 _OBJECTION = 12.0
 """In nats. A line is flagged if each of its forced terms costs it so much probability."""
@@ -42,9 +45,7 @@ class Retries:
             return output
         if segment.first_attempt and (inlined := self._with_doubted_terms_inline(segment, output)):
             return inlined
-        parts = as_written(
-            segment, canvas_parts(segment, output.tokens, output.marks, self.segmenter.tokenizer)
-        )
+        parts = self._parts(segment, output)
         text, met = (
             "".join(map(text_of, parts)),
             {part.lock for part in parts if isinstance(part, WrittenLock)},
@@ -52,13 +53,17 @@ class Retries:
         missing = [term for term in segment.terms if term not in met and term not in segment.locks]
         if missing and self.segmenter.options.mode == "hard":
             return self._insisting(segment, output, missing)
-        if (
-            len(segment.banned) < MAX_BANS
-            and (piece := piece_to_ban(segment, output, self.segmenter.tokenizer)) is not None
+        if len(segment.banned) < MAX_BANS and (
+            ban := piece_to_ban(segment, output, self.segmenter.tokenizer)
         ):
-            first, banned = segment.first_text or text, (*segment.banned, piece)
-            return dataclasses.replace(segment, banned=banned, first_text=first, first_attempt=False)
-        return self._checked(segment, self._with_confidence(segment, output), text)
+            offence, banned = segment.offence or (ban[1], text), (*segment.banned, ban[0])
+            return dataclasses.replace(segment, banned=banned, offence=offence, first_attempt=False)
+        return self._checked(segment, self._with_confidence(segment, output, missing), text)
+
+    def _parts(self, segment: Segment, output: Output) -> list[Part]:
+        return as_written(
+            segment, canvas_parts(segment, output.tokens, output.marks, self.segmenter.tokenizer)
+        )
 
     def _insisting(self, segment: Segment, output: Output, missing: list[Lock]) -> Segment | Output:
         """It is not known which occurrence of a repeated term is the missing one, so all count as missing."""
@@ -77,11 +82,11 @@ class Retries:
         except LineError as error:
             return output._replace(error=str(error))
 
-    def _with_confidence(self, segment: Segment, output: Output) -> Output:
+    def _with_confidence(self, segment: Segment, output: Output, missing: list[Lock]) -> Output:
         """What the model wrote by itself has 1. A forced term has the probability, a piece, that it cost."""
         if not self.segmenter.capabilities.asks_first:
             return output
-        confidence = {term: 1.0 for term in segment.terms if term not in segment.locks}
+        confidence = {term: 1.0 for term in segment.terms if term not in (*segment.locks, *missing)}
         forced = [lock for lock in segment.locks if lock.kind == "term"]
         if segment.unforced_score is None or output.log_probability is None:
             return output._replace(confidence=confidence)
@@ -95,15 +100,18 @@ class Retries:
 
     def _checked(self, segment: Segment, output: Output, text: str) -> Segment | Output:
         """An output that fails a check gets one more attempt. The one with fewer faults stands."""
-        model = self.segmenter.model
-        found = findings(segment.text, text, model.source, model.target)
-        output = output._replace(
-            flags=(*output.flags, *(finding.message for finding in found)), retried=segment
-        )
+        found = self._findings(segment, output, text)
+        runners_up = [
+            other
+            for other in output.runners_up
+            if len(self._findings(segment, other, "".join(map(text_of, self._parts(segment, other)))))
+            <= len(found)
+        ]
+        flags = (*output.flags, *(finding.message for finding in found))
+        output = output._replace(flags=flags, runners_up=runners_up, retried=segment)
         if earlier := segment.fallback:
-            return (
-                output if len(output.flags) < len(earlier.flags) else earlier._replace(passes=output.passes)
-            )
+            better = len(output.flags) < len(earlier.flags) and len(output.tokens) > len(segment.protected)
+            return output if better else earlier._replace(passes=output.passes)
         if not found:
             return output
         again = dataclasses.replace(segment, fallback=output, first_attempt=False)
@@ -123,6 +131,13 @@ class Retries:
             return dataclasses.replace(again, constrained=True)
         return output
 
+    def _findings(self, segment: Segment, output: Output, text: str) -> list[Finding]:
+        if len(output.tokens) <= len(segment.protected):
+            return [Finding("length", f"the model wrote nothing for {segment.text[:60]!r}")]
+        cut = [Finding("length", "the translation reached its length limit, so words may be missing")]
+        model = self.segmenter.model
+        return findings(segment.text, text, model.source, model.target) + (cut if output.at_limit else [])
+
     def _numbers(self, segment: Segment) -> list[Lock]:
         """The source's numbers as protected spans, so that they are copied and not written."""
         model, (offset, _) = self.segmenter.model, segment.span
@@ -134,7 +149,9 @@ class Retries:
         def written(start: int, end: int) -> str:
             number, is_version = segment.text[start:end], _AFTER_NAME.search(segment.text, 0, start)
             return (
-                number if is_version and "," not in number else localised(number, model.source, model.target)
+                number
+                if is_version and not _AMBIGUOUS.search(number)
+                else localised(number, model.source, model.target)
             )
 
         return [

@@ -4,6 +4,7 @@ import bisect
 import dataclasses
 import functools
 import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from levt_jax.errors import LineError
@@ -54,31 +55,42 @@ class Segmenter:
             segments = self._segments(plan, places or {}, split and not self.options.reference_rules)
             return dataclasses.replace(plan, segments=list(segments))
         except LineError as error:
-            return Plan(plan.source, error=str(error))
+            return Plan(plan.given or plan.source, error=str(error))
 
     def trials(self, plan: Plan) -> list[Segment]:
-        """Each term without a source, alone in each segment of its line, to find where it fits best."""
-        if len(plan.segments) < 2 or not self.capabilities.confidence or self.options.order == "given":
+        """Each term without a source, alone in each segment of its line, to find where it fits best.
+
+        For a model that scores whole translations, each segment is also tried with no term.
+        """
+        judges = self.capabilities.confidence or self.capabilities.asks_first
+        if len(plan.segments) < 2 or not judges or self.options.order == "given":
             return []
-        terms = [lock for lock in plan.segments[0].locks if not lock.span]
-        if len(terms) * len(plan.segments) > _MAX_TRIALS:
+        terms = [term for term in plan.segments[0].terms if not term.span]
+        if not 0 < len(terms) * len(plan.segments) <= _MAX_TRIALS:
             return []
-        pairs = [(one, [term, *plan.protected_in(one.span)]) for term in terms for one in plan.segments]
+        choices = [[term] for term in terms] + ([[]] if self.capabilities.asks_first else [])
+        bare = [dataclasses.replace(one, terms=(), forbidden=(), ordered=False) for one in plan.segments]
         try:
-            return [
-                Segment(one.line, one.span, one.source, locks, self._forms(locks), reading=one.reading)
-                for one, locks in pairs
-            ]
+            return [self.with_locks(one, choice, one.protected) for choice in choices for one in bare]
         except LineError:
             return []
 
     def after_trials(self, plan: Plan, outputs: Mapping[Segment, Output]) -> Plan:
-        """The plan with each of those terms in the segment where the model was most confident of it."""
-        scores = {trial: output.confidence[trial.locks[0]] for trial, output in outputs.items()}
-        scores = {trial: score for trial, score in scores.items() if score >= 0}
+        """The plan with each of those terms in the segment where the model most readily wrote it."""
+        terms = {trial: lock for trial in outputs for lock in trial.locks if lock.kind == "term"}
+        free = {
+            trial.span: output.log_probability or 0 for trial, output in outputs.items() if trial not in terms
+        }
+        scores = {
+            trial: (outputs[trial].log_probability or 0) - free[trial.span]
+            if free
+            else outputs[trial].confidence[term]
+            for trial, term in terms.items()
+        }
+        scores = {trial: score for trial, score in scores.items() if not math.isnan(score)}
         places: dict[Lock, Span] = {}
         for trial in sorted(scores, key=lambda trial: -scores[trial]):
-            places.setdefault(trial.locks[0], trial.span)
+            places.setdefault(terms[trial], trial.span)
         moved = self.segmented(plan, places) if places else plan
         return plan if moved.error else moved
 

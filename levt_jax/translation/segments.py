@@ -51,7 +51,7 @@ class Segment:
         shouted: It is in capitals. The model reads it in sentence case.
         forbidden: The phrases that its translation must not hold.
         banned: The pieces with which earlier attempts spelt those.
-        first_text: Its translation before any piece was banned.
+        offence: The forbidden phrase that its translation held before any piece was banned, and that text.
         first_attempt: Its terms have not sent it back yet.
         unforced_score: The log probability of its last translation before terms had to be forced.
         fallback: An earlier output that failed a check. It stands unless this attempt does better.
@@ -72,7 +72,7 @@ class Segment:
     forbidden: tuple[str, ...] = ()
     banned: tuple[int, ...] = ()
     forms_left_out: bool = False
-    first_text: str | None = None
+    offence: tuple[str, str] | None = None
     first_attempt: bool = True
     unforced_score: float | None = None
     fallback: "Output | None" = None

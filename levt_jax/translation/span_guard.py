@@ -30,14 +30,13 @@ class SpanGuard:
         self.removed: list[str] = []
 
     def cleaned(self, parts: Sequence[Part]) -> list[Part]:
-        """`parts` alternates free text and locks."""
-        cleaned = [self._without_copies(part) if isinstance(part, str) else part for part in parts]
-        for index in range(1, len(cleaned), 2):
-            before, written, after = cleaned[index - 1 : index + 2]
-            assert isinstance(before, str) and isinstance(written, WrittenLock) and isinstance(after, str)
-            if written.lock.members:
-                cleaned[index - 1] = _apart(before[::-1], written.form.text, reverse=True)[::-1]
-                cleaned[index + 1] = _apart(after, written.form.text, reverse=False)
+        cleaned = [self._without_copies(part) if isinstance(part, str) else part for part in ("", *parts, "")]
+        for index, written in enumerate(cleaned):
+            if isinstance(written, WrittenLock) and written.lock.members:
+                if isinstance(before := cleaned[index - 1], str):
+                    cleaned[index - 1] = _apart(before[::-1], written.form.text, reverse=True)[::-1]
+                if isinstance(after := cleaned[index + 1], str):
+                    cleaned[index + 1] = _apart(after, written.form.text, reverse=False)
         return cleaned
 
     def _without_copies(self, text: str) -> str:

@@ -47,7 +47,8 @@ def split_line(line: str, whole: list[Span], pieces: Callable[[Span], int], mode
         yield from halves((middle, span[1]))
 
     rows = merged([row.span() for row in _ROW.finditer(line)] + whole)
-    return [part for row in rows if line[slice(*row)].strip() for part in sentences(_stripped(line, row))]
+    rows = [row for row in rows if line[slice(*row)].strip()] or [(0, len(line))]
+    return [part for row in rows for part in sentences(_stripped(line, row))]
 
 
 def without_outer_markup(plan: Plan, span: Span) -> Span:

@@ -10,13 +10,16 @@ import regex
 from levt_jax.text.protected import Protected
 from levt_jax.text.source_format import FILLER
 from levt_jax.text.spans import Span, between
-from levt_jax.text.words import is_unspaced, is_word_character, whole_word_spans
+from levt_jax.text.words import UNSPACED, is_word_character, whole_word_spans
 
 _SHOUTED_WORD = regex.compile(r"\b(?=\p{Lu}*[AEIOUY])\p{Lu}{3,}\b")
 _ENDING = regex.compile(r"(?r)\s*(\.{3}|[.:!?…])*\Z")
-_ABBREVIATION = regex.compile(
-    r"(?i)(?:\b(?:\p{L}|nr|usw|etc|bzw|max|min|ca|std|sek|inkl|evtl|ggf|mio|mrd)|\d)\.\Z"
-)
+_ABBREVIATION = regex.compile(r"(?ir)\b(?:\p{L}|nr|usw|etc|bzw|max|min|ca|std|sek|inkl|evtl|ggf|mio|mrd)\.\Z")
+_CLOSED = regex.compile(r"(?r)[.!?][\p{Pe}\p{Pi}\p{Pf}\"']+\Z")
+_OTHER_SCRIPT = regex.compile(rf"(?r)[{UNSPACED}\uff00-\uffef؟।۔։።]\Z")
+"""Text that ends so has closing marks of its own."""
+
+_LABEL_WORDS = 8
 _LOWER_WORD = regex.compile(r"\b(?=\p{Latin})[\p{Ll}\p{M}]+\b")
 _TEXT_ENTITY = regex.compile(r"(?![<>&])[\p{L}\p{P}]")
 _ESCAPED = regex.compile(r"&(?:apos|quot|#3[49]|#x2[27]);|\\'")
@@ -70,29 +73,36 @@ def with_ending_of(source: str, text: str) -> str:
     ending, own = _ENDING.search(source), _ENDING.search(text)
     assert ending and own
     mark, written, before = ending[0].strip(), own[0].strip(), text[: own.start()]
-    if mark == written or (before and (is_unspaced(before[-1]) or (not written and not _ends_word(before)))):
+    if mark == written or _OTHER_SCRIPT.search(before):
         return text
     if mark in (":", "…", "..."):
         return (text if _ABBREVIATION.search(text) else before) + mark
     if mark:
-        return text if written or _ABBREVIATION.search(source) else text + mark
-    return before if _ends_word(source) and written != "?" and not _ABBREVIATION.search(text) else text
+        return text if written or _CLOSED.search(text) or _ABBREVIATION.search(source) else text + mark
+    is_label = len(source.split()) <= _LABEL_WORDS and (is_word_character(source[-1]) or source[-1] in "}>")
+    return before if is_label and written != "?" and not _ABBREVIATION.search(text) else text
 
 
-def escaped_like(source: str, text: str) -> str:
-    """With the quotation marks escaped that the source escapes, since there they would end a string."""
+def is_swiss(language: str | None) -> bool:
+    """Whether it is the German of Switzerland or Liechtenstein, which has no `ß`."""
+    return (language or "").lower().replace("_", "-") in ("de-ch", "de-li")
+
+
+def in_local_spelling(source: str, language: str | None, text: str) -> str:
+    """With `ss` in Swiss words, bar the source's names, and quotation marks escaped as the source's are."""
+    if is_swiss(language):
+        text = regex.sub(
+            r"\b\w*ß\w*", lambda word: word[0] if word[0] in source else word[0].replace("ß", "ss"), text
+        )
     for entity in set(_ESCAPED.findall(source)):
         text = text.replace(html.unescape(entity)[-1], entity)
     return text
 
 
 def capitalised_like(source: str, text: str) -> str:
-    """With a first capital if the source has one. `npm` and `iPhone` keep their spelling."""
+    """With a first capital if the source has one. `iPhone`, `mg` and the source's own words stay."""
     word = "".join(itertools.takewhile(is_word_character, text))
-    if not source[:1].isupper() or not word.islower() or any(whole_word_spans(source, word)):
+    is_symbol = word.isascii() and set(word).isdisjoint("aeiouy")
+    if not source[:1].isupper() or not word.islower() or is_symbol or any(whole_word_spans(source, word)):
         return text
     return text[0].upper() + text[1:]
-
-
-def _ends_word(text: str) -> bool:
-    return is_word_character(text[-1:]) or text.endswith(("}", ">"))

@@ -29,7 +29,7 @@ def test_terms_take_the_target_languages_order(translate):
             translate(line, [term for _, term in order]),
         ):
             assert words(result).index("Ball") < words(result).index("getreten")
-    forced = words(translate(line, glossary=Glossary(entries), order="source"))
+    forced = words(translate(line, glossary=Glossary(entries), order="source", inflect=False))
     assert forced.index("getreten") < forced.index("Ball")
 
 

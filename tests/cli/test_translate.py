@@ -95,6 +95,7 @@ def test_a_term_is_required_at_every_occurrence(levt):
         "error",
         "passes",
         "score",
+        "flags",
     ]
     assert count("Köter", record["text"]) == 2
     assert [record["text"][slice(*term["span"])] for term in record["terms"]] == ["Köter"] * 2
@@ -129,7 +130,7 @@ def test_file_standard_input_and_python_agree(levt, translator):
     lines = ["The dog sleeps.", "", "We need a bigger boat."]
     flags = ["--term", "dog=Köter", "--term", "boat=Kahn"]
     piped = subprocess.run(
-        [sys.executable, DECODE, *flags],
+        [sys.executable, DECODE, "--model", "en-de-small", *flags],
         input="\n".join(lines).encode(),
         capture_output=True,
         env=os.environ | {"LC_ALL": "C"},

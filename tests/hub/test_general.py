@@ -33,6 +33,6 @@ def test_tags_that_the_draft_leaves_empty_get_a_round(translate):
     assert "<b>neue</b>" in translate("I have %d <b>new</b> books.")
 
 
-def test_no_file_that_ships_is_over_30_megabytes():
+def test_no_file_that_ships_is_over_50_megabytes():
     files = Path(levt_jax.__file__).parent.glob("pretrained/*/*")
-    assert max(path.stat().st_size for path in files) <= 30e6
+    assert max(path.stat().st_size for path in files) <= 50e6

@@ -101,7 +101,7 @@ def test_the_names_on_disk_are_those_of_format_version_1(folder):
         "layers.0.cross_norm.scale",
         *(f"layers.0.cross.{name}" for name in attention),
     ]
-    assert set(safetensors.numpy.load_file(folder / "weights.safetensors")) == {
+    assert set(safetensors.numpy.load_file(folder / "weights.safetensors")) - {"/checksum"} == {
         *("embedding", "placeholder", "deletion_head.kernel", "insertion_head.kernel"),
         *(f"encoder.{name}" for name in stack),
         *(f"decoder.{name}" for name in stack + decoder),

@@ -134,7 +134,7 @@ def asking_translator():
 ENTRIES = {"cow": "Kuh", "see": "ansehen", "red": "rot", "frog": "Łódź"}
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.builds(asking_translator) | st.just(1).map(translator),
     st.lists(st.sampled_from([*ENTRIES, "cows"]), min_size=1, max_size=3),

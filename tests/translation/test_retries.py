@@ -140,6 +140,7 @@ def test_a_line_in_another_language_is_left_and_flagged():
         ("Saving…", "Saving", "Speichern ...", "Speichern…"),
         ("Serial number", "Serial number", "Serien-Nr.", "Serien-Nr."),
         ("Close it.", "Close it.", "schließen Sie es", "Schließen Sie es."),
+        ("Milligrams a day", "Milligrams a day", "mg pro Tag", "mg pro Tag"),
         ("Use npm", "Use npm", "npm verwenden", "npm verwenden"),
         ("   * Lift the lid.", "Lift the lid.", "Deckel anheben.", "   * Deckel anheben."),
         ("12\tLift the lid.", "Lift the lid.", "Deckel anheben.", "12\tDeckel anheben."),
@@ -153,6 +154,39 @@ def test_capitals_closing_marks_bullets_and_entities(line, reading, answer, expe
     assert (segment.reading.replace("\0", ""), result.text) == (reading, expected)
 
 
+def test_a_sentence_for_which_the_model_writes_no_word_is_flagged():
+    result, _ = run("Delete %s now", "#", "#")
+    assert result.flags == ("the model wrote nothing for 'Delete %s now'",)
+
+
+def test_a_term_keeps_the_characters_that_are_removed_beside_placeholders():
+    result, _ = run(
+        "Open the settings for %s",
+        "Extras > Optionen für # öffnen",
+        glossary={"settings": "Extras > Optionen"},
+    )
+    assert (result.text, result.terms[0].applied) == ("Extras > Optionen für %s öffnen", True)
+
+
+def test_an_abbreviation_that_ends_the_sentence_has_one_full_stop():
+    assert run("See the figure.", "Siehe Abb.", glossary={"figure": "Abb."})[0].text == "Siehe Abb."
+
+
+def test_a_phrase_that_is_only_dropped_is_named_in_any_case():
+    result, _ = run("THE RED COW", "la roja vaca", "la vaca", forbid=["roja"])
+    assert "no other words for 'roja'" in result.error
+
+
+@pytest.mark.parametrize("line", ["<h1>Tea</h1> pot", "<b>Tea</b>pot", "<b>Tea</b> <i>pot</i>"])
+def test_tags_stay_where_moving_them_would_change_the_text(line):
+    options = Options(glossary=Glossary({"tea pot": "Kanne"}).for_languages("en", "de"))
+    assert toy.plan(toy.request(line), options, **MODEL).source == line
+
+
+def test_a_lone_bullet_can_have_a_term():
+    assert toy.plan(toy.request("-  ", ["vaca"]), **MODEL).segments
+
+
 def test_swiss_spelling_leaves_exact_terms_alone():
     result, _ = run(
         "A big street in Giessen", "Eine große Straße in Gießen", terms=["Gießen"], target="de-CH"
@@ -163,7 +197,8 @@ def test_swiss_spelling_leaves_exact_terms_alone():
 def test_tags_hide_neither_a_glossarys_phrase_nor_a_forbidden_one():
     result, _ = run("A <b>tea</b> pot is here.", "Eine # Kanne # ist hier.", glossary={"tea pot": "Kanne"})
     assert (result.text, result.terms[0].applied) == ("Eine <b>Kanne</b> ist hier.", True)
+    assert result.source[slice(*result.terms[0].source_span)] == "tea</b> pot"
     result, attempts = run(
-        "the <b>red</b> cow", "la # roja # vaca", "la # verde # vaca", forbid=["roja vaca"]
+        "the <b>red</b> cow", "die # roja # vaca", "die # rote # Kuh", forbid=["roja vaca"]
     )
-    assert attempts[1].banned and result.text == "la <b>verde</b> vaca"
+    assert attempts[1].banned and result.text == "die <b>rote</b> Kuh"
