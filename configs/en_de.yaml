@@ -3,6 +3,7 @@
 #   python -m recipes.en_de english DATA work
 #   levt distill work/english/0 work/teacher/0 --model hf:google-t5/t5-small --beam 1 --precision int8
 #   python -m recipes.en_de examples DATA work
+#   python -m recipes.en_de genders DATA work
 #   python -m recipes.en_de start DATA work
 #   levt train configs/en_de.yaml --workdir work/stage1 train.start_from=work/start data.train=work/train-1.jsonl data.valid=work/valid.jsonl
 #   python -m recipes.en_de pack DATA work

@@ -64,7 +64,17 @@ def main() -> None:
     parser.add_argument(
         "parts",
         nargs="+",
-        choices=("software", "t5", "news", "unforced", "glossary", "blind", "sentences", "speed"),
+        choices=(
+            "software",
+            "t5",
+            "news",
+            "unforced",
+            "glossary",
+            "blind",
+            "exactness",
+            "sentences",
+            "speed",
+        ),
     )
     parser.add_argument("--model", default="en-de")
     parser.add_argument(
@@ -103,6 +113,8 @@ def main() -> None:
             print(software.scores("exact", *model, *glossary, "--no-inflect"))
         elif part == "blind":
             print(software.scores("blind", *model, "--glossary", software.blind_glossary(_GLOSSARY)))
+        elif part == "exactness":
+            print(software.exactness(*model))
         elif part == "sentences":
             print(*sentences(args.model, "valid" if args.validation else "test"), sep="\n")
         else:

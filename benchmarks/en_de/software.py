@@ -4,7 +4,9 @@ import contextlib
 import functools
 import io
 import json
+import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,10 +15,17 @@ from sacrebleu import corpus_bleu, corpus_chrf
 
 from levt_jax.cli import main
 from recipes.en_de.cleaning import sentence_pairs
-from recipes.en_de.corpus import TEST, VALIDATION, Pair, unseen_pairs
+from recipes.en_de.corpus import TEST, VALIDATION, Pair, software_pairs, unseen_pairs
 from recipes.en_de.dictionary import Dictionary
 
 PROSE = "doc_gnome-user-docs"
+
+_PLACEHOLDER = re.compile(r"%[\d.$]*l?[sdiufg]|~[as]|\$?\{\w+\}|</?\w+>")
+_EXACT: dict[str, Callable[[str], object]] = {
+    "Placeholders": lambda text: sorted(_PLACEHOLDER.findall(text)),
+    "Numbers": lambda text: sorted(re.sub(r"\D", "", one) for one in re.findall(r"\d+(?:[.,]\d+)*", text)),
+    "Accelerator keys": lambda text: len(re.findall(r"_(?=[^\W_])", text)),
+}
 
 
 @dataclass
@@ -85,6 +94,17 @@ class Software:
                 texts[PROSE], [[german for _, german in self.parts[PROSE]]]
             ).score
         return f"{run}: {json.dumps({key: round(value, 1) for key, value in figures.items()})} {summaries}"
+
+    def exactness(self, *flags: object) -> str:
+        """On 5,000 strings of the validation program, by patterns that share no code with the product."""
+        pairs = list(dict(software_pairs(self.data, VALIDATION)).items())[:5000]
+        texts, log = self._translated(self.work / "exactness.po", pairs, flags)
+        figures = []
+        for kind, parts in _EXACT.items():
+            own = [(english, text) for (english, _), text in zip(pairs, texts, strict=True) if parts(english)]
+            wrong = [pair for pair in own if parts(pair[0]) != parts(pair[1])]
+            figures.append(f"{kind}: {len(own) - len(wrong)} of {len(own)} the same; the others: {wrong}")
+        return "\n".join([*figures, log.splitlines()[-1]])
 
     def _translated(self, path: Path, pairs: list[Pair], flags: tuple[object, ...]) -> tuple[list[str], str]:
         catalogue = polib.POFile(wrapwidth=0)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from levt_jax.errors import LineError
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text.german import noun_forms
+from levt_jax.text.german_gender import gender_of
 from levt_jax.text.source_format import InlineTerm, SourceFormat, stand_ins_for
 from levt_jax.text.spans import Span, merged
 from levt_jax.text.tokenizer import Tokenizer
@@ -211,7 +212,8 @@ def _inline(term: Lock, segment: Segment) -> InlineTerm:
     if wording and term.span and term.lemmas and term.text.isalpha() and term.text[0].isupper():
         is_plural = segment.line[slice(*term.span)].endswith("s") and not (term.source or "").endswith("s")
         wording = next(iter(noun_forms(term.text).plurals), wording) if is_plural else wording
-    return InlineTerm(term.lemmas or term.forms, not term.lemmas, term.gender, wording)
+    gender = (term.gender or gender_of(term.text)) if term.lemmas else None
+    return InlineTerm(term.lemmas or term.forms, not term.lemmas, gender, wording)
 
 
 def _starting_order(terms: Sequence[Lock], protected: Sequence[Lock], by_source: bool) -> list[Lock]:

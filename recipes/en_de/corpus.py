@@ -56,7 +56,7 @@ def write_examples(data: Path, teacher: Path, output: Path, seed: int) -> None:
         Annotator(Dictionary(data / "ding_ende" / "dictionary.tsv.gz"), seed),
     )
     with output.open("w", encoding="utf-8") as stream:
-        for name, pairs in _collections(data, teacher):
+        for name, pairs in collections(data, teacher):
             repeats = next((share for start, share in _REPEATS.items() if name.startswith(start)), 1)
             drawn = [pair for pair in dict.fromkeys(pairs) for _ in range(int(repeats + source.random()))]
             cleaned = [
@@ -71,7 +71,7 @@ def write_examples(data: Path, teacher: Path, output: Path, seed: int) -> None:
 
 def vocabulary_texts(data: Path, teacher: Path) -> Iterator[str]:
     """All English and German that is at hand for training. The dictionary adds rare words."""
-    for _, pairs in _collections(data, teacher):
+    for _, pairs in collections(data, teacher):
         yield from (side for pair in pairs for side in pair)
     for path in (*sorted((data / "english_free").iterdir()), data / "ding_ende" / "dictionary.tsv.gz"):
         yield from gzip.decompress(path.read_bytes()).decode().splitlines()
@@ -93,7 +93,7 @@ def write_validation(data: Path, output: Path) -> None:
     output.write_text("".join(json.dumps({"en": en, "de": de}) + "\n" for en, de in pairs))
 
 
-def _collections(data: Path, teacher: Path) -> Iterator[tuple[str, Iterable[Pair]]]:
+def collections(data: Path, teacher: Path) -> Iterator[tuple[str, Iterable[Pair]]]:
     for name in training_files(data):
         yield name, software_pairs(data, name)
     yield "tatoeba", ParallelFiles.find(str(data / "tatoeba_ende" / "train"), "en", "de")

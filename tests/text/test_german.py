@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from levt_jax.text.german import MAX_FORMS, inflected_forms
+from levt_jax.text.german_gender import gender_of
 
 
 @pytest.mark.parametrize(
@@ -82,3 +83,18 @@ def test_any_term_comes_first_among_a_few_distinct_forms(parts):
     forms = inflected_forms(term := "".join(parts))
     assert forms[0] == term
     assert len(set(forms)) == len(forms) <= MAX_FORMS
+
+
+@pytest.mark.parametrize(
+    ("term", "gender"),
+    [
+        ("Einkaufszettel", "m"),
+        ("Notfallnummer", "f"),
+        ("USB-Gerät", "n"),
+        ("rotes Haus", None),
+        ("Xqz", None),
+        ("leer", None),
+    ],
+)
+def test_a_compound_has_the_gender_of_its_last_part(term, gender):
+    assert gender_of(term) == gender
