@@ -161,9 +161,14 @@ def _marking(text: str, mark: str, key: str) -> Edit:
         end = min(match.start() for match in _LABEL_END.finditer(text))
         return Edit((end, end), f"({mark}{key.upper()})")
 
-    def merit(position: int) -> tuple[bool, bool, bool]:
-        character = text[position]
-        return character.lower() == key.lower(), character.isascii(), not text[:position][-1:].isalnum()
+    def merit(position: int) -> tuple[bool, ...]:
+        character, in_label = text[position], "\t" not in text[:position] and "\\t" not in text[:position]
+        return (
+            in_label,
+            character.lower() == key.lower(),
+            character.isascii(),
+            not text[:position][-1:].isalnum(),
+        )
 
     best = max(free, key=merit)
     return Edit((best, best), mark)

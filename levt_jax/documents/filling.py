@@ -1,6 +1,9 @@
 """Filling the untranslated units of a PO or XLIFF file."""
 
+import bisect
 import functools
+import itertools
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,6 +71,8 @@ def translate_document(
         unit_edits, unit_results = _fill(unit, [messages[text] for text in unit.texts], translations)
         edits += unit_edits
         results += [(unit.line, translation) for translation in unit_results]
+    if earlier and earlier.is_file() and Path(name).is_file() and earlier.samefile(name):
+        results = _renumbered(results, document.text, edits)
     return FilledDocument(document.encode(edited(document.text, edits)), results, name)
 
 
@@ -87,6 +92,18 @@ def declared_target(path: str | Path, earlier: Path | None = None) -> str | None
         ):
             return as_tag(locale)
     return named_language(earlier or Path(path))
+
+
+def _renumbered(
+    results: list[tuple[int, Translation]], text: str, edits: list[Edit]
+) -> list[tuple[int, Translation]]:
+    """With the lines that the units will have once the edits are made."""
+    breaks = [found.start() for found in re.finditer("\n", text)]
+    ordered = sorted(dict.fromkeys(edits), key=lambda edit: edit.span)
+    lines = [bisect.bisect_left(breaks, edit.span[0]) + 1 for edit in ordered]
+    gains = (edit.text.count("\n") - text.count("\n", *edit.span) for edit in ordered)
+    added = list(itertools.accumulate(gains, initial=0))
+    return [(line + added[bisect.bisect_left(lines, line)], result) for line, result in results]
 
 
 def _with_earlier(

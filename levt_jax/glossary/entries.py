@@ -135,10 +135,17 @@ def _repetitions(entry: Entry) -> Iterator[Notice]:
     rows = [row for row in entry.rows if row[0] and row[2]]
     if len(rows) < 2:
         return
-    (first_line, _, first_targets, *_), *later = rows
+    (first_line, _, first_targets, _, *first_grammar), *later = rows
     source, first = quoted(entry.source), f"{quoted(first_targets[0])} on line {first_line}"
     lines = dict.fromkeys(first_targets, first_line)
-    for line, _, targets, *_ in later:
+    for line, _, targets, _, *grammar in later:
+        if (
+            grammar
+            and first_grammar
+            and None not in (parts := (grammar[0][1], first_grammar[0][1]))
+            and len(set(parts)) > 1
+        ):
+            continue  # The sentence chooses between a noun and a verb.
         if new := [target for target in targets if target not in lines]:
             lines.update(dict.fromkeys(new, line))
             text = f"{source} is {quoted(new[0])} here and {first}. Either may be used."

@@ -13,6 +13,7 @@ from levt_jax.translation.forbidden import check_absent, check_rewording, held_b
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan
+from levt_jax.translation.quantities import with_local_numbers
 from levt_jax.translation.rendering import (
     Part,
     WrittenLock,
@@ -101,6 +102,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
             position = segment.span[1]
         parts = with_terms_found(joined([*parts, _copied(line[position:].rstrip())]), plan.terms)
         parts = respelt(parts, functools.partial(in_local_spelling, line, options.target))
+        parts = respelt(parts, functools.partial(with_local_numbers, plan.numbers))
         check_absent(parts, plan.forbidden)
     except LineError as error:
         return Translation(source=line, error=str(error))

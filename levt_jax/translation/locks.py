@@ -78,14 +78,14 @@ def find_locks(
     request: Request,
     options: Options,
     found: list[Protected],
-    unspellable: Sequence[Protected],
+    further: Sequence[Protected],
     can_inflect: bool,
 ) -> Demands:
     """Given terms outrank the glossary. A hard term whose target holds a protected span takes that span over.
 
     Args:
         found: The line's protected spans.
-        unspellable: These are protected too, unless a term or another span covers them.
+        further: These are protected too, unless a term or another span covers them.
         can_inflect: Whether the forms of the target language's words are known.
     """
     line, glossary, hard = request.text, options.glossary, options.mode == "hard"
@@ -106,11 +106,9 @@ def find_locks(
     ]
     if broken := next((form for term in terms for form in term.forms if _LINE_BREAK.search(form)), None):
         raise LineError(f"the term {broken!r} holds a line break")
-    if unspellable:
+    if further:
         taken = Coverage(len(line), [*spans, *(term.span for term in terms if term.span)])
-        found = sorted(
-            found + [one for one in unspellable if taken.claim(one.span)], key=lambda one: one.span
-        )
+        found = sorted(found + [one for one in further if taken.claim(one.span)], key=lambda one: one.span)
     if hard and found and terms:
         texts = {line[slice(*one.span)] for one in found}
         terms = [_carrying_alike(term, texts) for term in terms]

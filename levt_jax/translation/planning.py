@@ -19,6 +19,7 @@ from levt_jax.text.words import UNSPACED
 from levt_jax.translation.forbidden import reconciled
 from levt_jax.translation.locks import Lock, find_locks
 from levt_jax.translation.options import Options
+from levt_jax.translation.quantities import is_rare_symbol, local_numbers, quantities, with_local_quantities
 from levt_jax.translation.segments import Segment
 from levt_jax.translation.surface import is_swiss, read_as_characters, without_accents
 from levt_jax.translation.tag_moving import with_tags_outside_terms
@@ -41,6 +42,7 @@ class Plan:
         forbidden: Every spelling that must be kept out.
         segments: What a `Segmenter` has cut it into. The text between them is copied.
         warnings: What the user should know, whatever the translation.
+        numbers: How numbers in its translation are respelt in the end.
         given, moved: The line before tags were moved out of its terms, and where each such term was in that.
         language: The one that it is evidently in, if that is not the model's. It is then left as it is.
         error: Why the line cannot be translated.
@@ -53,6 +55,7 @@ class Plan:
     forbidden: tuple[str, ...] = ()
     segments: Sequence[Segment] = ()
     warnings: tuple[str, ...] = ()
+    numbers: dict[str, str] = dataclasses.field(default_factory=dict)
     given: str | None = None
     moved: Mapping[Span, Span] = dataclasses.field(default_factory=dict)
     language: str | None = None
@@ -70,7 +73,7 @@ class Planner:
     """Plans lines for one model. Source text that it can neither read nor write is protected too."""
 
     def __init__(self, tokenizer: Tokenizer, source: str, target: str) -> None:
-        self._source = source
+        self._source, self._target = source, target
         self._can_inflect = languages.matches(target, "de")
         self._tokenizer, self._barred = tokenizer, tokenizer.traits().barred
         self._can_spell = functools.lru_cache(maxsize=20_000)(self._tokenizer_can_spell)
@@ -91,7 +94,7 @@ class Planner:
             return Plan(line)
         if not options.reference_rules and (language := foreign_language(line, self._source)):
             return Plan(line, language=language)
-        given, reading, found, unspellable, moved = line, line, [], [], {}
+        given, reading, found, further, moved = line, line, [], [], {}
         if options.patterns is not None:
             found = find_protected(line, options.patterns)
             line, moved = with_tags_outside_terms(line, found, options)
@@ -100,17 +103,22 @@ class Planner:
                     dataclasses.replace(request, text=line),
                     find_protected(line, options.patterns),
                 )
-            reading, found = read_as_characters(line, found)
+            reading, found = read_as_characters(line, found, self._can_spell)
             reading = without_accents(reading, self._can_spell)
-            unspellable = self._unspellable(reading)
+            further = [*quantities(reading), *self._unspellable(reading)]
         demands = find_locks(
-            request, options, found, unspellable, self._can_inflect and not options.reference_rules
+            request, options, found, further, self._can_inflect and not options.reference_rules
         )
         terms = [_inflected(term, demands.deprecated) if term.lemmas else term for term in demands.terms]
         if options.mode == "none":
             _, forbidden = reconciled(request.forbid, [], [], locked=False)
         else:
             terms, forbidden = reconciled(request.forbid, demands.deprecated, terms, locked=hard)
+        pair = (self._source, options.target or self._target)
+        protected = [
+            dataclasses.replace(lock, text=with_local_quantities(lock.text, lock.members, *pair))
+            for lock in demands.protected
+        ]
         if is_swiss(options.target):  # The model writes the `ß` that is replaced in the end.
             forbidden = tuple(
                 dict.fromkeys([*forbidden, *(phrase.replace("ss", "ß") for phrase in forbidden)])
@@ -119,22 +127,23 @@ class Planner:
             line,
             reading,
             terms,
-            demands.protected,
+            protected,
             forbidden,
             warnings=tuple(demands.passed_over),
             given=given,
             moved=moved,
+            numbers={} if options.patterns is None else local_numbers(line, *pair),
         )
 
     def _unspellable(self, line: str) -> list[Protected]:
-        """Each word and symbol with a character that the vocabulary lacks."""
+        """Each word and symbol with a character that the vocabulary lacks, or that is a rare symbol."""
         unknown = {character for character in set(line) if not self._can_spell(character)}
         units = (unit for unit in _UNIT.finditer(line) if not unknown.isdisjoint(unit[0])) if unknown else ()
         return [Protected(unit.span(), "value" if unit["word"] else "mark") for unit in units]
 
     def _tokenizer_can_spell(self, character: str) -> bool:
-        if _ORDINARY.match(character):
-            return True
+        if _ORDINARY.match(character) or is_rare_symbol(character):
+            return not is_rare_symbol(character)
         read, written = self._tokenizer.encode_source(character), self._tokenizer.encode_term(character)
         unread = self._tokenizer.symbols.unknown in read or read[-1:] == written[-1:]
         return not (unread and self._barred[written].any())

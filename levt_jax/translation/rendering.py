@@ -29,6 +29,8 @@ Part = str | WrittenLock
 _NEAR = 16
 """How many characters beside a protected span decide its spacing."""
 
+_JOINED_WORD = regex.compile(r"-\p{L}")
+_COUNT = regex.compile(r"%[\d$]*l{0,2}[diun]|.*\b(?:count|num\w*|n)\b.*")
 _OPENING = regex.compile(r"(?:[\p{Ps}¿¡]|(?<!\S)[\"'“‘«»])\Z")
 _CLOSING = regex.compile(r"[\p{Pe}.,;:!?…\"'“”’«»]+(?![\w/.])")
 
@@ -177,6 +179,10 @@ def _spaced(line: str, gap: str, left: Lock | None, right: Lock | None) -> str:
         known = [space for space in spaces if space is not None]
         inside_tag = left.edges[1] == "open" or right.edges[0] == "close"
         return (min if inside_tag else max)(known, key=len) if known else gap
+    if left and left.edges[1] == "value" and _JOINED_WORD.match(gap):
+        # The model has made a compound of the value. That suits a name, but not a count.
+        is_count = bool(_COUNT.fullmatch(left.text))
+        return "-" * (not is_count) + _spaced(line, " " + gap[1:], left, right).lstrip(" " * (not is_count))
     before, after = gap[: len(gap) - len(gap.lstrip())], gap[len(gap.rstrip()) :]
     if left is None:
         before = ""

@@ -12,8 +12,9 @@ from levt_jax.translation.planning import Plan
 _LETTER = regex.compile(r"\p{L}")
 _SPACE = regex.compile(r"\s+")
 _BULLET = r" *(?:[-*+•‣◦▪–>]|#{1,6}|\(?\d{1,3}\)|\[[ xX]\]) +"
-_ROW = regex.compile(rf"(?:{_BULLET})*\K[^\n\t]+")
-"""A row or a cell, after any bullet."""
+_OPTION = r" *--?\w\S*+(?: \S++){0,4}+ {2,}"
+_ROW = regex.compile(rf"(?:{_OPTION}|{_BULLET})*\K[^\n\t]+")
+"""A row or a cell, after any bullet, or the first column of a command's help."""
 
 
 def split_line(line: str, whole: list[Span], pieces: Callable[[Span], int], model: Manifest) -> list[Span]:

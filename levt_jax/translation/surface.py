@@ -22,10 +22,13 @@ _OTHER_SCRIPT = regex.compile(rf"(?r)[{UNSPACED}\uff00-\uffef؟।۔։።]\Z")
 _LABEL_WORDS = 8
 _LOWER_WORD = regex.compile(r"\b(?=\p{Latin})[\p{Ll}\p{M}]+\b")
 _TEXT_ENTITY = regex.compile(r"(?![<>&])[\p{L}\p{P}]")
+_AND = " &amp; "
 _ESCAPED = regex.compile(r"&(?:apos|quot|#3[49]|#x2[27]);|\\'")
 
 
-def read_as_characters(line: str, found: Sequence[Protected]) -> tuple[str, list[Protected]]:
+def read_as_characters(
+    line: str, found: Sequence[Protected], can_spell: Callable[[str], bool]
+) -> tuple[str, list[Protected]]:
     """The line with each entity for a letter or a punctuation mark as that, and the other protected spans.
 
     Places in the line stay as they are: `Don&apos;t` becomes `Don't` with five fillers before the `t`.
@@ -37,7 +40,9 @@ def read_as_characters(line: str, found: Sequence[Protected]) -> tuple[str, list
             line[start:end] == "\\'" and line[start - 1 : start].isalpha() and line[end : end + 1].isalpha()
         )
         character = "'" if in_word else html.unescape(line[start:end])
-        if in_word or (line[start] == "&" and _TEXT_ENTITY.fullmatch(character)):
+        is_and = line[start - 1 : end + 1] == _AND
+        is_text = in_word or is_and or (line[start] == "&" and _TEXT_ENTITY.fullmatch(character))
+        if is_text and can_spell(character):
             parts += [line[position:start], character.ljust(end - start, FILLER)]
             position = end
         else:
@@ -94,6 +99,8 @@ def in_local_spelling(source: str, language: str | None, text: str) -> str:
         text = regex.sub(
             r"\b\w*ß\w*", lambda word: word[0] if word[0] in source else word[0].replace("ß", "ss"), text
         )
+    if _AND in source:
+        text = text.replace("&", "&amp;")
     for entity in set(_ESCAPED.findall(source)):
         text = text.replace(html.unescape(entity)[-1], entity)
     return text

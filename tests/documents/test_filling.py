@@ -70,3 +70,15 @@ def test_real_xliff(shared, fill, name, count):
         assert "".join(target.itertext()).upper().split() == "".join(source.itertext()).upper().split()
         assert placeholders(target) == placeholders(source)
     assert blank_xliff(filled.content) == blank
+
+
+def test_the_lines_of_a_file_filled_in_place_are_those_that_it_will_have(tmp_path):
+    path = tmp_path / "de.po"
+    path.write_text("".join(f'msgid "{word}"\nmsgstr ""\n\n' for word in ("one", "two", "three")))
+
+    def translate(texts):
+        return [Translation(source=text, text=text.upper()) for text in texts]
+
+    filled = translate_document(path, translate, source="en", target="de", earlier=path)
+    lines = filled.content.decode().splitlines()
+    assert all(f'msgid "{result.source}"' in lines[line - 1 : line + 1] for line, result in filled.units[1:])

@@ -106,6 +106,10 @@ def test_the_catalogue_decides_a_doubtful_mark(fill, others, header, is_key):
     assert seen(fill, catalogue(["_kerning", *others], header))[0] == ("kerning" if is_key else "_kerning")
 
 
+def test_a_mark_stays_out_of_the_shortcut_after_a_tab():
+    assert restored("&Quit\tCtrl+Q", "Beenden\tStrg+Q") == "&Beenden\tStrg+Q"
+
+
 def test_a_flag_or_a_translated_entry_shows_the_mark(fill):
     assert seen(fill, '#, kde-format\nmsgid "&3D"\nmsgstr ""\n') == ["3D"]
     assert seen(fill, catalogue(["&3D"]) + 'msgid "&Open"\nmsgstr "&Auf"\n') == ["3D"]

@@ -47,6 +47,8 @@ KEPT = {
     r"Run it with --force on D:\Backup\Pictures.": r"(?=.* --force)(?=.* D:\\Backup\\Pictures)",
     "Set max_size in dog.txt.": r"(?=.*\bmax_size\b)(?=.*\bdog\.txt)(?!.*Köter)",
     "Don&apos;t delete the file.": r"^(?!.*&apos;).*nicht",
+    "Print &amp; close": r"(?i)drucken (&amp;|und) schließen",
+    "Give 5 mcg if the age is < 12.": r"(?=.*5 mcg)(?=.*< 12)",
     "He is naïve.": r"naiv\.",
     "    - Open the window.": r"^    - \w.*Fenster",
     "Name\tThe child sleeps.": r"^Name\tDas Kind",

@@ -47,6 +47,8 @@ def render(line, canvas, given=()):
         ("Found %d .5-inch disks", "Es sind # .5-Zoll-Platten", "Es sind %d .5-Zoll-Platten"),
         ("I have %d<b>new</b> books", "Ich habe # neue # Bücher", "Ich habe %d<b>neue</b> Bücher"),
         ("Wait %ds please", "Bitte # warten", "Bitte %d warten"),
+        ("Open the %s file", "Die #-Datei öffnen", "Die %s-Datei öffnen"),
+        ("Found %d files", "Fand #-Dateien", "Fand %d Dateien"),
         ("Use %s,%d here", "Nimm #, # hier", "Nimm %s,%d hier"),
     ],
 )

@@ -187,6 +187,30 @@ def test_a_lone_bullet_can_have_a_term():
     assert toy.plan(toy.request("-  ", ["vaca"]), **MODEL).segments
 
 
+@pytest.mark.parametrize(
+    ("line", "answer", "target", "expected"),
+    [
+        ("Give 0.5-2.5 mcg/kg a day.", "Geben Sie # pro Tag.", None, "Geben Sie 0,5-2,5 mcg/kg pro Tag."),
+        ("Play (±1.250 mm) is fine.", "Spiel # ist gut.", None, "Spiel (±1,250 mm) ist gut."),
+        ("Age < 12 years", "Alter # 12 Jahre", None, "Alter < 12 Jahre"),
+        ("NEVER ADD 10 mL OF OIL", "Nie # Öl zugeben", None, "NIE 10 mL ÖL ZUGEBEN"),
+        ("It holds 12,000.5 litres.", "Es fasst 12,000.5 Liter.", None, "Es fasst 12.000,5 Liter."),
+        (
+            "Add 1,500 or 1.500 parts.",
+            "1.500 oder 1,500 Teile zugeben.",
+            None,
+            "1.500 oder 1,500 Teile zugeben.",
+        ),
+        ("Pay 1,500 francs.", "Zahlen Sie 1.500 Franken.", "de-CH", "Zahlen Sie 1’500 Franken."),
+        ("Save &amp; close", "Speichern # schließen", None, "Speichern &amp; schließen"),
+        ("  -c FILE    read the rules", "die Regeln lesen", None, "  -c FILE    die Regeln lesen"),
+    ],
+)
+def test_quantities_and_symbols_keep_their_meaning(line, answer, target, expected):
+    result, _ = run(line, answer, target=target)
+    assert (result.text, result.flags) == (expected, ())
+
+
 def test_swiss_spelling_leaves_exact_terms_alone():
     result, _ = run(
         "A big street in Giessen", "Eine große Straße in Gießen", terms=["Gießen"], target="de-CH"

@@ -1,0 +1,63 @@
+"""Quantities and symbols that are never left to a model: it may turn `5 mcg` into `5 mg`, or `<` into `→`."""
+
+from collections.abc import Iterator
+
+import regex
+
+from levt_jax.text.languages import primary
+from levt_jax.text.numbers import localised
+from levt_jax.text.protected import Protected
+
+_NUMBER = r"\d++(?:[.,]\d++){0,8}+"
+_UNIT = (
+    r"(?:mcg|[mµμnk]?g|[mµμcd]?[lL]|[mcknµμ]m[²³]?|m[²³]|IU|m?mol|[mk]?V|mAh?|Ah|[kM]?Wh?|[kMG]?Hz|[kKMGT]i?B"
+    r"|ms|dB|m?bar|[hkM]?Pa|psi|Nm|°\ ?[CF]|px|dpi|rpm)"
+)
+_QUANTITY = regex.compile(
+    rf"(?<![\w.,])(?:(?<![^\s(])[-−+±])?{_NUMBER}(?:[-–]{_NUMBER})?\p{{Zs}}?{_UNIT}(?:/\p{{L}}{{1,3}})?(?![\w/'’])"
+)
+_SYMBOL = regex.compile(r"(?V1)[[\p{Sm}\p{So}\p{No}µ]--[+=|°]]")
+_NUMBERS = regex.compile(_NUMBER)
+_GROUPED = regex.compile(r"(?<![\w.,])\d{1,3}(?:,\d{3}){1,8}+(?:\.\d++)?(?![.,]?\d)")
+
+
+def is_rare_symbol(character: str) -> bool:
+    """Whether a model has seen it too seldom to tell it from others, even if its vocabulary has it."""
+    return bool(_SYMBOL.match(character))
+
+
+def quantities(line: str) -> Iterator[Protected]:
+    """Each number or range with the symbol of a unit."""
+    return (Protected(found.span(), "value", movable=True) for found in _QUANTITY.finditer(line))
+
+
+def with_local_quantities(text: str, members: tuple[str, ...], source: str, target: str) -> str:
+    """A lock's text with the numbers of its quantities in the target's notation: `(0,25 mg)`."""
+    if not any(map(_QUANTITY.fullmatch, members)):
+        return text
+
+    def local(quantity: regex.Match) -> str:
+        return _NUMBERS.sub(lambda number: localised(number[0], source, target), quantity[0])
+
+    return _QUANTITY.sub(local, text)
+
+
+def local_numbers(line: str, source: str, target: str) -> dict[str, str]:
+    """For the line's numbers with thousands, how a model may write each, and how the target's readers do.
+
+    Copied as it is, `1,500` would be one and a half in German. A spelling that two numbers share is left out.
+    """
+    spellings = {
+        spelling: localised(number, source, target)
+        for number in _GROUPED.findall(line)
+        for spelling in (number, localised(number, source, primary(target)))
+    }
+    others = (number for number in _NUMBERS.findall(line) if not _GROUPED.fullmatch(number))
+    for number in others if spellings else ():
+        for spelling in (number, localised(number, source, target)):
+            spellings.pop(spelling, None)
+    return spellings
+
+
+def with_local_numbers(spellings: dict[str, str], text: str) -> str:
+    return _NUMBERS.sub(lambda number: spellings.get(number[0], number[0]), text) if spellings else text
