@@ -11,7 +11,7 @@ from levt_jax.checks import foreign_language
 from levt_jax.errors import LineError
 from levt_jax.requests import Request
 from levt_jax.text import languages
-from levt_jax.text.german import inflected_forms
+from levt_jax.text.german import inflected_forms, noun_forms
 from levt_jax.text.protected import Protected, find_protected
 from levt_jax.text.spans import Span, starting_in
 from levt_jax.text.tokenizer import Tokenizer
@@ -28,6 +28,8 @@ MAX_LINE_CHARACTERS = 100_000
 
 _ORDINARY = regex.compile(r"[a-zA-Z0-9.,!?'\"\s\p{Pi}\p{Pf}\p{Pd}\p{C}\p{M}]")
 """Characters that are never copied: a translation does not miss a kind of quotation mark or dash."""
+
+_MAY_BE_PLURAL = regex.compile(r"(?i)(?:s|men|children|people|feet|teeth|mice|data|media|criteria)\b")
 
 _UNIT = regex.compile(rf"(?V1)(?P<word>[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+|\p{{L}})|\S")
 
@@ -109,7 +111,9 @@ class Planner:
         demands = find_locks(
             request, options, found, further, self._can_inflect and not options.reference_rules
         )
-        terms = [_inflected(term, demands.deprecated) if term.lemmas else term for term in demands.terms]
+        terms = [
+            _inflected(term, line, demands.deprecated) if term.lemmas else term for term in demands.terms
+        ]
         if options.mode == "none":
             _, forbidden = reconciled(request.forbid, [], [], locked=False)
         else:
@@ -149,10 +153,18 @@ class Planner:
         return not (unread and self._barred[written].any())
 
 
-def _inflected(term: Lock, deprecated: Sequence[str]) -> Lock:
-    """With German inflections as further alternatives, for a search that has to force the term."""
+def _inflected(term: Lock, line: str, deprecated: Sequence[str]) -> Lock:
+    """With German inflections as further alternatives, for a search that has to force the term.
+
+    A model that barely knows a noun may choose any form, so an English singular is offered no plural.
+    """
+    unwanted = set(deprecated)
+    if term.span and not _MAY_BE_PLURAL.search(line[slice(*term.span)]):
+        nouns = (noun_forms(lemma) for lemma in term.lemmas if lemma.istitle() and lemma.isalpha())
+        # `Studenten` is also a singular, as the lack of a genitive in -s shows.
+        unwanted |= {form for noun in nouns if noun.genitives for form in noun.plurals + noun.datives}
     lemmas = (lemma for lemma in term.lemmas if lemma != term.source)
-    new = (form for lemma in lemmas for form in inflected_forms(lemma) if form not in deprecated)
+    new = (form for lemma in lemmas for form in inflected_forms(lemma) if form not in unwanted)
     _, *others = dict.fromkeys([*term.forms, *new])
     return dataclasses.replace(term, alternatives=tuple(others))
 

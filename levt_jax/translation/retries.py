@@ -117,7 +117,11 @@ class Retries:
         again = dataclasses.replace(segment, fallback=output, first_attempt=False)
         kinds = {finding.kind for finding in found}
         try:
-            if "number" in kinds and (numbers := self._numbers(segment)):
+            if (
+                "number" in kinds
+                and self.segmenter.options.patterns is not None
+                and (numbers := self._numbers(segment))
+            ):
                 protected = sorted([*segment.protected, *numbers], key=lambda lock: lock.span or ())
                 terms = [lock for lock in segment.locks if lock.kind == "term"]
                 return self.segmenter.with_locks(again, terms, protected)

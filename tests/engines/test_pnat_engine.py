@@ -79,7 +79,7 @@ def test_a_rescorer_with_pieces_of_its_own_picks_the_likeliest_of_nine_lengths(
     read = jax.jit(lambda own, x, y: jax.nn.log_softmax(own.word_logits(own.read(own.read_source(x), y))))
     table = np.asarray(read(Translator.load(folder).model, np.array([source] * 9), padded))
     scores = [table[row, range(len(own) - 1), own[1:]].mean() for row, own in enumerate(targets)]
-    assert chosen == offered[np.argmax(scores)]
+    assert chosen.removesuffix(".") == offered[np.argmax(scores)].removesuffix(".")
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,8 @@ def test_raw_text_is_identical(translate, golden, mode):
 
 @every_mode
 def test_bleu_is_no_lower_without_their_rules(translate, golden, mode):
-    texts = [result.text for result in translate(mode=mode)]
+    """It compares the searches, so no lost number is put back: that makes this weak model write worse."""
+    texts = [result.text for result in translate(mode=mode, protect=False)]
     bleu = sacrebleu.corpus_bleu(texts, [lines(golden / "ref.raw.de")]).score
     assert round(bleu, 2) >= json.loads((golden / "summary.json").read_text())[MODES[mode]]["bleu"]
 

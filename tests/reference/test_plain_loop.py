@@ -32,7 +32,9 @@ def test_the_fast_loop_changes_no_output(translator, reference_model, golden):
         padded = [np.array([row + [tokenizer.symbols.pad] * (WIDTH - len(row))]) for row in (source, tokens)]
         return jax.device_get(all_logits(bundle.model, *padded, np.array([len(tokens)])))
 
-    for line, own, result in zip(lines, terms, translator.translate(lines, terms=terms), strict=True):
+    for line, own, result in zip(
+        lines, terms, translator.translate(lines, terms=terms, protect=False), strict=True
+    ):
         source = [*tokenizer.source_prefix, *tokenizer.encode_source(line), tokenizer.symbols.end]
         pieces = [tokenizer.encode_term(term) for term in own]
         expected = plain.refine(heads, bundle.model, traits, source, pieces, Settings())

@@ -71,7 +71,8 @@ def test_translating_imports_only_what_it_uses(tmp_path, name, content, glossary
     (tmp_path / glossary).write_text(entries)
     model = ROOT / "tests/storage/release_3ac373a/levenshtein/model"
     arguments = ("translate", tmp_path / name, "--glossary", tmp_path / glossary, "--model", model)
-    assert "rana" in levt(*arguments, without=[*ABSENT, *NOT_FOR_TRANSLATING]).stdout
+    done = levt(*arguments, without=[*ABSENT, *NOT_FOR_TRANSLATING], status=1)
+    assert "rana" in done.stdout and "seems to be in Spanish" in done.stderr  # As the toy's German is.
 
 
 def test_a_package_that_is_needed_is_missed(tmp_path):
