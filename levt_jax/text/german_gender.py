@@ -9,7 +9,7 @@ from levt_jax.text.source_format import Gender
 
 _TABLE = Path(__file__).parent.parent / "pretrained" / "german" / "genders.json"
 SHORTEST_COMPOUND = 9
-_SHORTEST_START, _SHORTEST_HEAD = 3, 4
+_SHORTEST_PART = 3
 
 
 def gender_of(term: str) -> Gender | None:
@@ -17,7 +17,9 @@ def gender_of(term: str) -> Gender | None:
     noun = term.rpartition("-")[2]
     if " " in term or not noun.istitle():
         return None
-    heads = (noun[cut:].capitalize() for cut in range(_SHORTEST_START, len(noun) - _SHORTEST_HEAD + 1))
+    cuts = range(_SHORTEST_PART, len(noun) - _SHORTEST_PART + 1)
+    # Many words end as `Rad` or `Art` does, so such a short part must follow a word: `Laufrad`, not `Konrad`.
+    heads = (noun[cut:].capitalize() for cut in cuts if cut < cuts[-1] or lemma(noun[:cut]))
     for head in (noun, *heads):
         if head in _genders():
             return _genders()[head]

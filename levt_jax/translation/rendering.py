@@ -62,6 +62,8 @@ def as_written(segment: Segment, parts: Sequence[Part]) -> list[Part]:
     source, parts = segment.text, with_terms_found(joined(parts), segment.terms)
     if not parts:
         return parts
+    if isinstance(parts[0], str) and source[0].isalpha():
+        parts[0] = parts[0].removeprefix("- ")  # Models learn it from subtitles.
     if isinstance(parts[0], str) or (parts[0].lock.lemmas and may_capitalise(parts[0].lock.text)):
         parts[:1] = respelt(parts[:1], functools.partial(capitalised_like, source))
     tail = parts.pop() if isinstance(parts[-1], str) else ""

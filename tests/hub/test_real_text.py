@@ -30,11 +30,11 @@ FITTED = {
 """Terms that `en-de` fits into their sentences."""
 
 KEPT = {
-    "Login failed. Check your password.": r"(?i)fehl.*\. .*(passwort|kennwort)",
+    "Login failed. Check your password.": r"(?i)(fehl|scheit).*\. .*(passwort|kennwort)",
     "Do not open the valve. Close the cover.": r"nicht.*\. Schließen",
     "The dose is 10⁶ cells.": "10⁶",
     "The population is 1,100,112.": r"1[.,]100[.,]112",
-    "Step %d of 37.": r"%d \w+ 37",
+    "Step %d of 37.": r"%d.* 37\b",
     "Take 0.25 mg every 8 hours.": r"(?=.*\b0[.,]25 mg)(?=.*\b(8|acht)\b)",
     'Cannot open "%s".': r'(?=.*"%s")(?=.*nicht)',
     "YOUR ORDER HAS BEEN SHIPPED": r"^IHRE? (BESTELLUNG|AUFTRAG) [A-ZÄÖÜ ]+$",

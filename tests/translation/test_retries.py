@@ -141,6 +141,7 @@ def test_a_line_in_another_language_is_left_and_flagged():
         ("Serial number", "Serial number", "Serien-Nr.", "Serien-Nr."),
         ("Close it.", "Close it.", "schließen Sie es", "Schließen Sie es."),
         ("Milligrams a day", "Milligrams a day", "mg pro Tag", "mg pro Tag"),
+        ("Come in.", "Come in.", "- herein.", "Herein."),
         ("Use npm", "Use npm", "npm verwenden", "npm verwenden"),
         ("   * Lift the lid.", "Lift the lid.", "Deckel anheben.", "   * Deckel anheben."),
         ("12\tLift the lid.", "Lift the lid.", "Deckel anheben.", "12\tDeckel anheben."),
