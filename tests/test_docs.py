@@ -29,6 +29,9 @@ REFERENCE = (ROOT / "docs/reference.md").read_text()
 
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"(?:^|\s)(levt|python -m levt_jax|python train\.py|python decode\.py) (.*)")
+SCORE = re.compile(r'(?<="score": )-[\d.]+')
+"""Its digits differ between processors."""
+
 SCRIPTS = {"python train.py": ["train"], "python decode.py": ["translate"]}
 SHELL_VALUES = {'"$SLURM_ARRAY_TASK_ID"': "0", '"$@"': "", "$modes": ""}
 
@@ -123,7 +126,7 @@ def test_a_console_example_shows_the_real_output(session, checkout, capsys, monk
         if shown.endswith("\n...\n"):
             shown = shown.removesuffix("...\n")
             output = output[: len(shown)]
-        assert output == shown, line
+        assert SCORE.sub("", output) == SCORE.sub("", shown), line
 
 
 @pytest.mark.parametrize("script", blocks("sh") + recipe_headers())

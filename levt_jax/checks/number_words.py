@@ -14,7 +14,8 @@ _WORDS = {
     "ten|tenth|decade eleven|eleventh twelve|twelfth|noon|midday thirteen fourteen|fortnight fifteen "
     "sixteen seventeen eighteen nineteen twenty|twentie thirty|thirtie forty|fortie fifty|fiftie "
     "sixty|sixtie seventy|seventie eighty|eightie ninety|ninetie hundred thousand",
-    "de": r"null|kein|mitternacht ein(?=und|hundert|tausend|mal|zel|zig|fach|\w+ig|s?\b|e[mnrs]?\b)|erst "
+    "de": r"null|kein|mitternacht ein(?=und|hundert|tausend|mal|zel|zig|fach|"
+    r"\w+ig|s\b|[\s-]\S|e[mnrs]?\b)|erst "
     "zwei|zwo|beide|doppel drei|dritt vier fünf sechs sieben|siebt acht neun zehn|jahrzehnt elf zwölf|mittag "
     "dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig dreißig|dreissig vierzig fünfzig "
     "sechzig siebzig achtzig neunzig hundert tausend",

@@ -10,6 +10,7 @@ from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.engines.jit import JitModel
 from levt_jax.engines.protocol import Engine
 from levt_jax.engines.unforced import LockFinder
+from levt_jax.models.autoregressive import MAX_ALLOWANCE
 from levt_jax.search.beam.allocation import BeamSettings
 from levt_jax.search.beam.greedy import Greedy
 from levt_jax.search.beam.loop import Found, LoopSizes, search
@@ -92,7 +93,7 @@ def _output(found: Found, row: int, n_best: int) -> Output:
 
 def _loop_sizes(batch: Batch, beams: int, batch_size: int | None) -> LoopSizes:
     """On a CPU every idle row and every padded position costs time. On an accelerator every step does."""
-    width, enough = batch.width, most_steps(batch.width, batch.width + FREE_PIECES)
+    width, enough = batch.width, most_steps(batch.width + MAX_ALLOWANCE, batch.width + FREE_PIECES)
     if batch.rows == 1:
         return LoopSizes(active=1, capacity=enough, group=1, packed=width)
     if jax.default_backend() != "cpu":

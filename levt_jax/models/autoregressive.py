@@ -13,6 +13,8 @@ from levt_jax.models.numerics import NO_DROPOUT, Dropout
 from levt_jax.models.transformer import Memory, Transformer, hiding
 from levt_jax.text.tokenizer import Tokenizer
 
+MAX_ALLOWANCE = 8
+
 
 class Cache(NamedTuple):
     """Each layer's keys and values for the tokens that a row has read: one entry a token, in that order.
@@ -38,6 +40,14 @@ class AutoregressiveTransformer(Transformer):
 
     def __init__(self, config: ModelConfig, tokenizer: Tokenizer, seed: int | None = None) -> None:
         super().__init__(config, tokenizer, Initializer(seed))
+
+    @property
+    def allowance(self) -> int:
+        """For the length limit, a source counts as so many pieces longer.
+
+        `en-de` keeps T5's pieces, which often cut a short sentence's German into over twice its English's.
+        """
+        return MAX_ALLOWANCE if self.config.inline_terms == "annotate" else 0
 
     def read_packed(self, source: Int[Array, "batch source"], size: int) -> Memory:
         """`read_source` with no work spent on padding, for rows that have at most `size` tokens in all.

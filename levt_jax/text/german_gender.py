@@ -24,7 +24,9 @@ def gender_of(term: str) -> Gender | None:
         if head in _genders():
             return _genders()[head]
         if len(head) < SHORTEST_COMPOUND and lemma(head) == head:
-            return None  # `Pflicht` only seems to end in `Licht`.
+            # `Pflicht` only seems to end in `Licht`, since `Pf` is no word.
+            parts = (head[cut:].capitalize() for cut in range(4, len(head) - 2) if lemma(head[:cut]))
+            return next(filter(None, map(_genders().get, parts)), None)
     return None
 
 

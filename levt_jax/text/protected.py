@@ -89,7 +89,8 @@ _BACKSLASHED = rf"""
 """
 _ESCAPE = r"""\\(?:f[BIRP]|[nrt"'abfv](?<![abfv](?=\w)))"""
 _BRACES = r"""
-    \$?\{\{\{[^{}]*+\}\}\} | \$?\{\{[^{}]*+\}\} | [$\#]\{[^{}]*+\}
+    (?<![\w~/])~[as](?![\w/])                           # Scheme and Lisp
+  | \$?\{\{\{[^{}]*+\}\}\} | \$?\{\{[^{}]*+\}\} | [$\#]\{[^{}]*+\}
   | \{\ ?\$?[\w.\[\]-]*+ (?:![rsa])? (?:,\ ?-?\d++)?    # Python, .NET, Fluent
     (?: :(?:[^{}]|\{\w*+\})*+ | ,\ ?(?:number|date|time|duration|ordinal|spellout)\b[^{}]*+ )? \ ?\}
   | (?<!\w)\$[A-Za-z_][A-Za-z\d_]*+\$?
@@ -149,11 +150,12 @@ _BUILT_IN = regex.compile(
     regex.V1 | regex.VERBOSE | regex.DOTALL,
 )
 # Something that every built-in span holds. Most lines have none, and this is far cheaper to look for.
-_ASCII_HINT = re.compile(r"[$%&<@`{\\\]#|]|:[/A-Za-z_]|www\.|" + _CURRENCY_CODES)
+_ASCII_HINT = re.compile(r"[$%&<@`{~\\\]#|]|:[/A-Za-z_]|www\.|" + _CURRENCY_CODES)
 _SYMBOL_HINT = regex.compile(r"[\p{Sc}\p{ExtPict}\p{Emoji_Modifier}\p{RI}\u20e3]")
 
 _DIRECTIVE = regex.compile(
-    rf"{_NAMED_PERCENT} | (?P<printf>{_PRINTF}) | (?P<unnamed>%%|\{{\ ?[}}:!.\[])", regex.V1 | regex.VERBOSE
+    rf"{_NAMED_PERCENT} | (?P<printf>{_PRINTF}) | (?P<unnamed>%%|~[as]\b|\{{\ ?[}}:!.\[])",
+    regex.V1 | regex.VERBOSE,
 )
 
 _VOID_TAGS = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "track", "wbr"}

@@ -29,6 +29,7 @@ MAX_LINE_CHARACTERS = 100_000
 _ORDINARY = regex.compile(r"[a-zA-Z0-9.,!?'\"\s\p{Pi}\p{Pf}\p{Pd}\p{C}\p{M}]")
 """Characters that are never copied: a translation does not miss a kind of quotation mark or dash."""
 
+_OF = regex.compile(r"(?ir)\b(?:of|during|despite) (?:\S+ ){0,3}\Z")
 _MAY_BE_PLURAL = regex.compile(r"(?i)(?:s|men|children|people|feet|teeth|mice|data|media|criteria)\b")
 
 _UNIT = regex.compile(rf"(?V1)(?P<word>[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+|\p{{L}})|\S")
@@ -156,13 +157,16 @@ class Planner:
 def _inflected(term: Lock, line: str, deprecated: Sequence[str]) -> Lock:
     """With German inflections as further alternatives, for a search that has to force the term.
 
-    A model that barely knows a noun may choose any form, so an English singular is offered no plural.
+    A model that barely knows a noun may choose any form, so an English singular is offered no plural, and
+    a genitive only where the English suggests one.
     """
     unwanted = set(deprecated)
     if term.span and not _MAY_BE_PLURAL.search(line[slice(*term.span)]):
-        nouns = (noun_forms(lemma) for lemma in term.lemmas if lemma.istitle() and lemma.isalpha())
-        # `Studenten` is also a singular, as the lack of a genitive in -s shows.
-        unwanted |= {form for noun in nouns if noun.genitives for form in noun.plurals + noun.datives}
+        start, end = term.span
+        may_be_genitive = _OF.search(line, 0, start) or line.startswith(("'s", "’s"), end)
+        for noun in (noun_forms(lemma) for lemma in term.lemmas if lemma.istitle() and lemma.isalpha()):
+            if noun.genitives:  # Without one in -s, the plural may be a singular too, as `Studenten` is.
+                unwanted |= {*noun.plurals, *noun.datives, *(() if may_be_genitive else noun.genitives)}
     lemmas = (lemma for lemma in term.lemmas if lemma != term.source)
     new = (form for lemma in lemmas for form in inflected_forms(lemma) if form not in unwanted)
     _, *others = dict.fromkeys([*term.forms, *new])

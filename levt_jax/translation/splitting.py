@@ -11,6 +11,7 @@ from levt_jax.translation.planning import Plan
 
 _LETTER = regex.compile(r"\p{L}")
 _SPACE = regex.compile(r"\s+")
+_WRITTEN_BREAK = regex.compile(r"\\[nt](?=\p{Lu})")
 _BULLET = r" *(?:[-*+•‣◦▪–>]|#{1,6}|\(?\d{1,3}\)|\[[ xX]\]) +"
 _OPTION = r" *--?\w\S*+(?: \S++){0,4}+ {2,}"
 _ROW = regex.compile(rf"(?:{_OPTION}|{_BULLET})*\K[^\n\t]+")
@@ -48,6 +49,8 @@ def split_line(line: str, whole: list[Span], pieces: Callable[[Span], int], mode
         yield from halves((middle, span[1]))
 
     rows = merged([row.span() for row in _ROW.finditer(line)] + whole)
+    cuts = [(found.end(),) * 2 for found in _WRITTEN_BREAK.finditer(line) if not inside(found.end(), whole)]
+    rows = [part for row in rows for part in between(cuts[starting_in(cuts, row)], row)]
     rows = [row for row in rows if line[slice(*row)].strip()] or [(0, len(line))]
     return [part for row in rows for part in sentences(_stripped(line, row))]
 

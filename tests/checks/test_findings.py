@@ -195,3 +195,10 @@ def test_a_sound_translation_loads_neither_a_lexicon_nor_jax():
         "assert not {'jax', 'simplemma'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_a_verbs_particle_is_not_the_number_one():
+    assert [one.kind for one in findings("To stop, enter 1.", "Zum Beenden geben Sie ein.", "en", "de")] == [
+        "number"
+    ]
+    assert not findings("Add 1 spoon.", "Geben Sie ein Löffelchen zu.", "en", "de")

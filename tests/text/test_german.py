@@ -91,6 +91,7 @@ def test_any_term_comes_first_among_a_few_distinct_forms(parts):
         ("Einkaufszettel", "m"),
         ("Notfallnummer", "f"),
         ("USB-Gerät", "n"),
+        ("Zahnrad", "n"),
         ("rotes Haus", None),
         ("Xqz", None),
         ("leer", None),

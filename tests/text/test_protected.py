@@ -255,3 +255,11 @@ def test_spans_are_ordered_and_pairs_balance(text):
     assert all(0 <= item.span[0] < item.span[1] <= len(text) for item in spans)
     depths = [0, *itertools.accumulate({"open": 1, "close": -1}.get(item.kind, 0) for item in spans)]
     assert min(depths) == depths[-1] == 0
+
+
+def test_schemes_placeholders_are_values_that_keep_their_turn():
+    text = "From ~a to '~s', ~about ~5"
+    assert [(text[slice(*one.span)], one.movable) for one in find_protected(text)] == [
+        ("~a", False),
+        ("~s", False),
+    ]

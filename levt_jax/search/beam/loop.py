@@ -31,6 +31,9 @@ class Predictor(Protocol):
     @property
     def shortlist(self) -> Int[Array, " listed"] | None: ...
 
+    @property
+    def allowance(self) -> int: ...
+
     def read_packed(self, source: Int[Array, "batch source"], size: int) -> PyTree: ...
 
     def empty_cache(self, batch: int, entries: int) -> PyTree:
@@ -194,7 +197,7 @@ def search(
             own, take_rows(locks, rows)
         )
         own_lengths = (own != symbols.pad).sum(axis=1)
-        searches = jax.vmap(strategy.begin, (0, 0, None))(columns, own_lengths, capacity)
+        searches = jax.vmap(strategy.begin, (0, 0, None))(columns, own_lengths + model.allowance, capacity)
         first, memory = jnp.full((group, beams), symbols.begin, int), model.read_packed(own, sizes.packed)
         return _Sentence(rows, own_lengths > 0, jnp.zeros(group, int), first, columns, searches, memory)
 

@@ -64,6 +64,8 @@ class Scripted:
     symbols = Symbols(PAD, BEGIN, END, UNKNOWN)
     piece_traits = jax.tree.map(jnp.asarray, TRAITS)
 
+    allowance = 0
+
     def read_packed(self, source, size):
         """Sources that break the promise of their size are misread."""
         return source.sum(axis=1, keepdims=True) + ((source != PAD).sum() > size)
