@@ -97,7 +97,8 @@ class Planner:
             return Plan(line)
         if not options.reference_rules and (language := foreign_language(line, self._source)):
             return Plan(line, language=language)
-        given, reading, found, further, moved = line, line, [], [], {}
+        moved: dict[Span, Span] = {}
+        given, reading, found, further = line, line, [], []
         if options.patterns is not None:
             found = find_protected(line, options.patterns)
             line, moved = with_tags_outside_terms(line, found, options)
