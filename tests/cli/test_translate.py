@@ -285,3 +285,17 @@ def test_it_tells_its_version(capsys):
     with pytest.raises(SystemExit):
         main(["--version"])
     assert regex.fullmatch(r"\d+\.\d+\.\d+\n", capsys.readouterr().out)
+
+
+@pytest.mark.parametrize(
+    ("flags", "model"),
+    [("", "en-de"), ("--beam 2", "en-de"), ("--trace", "en-de-general"), ("--mode soft", "en-de-general")],
+)
+def test_without_a_model_the_flags_choose_one(tmp_path, monkeypatch, capsys, flags, model):
+    def load(folder):
+        raise LevtError(f"loaded {folder.name}.")
+
+    monkeypatch.setattr(Translator, "load", load)
+    (tmp_path / "in.txt").write_text("Hello.")
+    assert main(["translate", str(tmp_path / "in.txt"), *flags.split()]) == 2
+    assert f"loaded {model}." in capsys.readouterr().err
