@@ -19,7 +19,6 @@ from levt_jax.translation.rendering import (
     WrittenLock,
     as_written,
     assemble,
-    canvas_parts,
     joined,
     respelt,
     with_terms_found,
@@ -96,7 +95,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
             if options.reference_rules:
                 parts += tokenizer.decode(output.tokens)
             else:
-                written = as_written(segment, canvas_parts(segment, output.tokens, output.marks, tokenizer))
+                written = as_written(segment, output, tokenizer)
                 check_rewording(segment, written)
                 parts += guard.cleaned(written) if guard else written
             position = segment.span[1]

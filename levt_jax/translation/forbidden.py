@@ -7,7 +7,6 @@ the phrase out could turn "no money" into "money".
 
 import bisect
 import dataclasses
-import itertools
 import math
 import unicodedata
 from collections import Counter
@@ -20,7 +19,7 @@ from levt_jax.text.spans import Span
 from levt_jax.text.tokenizer import FREE, Tokenizer
 from levt_jax.text.words import whole_word_spans
 from levt_jax.translation.locks import Lock
-from levt_jax.translation.rendering import Part, canvas_parts, joined, text_of, with_terms_found
+from levt_jax.translation.rendering import Part, canvas_parts, joined, spans_of, text_of, with_terms_found
 from levt_jax.translation.segments import Output, Segment
 
 MAX_PHRASES = 10_000
@@ -98,7 +97,7 @@ def check_rewording(segment: Segment, parts: Sequence[Part]) -> None:
 def check_absent(parts: Sequence[Part], phrases: Sequence[str]) -> None:
     """Fails a line whose `joined` parts still hold a phrase."""
     for phrase, (start, end) in _occurrences(parts, phrases):
-        pairs = zip(parts, _spans(parts), strict=True)
+        pairs = zip(parts, spans_of(map(_shown, parts)), strict=True)
         free = (
             part[max(0, start - at) : max(0, end - at)] for part, (at, _) in pairs if isinstance(part, str)
         )
@@ -115,7 +114,7 @@ def _occurrences(parts: Sequence[Part], phrases: Sequence[str]) -> Iterator[tupl
     """Each whole-word match of a phrase, except those wholly inside one lock, such as a URL."""
     if not phrases:
         return
-    text, spans = "".join(map(_shown, parts)), _spans(parts)
+    text, spans = "".join(map(_shown, parts)), spans_of(map(_shown, parts))
     for phrase in phrases:
         for start, end in whole_word_spans(text, phrase, overlapping=True):
             index = bisect.bisect(spans, (start, math.inf)) - 1
@@ -132,7 +131,9 @@ def _without_forms(term: Lock, phrases: Sequence[str]) -> Lock:
     if not forms:
         phrase = next(held_by(_tidy(term.text), phrases))
         raise LineError(f"the term {term.text!r} is required, but {phrase!r} is forbidden. Drop one of them")
-    lemmas = tuple(lemma for lemma in term.lemmas if lemma in forms) or tuple(forms[: len(term.lemmas) > 0])
+    lemmas = tuple(lemma for lemma in term.lemmas if lemma in forms)
+    if term.lemmas and not lemmas:
+        lemmas = (forms[0],)
     gender = term.gender if forms[0] == term.text else None
     return dataclasses.replace(
         term, text=forms[0], alternatives=tuple(forms[1:]), lemmas=lemmas, gender=gender
@@ -141,10 +142,6 @@ def _without_forms(term: Lock, phrases: Sequence[str]) -> Lock:
 
 def _tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _spans(parts: Sequence[Part]) -> list[Span]:
-    return list(itertools.pairwise(itertools.accumulate((len(_shown(part)) for part in parts), initial=0)))
 
 
 def _shown(part: Part) -> str:

@@ -148,8 +148,10 @@ class Planner:
         return [Protected(unit.span(), "value" if unit["word"] else "mark") for unit in units]
 
     def _tokenizer_can_spell(self, character: str) -> bool:
-        if _ORDINARY.match(character) or is_rare_symbol(character):
-            return not is_rare_symbol(character)
+        if is_rare_symbol(character):
+            return False
+        if _ORDINARY.match(character):
+            return True
         read, written = self._tokenizer.encode_source(character), self._tokenizer.encode_term(character)
         unread = self._tokenizer.symbols.unknown in read or read[-1:] == written[-1:]
         return not (unread and self._barred[written].any())

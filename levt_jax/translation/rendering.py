@@ -13,7 +13,7 @@ from levt_jax.text.term_forms import assigned, may_capitalise
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import fuses, is_whole, is_word_character, opens
 from levt_jax.translation.locks import Lock
-from levt_jax.translation.segments import Form, Segment
+from levt_jax.translation.segments import Form, Output, Segment
 from levt_jax.translation.surface import capitalised_like, with_ending_of
 
 
@@ -57,9 +57,10 @@ def canvas_parts(
     return parts
 
 
-def as_written(segment: Segment, parts: Sequence[Part]) -> list[Part]:
-    """A canvas's parts, `joined`, with its terms found, and with the source's capitals and closing mark."""
-    source, parts = segment.text, with_terms_found(joined(parts), segment.terms)
+def as_written(segment: Segment, output: Output, tokenizer: Tokenizer) -> list[Part]:
+    """An output's parts, `joined`, with its terms found, and with the source's capitals and closing mark."""
+    parts = joined(canvas_parts(segment, output.tokens, output.marks, tokenizer))
+    source, parts = segment.text, with_terms_found(parts, segment.terms)
     if not parts:
         return parts
     if isinstance(parts[0], str) and source[0].isalpha():
@@ -116,7 +117,7 @@ def with_terms_found(parts: Sequence[Part], terms: Sequence[Lock]) -> list[Part]
     written = {part.lock for part in parts if isinstance(part, WrittenLock)}
     if not (wanted := [term for term in terms if term not in written]):
         return list(parts)
-    text, spans = "".join(map(text_of, parts)), _spans(parts)
+    text, spans = "".join(map(text_of, parts)), spans_of(map(text_of, parts))
     locks = {span: part for span, part in zip(spans, parts, strict=True) if isinstance(part, WrittenLock)}
     found = assigned(text, [(term.lemmas or term.forms, not term.lemmas) for term in wanted], locks)
     for term, occurrence in zip(wanted, found, strict=True):
@@ -136,13 +137,16 @@ def assemble(
     """The text of `joined` parts, and for each term what the text itself shows."""
     text = "".join(map(text_of, parts))
     spans = {
-        part.lock: span for part, span in zip(parts, _spans(parts), strict=True) if not isinstance(part, str)
+        part.lock: span
+        for part, span in zip(parts, spans_of(map(text_of, parts)), strict=True)
+        if not isinstance(part, str)
     }
     return text, tuple(_report(term, spans.get(term), confidence.get(term), text) for term in terms)
 
 
-def _spans(parts: Sequence[Part]) -> list[Span]:
-    return list(itertools.pairwise(itertools.accumulate((len(text_of(part)) for part in parts), initial=0)))
+def spans_of(texts: Iterable[str]) -> list[Span]:
+    """Where each stands once they are put end to end."""
+    return list(itertools.pairwise(itertools.accumulate(map(len, texts), initial=0)))
 
 
 def _items(segment: Segment, tokens: Sequence[int], marks: Sequence[int]) -> Iterator[int | WrittenLock]:
@@ -183,8 +187,8 @@ def _spaced(line: str, gap: str, left: Lock | None, right: Lock | None) -> str:
         return (min if inside_tag else max)(known, key=len) if known else gap
     if left and left.edges[1] == "value" and _JOINED_WORD.match(gap):
         # The model has made a compound of the value. That suits a name, but not a count.
-        is_count = bool(_COUNT.fullmatch(left.text))
-        return "-" * (not is_count) + _spaced(line, " " + gap[1:], left, right).lstrip(" " * (not is_count))
+        apart = _spaced(line, " " + gap[1:], left, right)
+        return apart if _COUNT.fullmatch(left.text) else "-" + apart.lstrip(" ")
     before, after = gap[: len(gap) - len(gap.lstrip())], gap[len(gap.rstrip()) :]
     if left is None:
         before = ""

@@ -17,7 +17,7 @@ from levt_jax.text.spans import Coverage, shifted
 from levt_jax.text.tokenizer import FREE
 from levt_jax.translation.forbidden import piece_to_ban
 from levt_jax.translation.locks import Lock
-from levt_jax.translation.rendering import Part, WrittenLock, as_written, canvas_parts, text_of, written_forms
+from levt_jax.translation.rendering import WrittenLock, as_written, text_of, written_forms
 from levt_jax.translation.segmenting import Segmenter
 from levt_jax.translation.segments import MAX_BANS, MAX_SOURCE_PIECES, Output, Segment, source_tokens
 
@@ -45,25 +45,17 @@ class Retries:
             return output
         if segment.first_attempt and (inlined := self._with_doubted_terms_inline(segment, output)):
             return inlined
-        parts = self._parts(segment, output)
-        text, met = (
-            "".join(map(text_of, parts)),
-            {part.lock for part in parts if isinstance(part, WrittenLock)},
-        )
+        tokenizer = self.segmenter.tokenizer
+        parts = as_written(segment, output, tokenizer)
+        text = "".join(map(text_of, parts))
+        met = {part.lock for part in parts if isinstance(part, WrittenLock)}
         missing = [term for term in segment.terms if term not in met and term not in segment.locks]
         if missing and self.segmenter.options.mode == "hard":
             return self._insisting(segment, output, missing)
-        if len(segment.banned) < MAX_BANS and (
-            ban := piece_to_ban(segment, output, self.segmenter.tokenizer)
-        ):
+        if len(segment.banned) < MAX_BANS and (ban := piece_to_ban(segment, output, tokenizer)):
             offence, banned = segment.offence or (ban[1], text), (*segment.banned, ban[0])
             return dataclasses.replace(segment, banned=banned, offence=offence, first_attempt=False)
         return self._checked(segment, self._with_confidence(segment, output, missing), text)
-
-    def _parts(self, segment: Segment, output: Output) -> list[Part]:
-        return as_written(
-            segment, canvas_parts(segment, output.tokens, output.marks, self.segmenter.tokenizer)
-        )
 
     def _insisting(self, segment: Segment, output: Output, missing: list[Lock]) -> Segment | Output:
         """It is not known which occurrence of a repeated term is the missing one, so all count as missing."""
@@ -86,7 +78,8 @@ class Retries:
         """What the model wrote by itself has 1. A forced term has the probability, a piece, that it cost."""
         if not self.segmenter.capabilities.asks_first:
             return output
-        confidence = {term: 1.0 for term in segment.terms if term not in (*segment.locks, *missing)}
+        others = {*segment.locks, *missing}
+        confidence = {term: 1.0 for term in segment.terms if term not in others}
         forced = [lock for lock in segment.locks if lock.kind == "term"]
         if segment.unforced_score is None or output.log_probability is None:
             return output._replace(confidence=confidence)
@@ -101,12 +94,12 @@ class Retries:
     def _checked(self, segment: Segment, output: Output, text: str) -> Segment | Output:
         """An output that fails a check gets one more attempt. The one with fewer faults stands."""
         found = self._findings(segment, output, text)
-        runners_up = [
-            other
-            for other in output.runners_up
-            if len(self._findings(segment, other, "".join(map(text_of, self._parts(segment, other)))))
-            <= len(found)
-        ]
+
+        def is_no_worse(other: Output) -> bool:
+            parts = as_written(segment, other, self.segmenter.tokenizer)
+            return len(self._findings(segment, other, "".join(map(text_of, parts)))) <= len(found)
+
+        runners_up = list(filter(is_no_worse, output.runners_up))
         flags = (*output.flags, *(finding.message for finding in found))
         output = output._replace(flags=flags, runners_up=runners_up, retried=segment)
         if earlier := segment.fallback:
