@@ -16,12 +16,12 @@ import levt_jax
 PACKAGE = Path(levt_jax.__file__).parent
 FREE_OF_JAX = [
     *"__version__ errors files machine schema config text requests checks".split(),
-    *"glossary documents data plots".split(),
+    *"glossary documents memory data plots".split(),
 ]
 ORDER = [
     *FREE_OF_JAX,
     *"mesh reductions edits models search storage importers translation engines translator".split(),
-    *"evaluation training sweep poetry cli __main__".split(),
+    *"evaluation training sweep poetry server cli __main__".split(),
 ]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
@@ -81,6 +81,7 @@ def test_only_the_models_and_the_choice_of_an_engine_ask_for_a_family():
                 "glossary",
                 "sweep",
                 "poem",
+                "serve",
             )
         ),
         ["train", "configs/tiny.yaml", "--workdir", "unused", "train.setps=1"],

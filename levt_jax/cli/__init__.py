@@ -16,6 +16,9 @@ from levt_jax.errors import LevtError
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _COMMANDS = {
     "translate": ("translate", "translate lines or a document, with guaranteed terms"),
+    "check": ("check", "audit existing translations against a glossary"),
+    "revise": ("revise", "mend the terms of existing translations"),
+    "serve": ("serve", "answer DeepL's and LibreTranslate's APIs, and show a page"),
     "poem": ("poem", "translate verse, with rhyme, metre and its key words"),
     "train": ("train", "train a model from a recipe"),
     "sweep": ("sweep", "train a grid of variants, and fit how quality grows with compute"),
