@@ -10,16 +10,13 @@ from pathlib import Path
 from types import ModuleType
 
 from levt_jax.documents.accelerators import Accelerators
-from levt_jax.documents.formats import format_of
+from levt_jax.documents.formats import content_of, format_of, required_format
 from levt_jax.documents.messages import Message
 from levt_jax.documents.target_language import as_tag, check_undeclared, named_language
 from levt_jax.documents.units import REMARK, Document, Edit, Unit, edited
 from levt_jax.errors import LevtError, LineError
-from levt_jax.files import read_at_most
 from levt_jax.requests import Translation
 from levt_jax.text import languages
-
-MAX_DOCUMENT_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -54,16 +51,20 @@ def translate_document(
         source, target: The languages that `translate` works in.
         earlier: The file that the result will replace. If it exists, all that it holds is kept.
     """
-    if (module := format_of(Path(path))) is None:
-        raise LevtError(f"{path} is not a document. Its name must end in .po, .pot, .xlf or .xliff.")
+    row = required_format(Path(path))
+    module = row.module
     read = functools.partial(module.read, source=source, target=target)
-    name, data = _with_earlier(Path(path), earlier, module, read)
+    name, data = _with_earlier(Path(path), earlier if row.kind == "bilingual" else None, module, read)
     document = read(data, name)
     if document.units and not document.declares_target:
         check_undeclared(document.pairs, name, earlier or Path(path), source=source, target=target)
     sources = [text for text, _ in document.pairs] if document.units else []
     accelerators = Accelerators.used_in(sources, languages.primary(source), document.marks)
-    messages = {text: Message(text, accelerators) for unit in document.units for text in unit.texts}
+    messages = {
+        text: Message(text, accelerators, joins_lines=document.messages)
+        for unit in document.units
+        for text in unit.texts
+    }
     texts = list(dict.fromkeys(message.plain for message in messages.values()))
     translations = dict(zip(texts, translate(texts), strict=True)) if texts else {}
     edits, results = [], []
@@ -83,11 +84,12 @@ def declared_target(path: str | Path, earlier: Path | None = None) -> str | None
     A name may also show the source language, so use the region only if the language is the model's target.
     """
     for file in (earlier, Path(path)):
-        module = format_of(file) if file and file.is_file() else None
+        row = format_of(file) if file and file.is_file() else None
+        module = row.module if row and row.kind == "bilingual" else None
         if (
             file
             and module
-            and (data := _content(file)).strip()
+            and (data := content_of(file)).strip()
             and (locale := module.declared_locale(data, str(file)))
         ):
             return as_tag(locale)
@@ -110,26 +112,20 @@ def _with_earlier(
     path: Path, earlier: Path | None, module: ModuleType, read: Callable[[bytes, str], Document]
 ) -> tuple[str, bytes]:
     """The name and content of what is to be filled."""
-    data = _content(path)
+    data = content_of(path)
     if (
         earlier is None
         or not earlier.is_file()
         or earlier.samefile(path)
-        or not (kept := _content(earlier)).strip()
+        or not (kept := content_of(earlier)).strip()
     ):
         return str(path), data
-    if format_of(earlier) is not module:
+    if format_of(earlier) != format_of(path):
         raise LevtError(
             f"{earlier} is not of the same format as {path}, and would be lost. Name another file."
         )
     read(data, str(path))  # Its own faults are reported under its own name.
     return str(earlier), module.merged(kept, str(earlier), data, str(path))
-
-
-def _content(path: Path) -> bytes:
-    return read_at_most(
-        path, MAX_DOCUMENT_BYTES, f"{path} is larger than {MAX_DOCUMENT_BYTES:,} bytes. Split it."
-    )
 
 
 def _fill(

@@ -3,24 +3,69 @@
 import importlib
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
+from levt_jax.documents.units import Document
+from levt_jax.errors import LevtError, suggestion
+from levt_jax.files import read_at_most
 from levt_jax.text.encoding import evident_encoding
 
-_FORMATS = {
-    "po": ((".po", ".pot"), r'(?:\s*+#.*\n)*+\s*+msg(?:id|ctxt)\s+"'),
-    "xliff": (
-        (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"),
-        r"(?:\s*+<(?:\?|!--|!DOCTYPE)(?s:.*?)>)*+\s*+<(?:\w+:)?xliff\b",
-    ),
-}
-"""Each format's module in this package, with its extensions and how its files begin."""
+MAX_DOCUMENT_BYTES = 20_000_000
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    """A row of the table.
+
+    Attributes:
+        name: What `--input-format` calls it.
+        path: Its module in this package. Each has `read`, which makes a `Document` of a file's bytes.
+        kind: A `bilingual` file keeps its sources beside their translations, and its module also has
+            `merged` and `declared_locale`. In the others a translation takes the place of its source.
+            App `strings` have keys, so an existing translation can be completed. A `document` has none.
+        start: How its files begin, if that tells them from any other.
+    """
+
+    name: str
+    path: str
+    kind: Literal["bilingual", "strings", "document"]
+    extensions: tuple[str, ...]
+    start: str | None = None
+
+    @property
+    def module(self) -> ModuleType:
+        """Imported on first use, so that nobody waits for the libraries of other formats."""
+        return importlib.import_module(f"levt_jax.documents.{self.path}")
+
+
+_XML_PROLOG = r"(?:\s*+<(?:\?(?s:.*?)\?|!--(?s:.*?)--|!DOCTYPE(?:[^>\[]|\[[^\]]*+\])*+)>)*+\s*+"
+_XLIFF_EXTENSIONS = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf")
+
+# Android's `.xml` and Qt's `.ts` are the extensions of other things too, so only their content counts.
+_TABLE = (
+    FileFormat("po", "po", "bilingual", (".po", ".pot"), r'(?:\s*+#.*\n)*+\s*+msg(?:id|ctxt)\s+"'),
+    FileFormat("xliff", "xliff", "bilingual", _XLIFF_EXTENSIONS, _XML_PROLOG + r"<(?:\w+:)?xliff\b"),
+    FileFormat("qt", "strings.qt", "bilingual", (), _XML_PROLOG + r"<TS[\s>]"),
+    FileFormat("xcstrings", "strings.xcstrings", "bilingual", (".xcstrings",)),
+    FileFormat("json", "strings.json", "strings", (".json", ".arb")),
+    FileFormat("yaml", "strings.yaml", "strings", (".yaml", ".yml")),
+    FileFormat("android", "strings.android", "strings", (), _XML_PROLOG + r"<resources[\s/>]"),
+    FileFormat("apple", "strings.apple", "strings", (".strings",)),
+    FileFormat("properties", "strings.properties", "strings", (".properties",)),
+    FileFormat("markdown", "prose.markdown", "document", (".md", ".markdown")),
+    FileFormat("html", "prose.html", "document", (".html", ".htm", ".xhtml")),
+    FileFormat("docx", "prose.docx", "document", (".docx",)),
+    FileFormat("srt", "subtitles.srt", "document", (".srt",)),
+    FileFormat("webvtt", "subtitles.webvtt", "document", (".vtt",)),
+)
+FORMATS = {row.name: row for row in _TABLE}
 
 _OTHER_EXTENSIONS = re.compile(
-    r"\.(?:json5?|arb|ya?ml|toml|ini|properties|ftl|strings|stringsdict|xcstrings|resx|xml|x?html?|svg|tmx|tbx"
-    r"|md|markdown|mdx|rst|adoc|tex|srt|vtt|ass|csv|docx?|xlsx?|pptx?|od[tsp]|rtf|pdf|epub|idml|mo|zip|gz)"
+    r"\.(?:json[5c]|toml|ini|ftl|stringsdict|plist|res[xw]|xml|svg|tmx|tbx|tsx?|mdx|rst|adoc|tex|ass|ssa|csv"
+    r"|docm?|xlsx?|pptx?|od[tsp]|rtf|pdf|epub|idml|mo|qm|zip|gz|png|jpe?g|gif|webp|mp[34])"
 )
 _OTHER_STARTS = {
     "XML": r"\s*<\?xml",
@@ -36,13 +81,39 @@ _START_BYTES = 1 << 16
 
 def is_document(path: str | Path) -> bool:
     """Whether its name or its content is that of a supported format."""
-    return _format(Path(path)) is not None
+    return format_of(Path(path)) is not None
 
 
-def format_of(path: Path) -> ModuleType | None:
-    """The module with `read` and `merged` for the file. Plain lines never wait for it to load."""
-    name = _format(path)
-    return importlib.import_module(f"levt_jax.documents.{name}") if name else None
+def format_of(path: Path) -> FileFormat | None:
+    """By its extension, or else by how it begins."""
+    for row in _TABLE:
+        if path.suffix.lower() in row.extensions:
+            return row
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return None
+    with path.open("rb") as stream:
+        return _format_by_start(_text(stream.read(_START_BYTES)))
+
+
+def required_format(path: Path, name: str | None = None) -> FileFormat:
+    """The format that is named, or else the file's own."""
+    if name and name not in FORMATS:
+        raise LevtError(f"Unknown format '{name}'. {suggestion(name, FORMATS)}")
+    if found := FORMATS[name] if name else format_of(path):
+        return found
+    raise LevtError(f"{path} is not a document. The formats are {', '.join(FORMATS)}.")
+
+
+def read_document(path: str | Path, *, source: str, target: str) -> Document:
+    """A file of any format, with a unit for each text that is to be translated."""
+    path = Path(path)
+    return required_format(path).module.read(content_of(path), str(path), source=source, target=target)
+
+
+def content_of(file: Path | BinaryIO, name: str = "") -> bytes:
+    """A document's bytes, up to the limit. `name` is what messages call a stream."""
+    too_large = f"{name or file} is larger than {MAX_DOCUMENT_BYTES:,} bytes. Split it."
+    return read_at_most(file, MAX_DOCUMENT_BYTES, too_large, name=name)
 
 
 def structured_kind(path: Path, stream: BinaryIO) -> str | None:
@@ -52,19 +123,13 @@ def structured_kind(path: Path, stream: BinaryIO) -> str | None:
     if _OTHER_EXTENSIONS.fullmatch(path.suffix.lower()) and stream.seekable():
         return f"a {path.suffix} file"
     start = "" if stream.isatty() else _text(stream.peek())  # type: ignore[attr-defined]
-    starts = {**{name.upper(): pattern for name, (_, pattern) in _FORMATS.items()}, **_OTHER_STARTS}
-    return next((kind for kind, pattern in starts.items() if re.match(pattern, start)), None)
+    if row := _format_by_start(start):
+        return row.name.upper()
+    return next((kind for kind, pattern in _OTHER_STARTS.items() if re.match(pattern, start)), None)
 
 
-def _format(path: Path) -> str | None:
-    for name, (extensions, _) in _FORMATS.items():
-        if path.suffix.lower() in extensions:
-            return name
-    if not (path.is_file() and os.access(path, os.R_OK)):
-        return None
-    with path.open("rb") as stream:
-        start = _text(stream.read(_START_BYTES))
-    return next((name for name, (_, pattern) in _FORMATS.items() if re.match(pattern, start)), None)
+def _format_by_start(start: str) -> FileFormat | None:
+    return next((row for row in _TABLE if row.start and re.match(row.start, start)), None)
 
 
 def _text(start: bytes) -> str:

@@ -22,12 +22,12 @@ class Message:
         plain: What to translate: no white space at its ends, no wrapped sentences and no accelerator marks.
     """
 
-    def __init__(self, text: str, accelerators: Accelerators) -> None:
+    def __init__(self, text: str, accelerators: Accelerators, *, joins_lines: bool = True) -> None:
         self._source = text.strip()
         self._leading, _, self._trailing = text.partition(self._source)
         self._accelerators = accelerators
         indent = len(self._leading.rpartition("\n")[2].expandtabs())
-        self._paragraphs = paragraphs(self._source, accelerators.language, indent)
+        self._paragraphs = paragraphs(self._source, accelerators.language, indent) if joins_lines else []
         self._joins = [join for paragraph in self._paragraphs for join in paragraph.joins]
         self._joined = edited(self._source, self._joins)
         self._removals = _by_line(self._joined, lambda _, line: accelerators.removal(line[0]))

@@ -35,11 +35,13 @@ class Unit:
         fill: From their translations, and a remark for the reviewer that may be empty, to the edits that
             record them. Raises `LineError` if they do not fit.
             An edit that several units need, such as to a header, is made once.
+        key: What an app string is known by, in every language and every version of its file.
     """
 
     line: int
     texts: Sequence[str]
     fill: Callable[[Sequence[str], str], list[Edit]]
+    key: str | None = None
 
 
 @dataclass(frozen=True)
@@ -50,14 +52,17 @@ class Document:
         pairs: The source and the translation, which may be empty, of every message.
         declares_target: Whether the file names the language of its translations.
         marks: The accelerator marks that the file declares.
+        messages: Whether its texts are a program's messages, which may have accelerator marks, ICU syntax
+            and wrapped sentences. Other texts go to the model as they are.
     """
 
     text: str
     units: Sequence[Unit]
     encode: Callable[[str], bytes]
-    pairs: Sequence[tuple[str, str]]
-    declares_target: bool
+    pairs: Sequence[tuple[str, str]] = ()
+    declares_target: bool = True
     marks: str = ""
+    messages: bool = True
 
 
 def newline_of(text: str) -> str:
