@@ -1,0 +1,205 @@
+"""An ICU message with `plural`, `selectordinal` or `select` as whole sentences, and their way back.
+
+Done. We found {n, plural, one {# boat} other {# boats}}.
+Done.      We found {n} boat.      We found {n} boats.
+Fertig. {n, plural, one {Wir haben # Boot gefunden.} other {Wir haben # Boote gefunden.}}
+"""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from levt_jax.errors import LineError
+from levt_jax.text.icu_branches import branches
+from levt_jax.text.icu_syntax import IcuArgument, IcuChoice, IcuPart, Subject, parse, quoted
+from levt_jax.text.protected import find_protected
+from levt_jax.text.sentences import sentence_spans
+from levt_jax.text.spans import Span
+
+MAX_BRANCHES = 500
+MAX_NESTING = 20
+MAX_CHARACTERS = 200_000
+"""Limits of a message once the text around its choices is in their branches."""
+
+_TAG = re.compile(r"</?\w[^<>]*+>")
+_FINAL_STOP = re.compile(r"[.!?…。！？]\s*+\Z")
+
+
+class WrittenMessage(NamedTuple):
+    """A translated message.
+
+    Attributes:
+        places: For each use of a translation, its index, and where each of its positions lies in `text`.
+    """
+
+    text: str
+    places: list[tuple[int, list[int]]]
+
+
+class IcuMessage:
+    """A message with choices. Raises `LineError` if it is not valid or is beyond the limits.
+
+    Attributes:
+        texts: What to translate: distinct texts without choices, quoting or white space at their ends.
+        is_one_sentence: Whether the program shows just one of them at a time.
+    """
+
+    def __init__(self, message: str, source: str, target: str) -> None:
+        self._message, self._source, self._target = message, source, target
+        self._branches = self._characters = 0
+        self.is_one_sentence = True
+        self._pieces = list(self._expanded(parse(message), ()))
+        wordings = [piece for piece in self._pieces if isinstance(piece, _Wording)]
+        self.texts = list(dict.fromkeys(wording.text for wording in wordings if wording.has_words))
+
+    def translated(self, translations: Sequence[str]) -> str:
+        """The message with these translations of its `texts`. If none differs, the message as it was."""
+        return self._message if list(translations) == self.texts else self.written(translations).text
+
+    def written(self, translations: Sequence[str]) -> WrittenMessage:
+        """Raises `LineError` if a translation loses or repeats an argument or a tag."""
+        indices = {text: index for index, text in enumerate(self.texts)}
+        doubles = "''" in self._message
+        output: list[str] = []
+        length, places = 0, []
+        for piece in self._pieces:
+            if isinstance(piece, str):
+                cells = [piece]
+            elif piece.has_words:
+                index = indices[piece.text]
+                cells = piece.written(translations[index], doubles)
+                places.append((index, list(itertools.accumulate(map(len, cells), initial=length))[1:]))
+            else:
+                cells = piece.written(piece.text, doubles)
+            output += cells
+            length += sum(map(len, cells))
+        return WrittenMessage("".join(output), places)
+
+    def _expanded(self, parts: Sequence[IcuPart], within: tuple[Subject, ...]) -> Iterator["str | _Wording"]:
+        """Syntax and wordings, in the order in which they are written."""
+        worded = 0
+        for stretch in _stretches(parts, self._source):
+            choice = next((part for part in stretch if isinstance(part, IcuChoice)), None)
+            if choice is None:
+                wording = _Wording(stretch, within[-1] if within else None)
+                self._characters += len(wording.text)
+                worded += wording.has_words
+                yield wording
+                continue
+            worded += 1
+            yield choice.subject.opening
+            for selector, sentence in branches(stretch, choice.subject, self._source, self._target):
+                self._branches += 1
+                self._check_size(len(within))
+                yield f" {selector} {{"
+                yield from self._expanded(sentence, (*within, choice.subject))
+                yield "}"
+            yield "}"
+        self.is_one_sentence &= worded <= 1
+
+    def _check_size(self, nesting: int) -> None:
+        if self._branches > MAX_BRANCHES or nesting >= MAX_NESTING or self._characters > MAX_CHARACTERS:
+            raise LineError(
+                f"as whole sentences, the ICU message has over {MAX_BRANCHES} branches, {MAX_NESTING} levels "
+                f"or {MAX_CHARACTERS:,} characters; divide it into shorter sentences"
+            )
+
+
+class _Wording:
+    """Text and arguments, as the model reads them: each argument is a plain `{name}`.
+
+    An ordinal is shown as a number, since only `24th` tells the model to write `24.` or `24e`.
+    """
+
+    def __init__(self, parts: Sequence[IcuPart], enclosing: Subject | None) -> None:
+        self._enclosing = enclosing
+        self._arguments: dict[str, IcuArgument] = {}
+        self._literal = "".join(part for part in parts if isinstance(part, str))
+        shown = "".join(
+            self._stand_in(part, following) if isinstance(part, IcuArgument) else str(part)
+            for part, following in itertools.pairwise([*parts, ""])
+        )
+        self.text = shown.strip()
+        self._leading = shown[: len(shown) - len(shown.lstrip())]
+        self._trailing = shown[len(self._leading) + len(self.text) :]
+        self.has_words = any(map(str.isalpha, _TAG.sub("", self._literal)))
+        patterns = [rf"(?<!\d){one}(?!\d)" if one.isdigit() else re.escape(one) for one in self._arguments]
+        self._stand_ins = re.compile(f"({'|'.join(patterns) or '(?!)'})")
+
+    def written(self, translation: str, doubles: bool) -> list[str]:
+        """ICU syntax: the leading white space, what each character becomes, and then nothing more."""
+        if self._kept(translation) != self._kept(self.text):
+            raise LineError(
+                "a branch's translation loses or repeats an argument or a tag; translate it by hand"
+            )
+        cells = [self._leading]
+        for index, piece in enumerate(self._stand_ins.split(translation + self._trailing)):
+            if index % 2:
+                cells += [self._arguments[piece].written_in(self._enclosing), *[""] * (len(piece) - 1)]
+            else:
+                cells += quoted(piece, self._enclosing, doubles=doubles)
+        return cells
+
+    def _stand_in(self, argument: IcuArgument, following: IcuPart) -> str:
+        name = re.sub(r"\W", "_", argument.name)
+        has_suffix = isinstance(following, str) and following[:1].isalpha()
+        numerals = [str(number) for number in argument.examples if has_suffix and number >= 0]
+        names = (f"{{{name}{'_' * count}}}" for count in itertools.count())
+        free = (
+            shown
+            for shown in itertools.chain(numerals, names)
+            if shown not in self._literal and self._arguments.setdefault(shown, argument) == argument
+        )
+        return next(free)
+
+    def _kept(self, text: str) -> Counter[str]:
+        """What a translation must hold. An ordinal that can only be one number may become a word."""
+        shown = self._stand_ins.findall(text)
+        required = [one for one in shown if not (one.isdigit() and len(self._arguments[one].examples) == 1)]
+        return Counter(required + _TAG.findall(text))
+
+
+def _stretches(parts: Sequence[IcuPart], language: str) -> Iterator[list[IcuPart]]:
+    """The parts, cut before and after each sentence that holds a choice, but never inside a pair of tags."""
+    if not any(isinstance(part, IcuChoice) for part in parts):
+        yield list(parts)
+        return
+    outlines = list(map(_outline, parts))
+    outline = "".join(outlines)
+    # Each character of the outline, or else the part whose outline starts there.
+    cells: list[IcuPart] = []
+    for part, own in zip(parts, outlines, strict=True):
+        cells += part if isinstance(part, str) else [part, *[""] * (len(own) - 1)]
+    cuts = [0]
+    for start, end in sentence_spans(outline, language, _tagged_spans(outline)):
+        if any(isinstance(cell, IcuChoice) for cell in cells[start:end]):
+            cuts += [start, end]
+    for start, end in itertools.pairwise([*cuts, len(outline)]):
+        stretch: list[IcuPart] = []
+        for is_text, run in itertools.groupby(
+            filter(None, cells[start:end]), lambda one: isinstance(one, str)
+        ):
+            stretch += ["".join(map(str, run))] if is_text else run
+        if stretch:
+            yield stretch
+
+
+def _outline(part: IcuPart) -> str:
+    """The part as prose, for finding sentences. A choice ends one if all its branches do."""
+    if isinstance(part, str):
+        return part
+    ends = isinstance(part, IcuChoice) and all(
+        branch and _FINAL_STOP.search(_outline(branch[-1])) for branch in part.branches.values()
+    )
+    return "Something." if ends else "Something"
+
+
+def _tagged_spans(text: str) -> Iterator[Span]:
+    """The protected spans, and the stretch from each opening tag to its closing one."""
+    opened = []
+    for protected in find_protected(text):
+        if protected.kind == "open":
+            opened.append(protected.span[0])
+        yield (opened.pop(), protected.span[1]) if protected.kind == "close" else protected.span
