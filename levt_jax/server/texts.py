@@ -1,0 +1,104 @@
+"""The texts of a request, plain or HTML, as documents; and translating several of those in one batch."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from levt_jax.documents.prose import html
+from levt_jax.documents.units import Document, Edit, Unit, edited
+from levt_jax.errors import LevtError, LineError
+from levt_jax.requests import Request, Translation
+from levt_jax.server.directions import Direction
+from levt_jax.text.spans import Span
+
+LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
+"""A line, without the white space around it."""
+
+_WHOLE = re.compile(r"\S(?:.*\S)?", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class TextAnswer:
+    """The translation of one text, with the flags and warnings of all its lines."""
+
+    text: str
+    flags: list[str]
+    warnings: list[str]
+
+
+def plain_document(text: str, *, split_lines: bool = True) -> Document:
+    """Each line is a unit, and the white space around it stays. Without `split_lines` all are one unit."""
+    units, line, position = [], 1, 0
+    for found in (LINE if split_lines else _WHOLE).finditer(text):
+        between = text[position : found.start()]
+        line += between.count("\n") or between.count("\r")
+        units.append(Unit(line, [unwrapped(found[0])], _replacing(found.span())))
+        position = found.end()
+    return Document(text, units, str.encode, messages=False)
+
+
+def html_document(text: str, name: str, direction: Direction) -> Document:
+    """A page, or a fragment of one."""
+    # The mark overrules any <meta charset>, which says nothing about a text that came in JSON.
+    return html.read(text.encode("utf-8-sig"), name, source=direction.source, target=direction.target)
+
+
+def unwrapped(text: str) -> str:
+    """Its lines, joined by spaces."""
+    return " ".join(LINE.findall(text))
+
+
+def translate_all(
+    texts: Sequence[str], read: Callable[[str, str], Document], direction: Direction
+) -> list[TextAnswer]:
+    """One answer for each text, which `read` parses under a name such as `Text 2`.
+
+    Raises `LevtError` if any fails, since DeepL's and LibreTranslate's answers have no place for one failure.
+    """
+    names = [f"Text {number}" for number in range(1, len(texts) + 1)]
+    documents = list(map(read, texts, names))
+    lines = _distinct(text for document in documents for unit in document.units for text in unit.texts)
+    results = map(complete_or_failed, direction.translate([Request(line) for line in lines]))
+    translations = dict(zip(lines, results, strict=True))
+    return [_answer(document, name, translations) for document, name in zip(documents, names, strict=True)]
+
+
+def complete_or_failed(translation: Translation) -> Translation:
+    """Makes a failure of a translation that is empty or lacks a term, for clients that get only its text."""
+    missing = [term.target for term in translation.terms if not term.applied]
+    if translation.error or not translation.source.strip():
+        return translation
+    if not translation.text.strip():
+        return dataclasses.replace(translation, error="the model gave no translation")
+    if missing:
+        return Translation(source=translation.source, error=f"the term '{missing[0]}' could not be placed")
+    return translation
+
+
+def _answer(document: Document, name: str, translations: Mapping[str, Translation]) -> TextAnswer:
+    edits: list[Edit] = []
+    results: list[Translation] = []
+    for unit in document.units:
+        own = [translations[text] for text in unit.texts]
+        try:
+            for translation in own:
+                if translation.error:
+                    raise LineError(translation.error)
+            edits += unit.fill([translation.text for translation in own], "")
+        except LineError as error:
+            raise LevtError(f"{name}, line {unit.line}, cannot be translated: {error}.") from None
+        results += own
+    return TextAnswer(
+        edited(document.text, edits),
+        flags=_distinct(flag for result in results for flag in result.flags),
+        warnings=_distinct(warning for result in results for warning in result.warnings),
+    )
+
+
+def _replacing(span: Span) -> Callable[[Sequence[str], str], list[Edit]]:
+    return lambda translations, remark: [Edit(span, translations[0])]
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))
