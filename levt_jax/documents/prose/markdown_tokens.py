@@ -1,0 +1,241 @@
+"""Markdown as blocks of tokens, from the events of pulldown-cmark."""
+
+import bisect
+import dataclasses
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import pyromark
+
+from levt_jax.documents.prose.html_tokens import HtmlReader
+from levt_jax.documents.prose.markdown_extensions import MaskedMarkdown
+from levt_jax.documents.prose.rewrites import span_of
+from levt_jax.documents.prose.tokens import Role, Token
+from levt_jax.errors import LevtError
+from levt_jax.text.spans import Span
+
+MAX_DEPTH = 100
+
+_OPTIONS = (
+    pyromark.Options.ENABLE_TABLES
+    | pyromark.Options.ENABLE_FOOTNOTES
+    | pyromark.Options.ENABLE_STRIKETHROUGH
+    | pyromark.Options.ENABLE_TASKLISTS
+    | pyromark.Options.ENABLE_MATH
+)
+EMPHASIS = {"Emphasis": "em", "Strong": "strong", "Strikethrough": "del"}
+"""Each kind, and its element in HTML, after which its tokens are named."""
+
+_PAIRS = {*EMPHASIS, "Link", "Image"}
+_LINE_BREAKS = ("SoftBreak", "HardBreak")
+_LEAVES = {
+    "Text",
+    "Code",
+    "InlineMath",
+    "DisplayMath",
+    "InlineHtml",
+    "Html",
+    "FootnoteReference",
+    *_LINE_BREAKS,
+}
+
+MARGIN = re.compile(r"\n[ \t>]*")
+"""A line end inside a paragraph, with the indentation and the marks of quotes that follow it."""
+
+_END_TAG = re.compile(r"</([^\s>]+)")
+
+
+class MarkdownEvent(NamedTuple):
+    """`half` is `Start` or `End` for what holds other events. `data` is a text, or a link's parts."""
+
+    kind: str
+    half: str
+    data: Any
+    span: Span
+
+
+class MarkdownBlock(NamedTuple):
+    """The tokens of a paragraph, heading, table cell, list item or block of HTML, with its start event."""
+
+    start: MarkdownEvent
+    tokens: list[Token]
+
+
+class MarkdownReader:
+    """Reads one text.
+
+    Attributes:
+        html: The reader of the HTML in it.
+        links: The start event of each link and image that is translated, by the offset at which it ends.
+    """
+
+    def __init__(self, text: str, source: str, refusal: Callable[[int, str], LevtError]) -> None:
+        self.masked = MaskedMarkdown(text)
+        self.html = HtmlReader(self.masked, source, refusal)
+        self.links: dict[int, MarkdownEvent] = {}
+        self._refusal = refusal
+        self._view = self.masked.view
+        self._continuations = [found.start() for found in re.finditer(rb"[\x80-\xbf]", self._view.encode())]
+
+    def definitions(self) -> Iterator[tuple[str, str, str, Span]]:
+        """The label, destination, title and place of each definition of a link."""
+        for label, link in pyromark.reference_definitions(self._view, options=_OPTIONS).items():
+            yield label, link["dest"], link["title"] or "", self._span(link["span"])
+
+    def blocks(self, labels: Container[str] = ()) -> Iterator[MarkdownBlock]:
+        """`labels` are those of links that are defined outside this text."""
+        opened: list[MarkdownEvent] = []
+        content: list[MarkdownEvent] = []
+        for event in self._events(labels):
+            if event.kind in _LEAVES or event.kind in _PAIRS:
+                content.append(event)
+                continue
+            if content and opened[-1].kind == "HtmlBlock":
+                yield MarkdownBlock(opened[-1], self._html_block(content))
+            elif content and opened[-1].kind != "CodeBlock":
+                yield MarkdownBlock(opened[-1], self._inline(content))
+            content = []
+            if event.half == "Start":
+                opened.append(event)
+            elif event.half == "End":
+                opened.pop()
+
+    def _events(self, labels: Container[str]) -> Iterator[MarkdownEvent]:
+        def resolve(link: Any) -> tuple[str, str] | None:
+            """Generators resolve `[text][label]` from other files, so its label is no text."""
+            is_link = link["link_type"] == "Reference" or normal_label(link["reference"]) in labels
+            return ("", "") if is_link else None
+
+        depth = 0
+        for event, place in pyromark.events_with_range(
+            self._view, options=_OPTIONS, broken_link_callback=resolve
+        ):
+            half, (kind, data) = "", _unpacked(event)
+            if kind in ("Start", "End"):
+                half, (kind, data) = kind, _unpacked(data)
+                depth += 1 if half == "Start" else -1
+            if depth > MAX_DEPTH:
+                cause = f"lists, quotes or emphasis are nested more than {MAX_DEPTH} deep"
+                raise self._refusal(self._span(place)[0], cause)
+            yield MarkdownEvent(kind, half, data, self._span(place))
+
+    def _span(self, place: Any) -> Span:
+        """From bytes of UTF-8 to characters."""
+        start, end = place["start"], place["end"]
+        return (
+            start - bisect.bisect_left(self._continuations, start),
+            end - bisect.bisect_left(self._continuations, end),
+        )
+
+    def _html_block(self, lines: Sequence[MarkdownEvent]) -> list[Token]:
+        """Its first tag, which makes it HTML, is left out. The marks of quotes are read as spaces."""
+        start = position = lines[0].span[0]
+        pieces = []
+        for line in lines:
+            pieces += [" " * (line.span[0] - position), self._view[slice(*line.span)]]
+            position = line.span[1]
+        tokens = list(self.html.tokens("".join(pieces), start))
+        first = next((index for index, token in enumerate(tokens) if token.role is not Role.TEXT), 0)
+        return tokens[first + 1 :]
+
+    def _inline(self, events: Sequence[MarkdownEvent]) -> list[Token]:
+        elements = self.html.elements
+        elements.end("p")
+        depth = len(elements)
+        tags = "".join(event.data for event in events if event.kind == "InlineHtml")
+        closed = set(_END_TAG.findall(tags.lower()))
+        tokens: list[Token] = []
+        starts: list[MarkdownEvent] = []
+        is_title = False
+        for event in events:
+            if event.half == "Start":
+                starts.append(event)
+                tokens.append(self._opening(event))
+            elif event.half == "End":
+                self._close(starts.pop(), tokens)
+            elif event.kind == "InlineHtml":
+                tokens += self._tag(event, closed)
+            elif event.kind in _LINE_BREAKS:
+                role = Role.BREAK if is_title else Role.TEXT if event.kind == "SoftBreak" else Role.NEWLINE
+                tokens.append(Token(role, event.span, " " if event.kind == "SoftBreak" else "", event.kind))
+                is_title = False
+            else:
+                own = list(self._words(event))
+                is_title = is_title or any(span_of([token])[0] in self.masked.markers for token in own)
+                tokens += own
+        elements.keep_open(depth)
+        return self._without_gaps(tokens)
+
+    def _without_gaps(self, tokens: list[Token]) -> list[Token]:
+        """Gives an escape's backslash to its character, and a line's margin to the line break before it."""
+        starts = []
+        for token, previous in zip(tokens, [None, *tokens], strict=False):
+            start, floor = span_of([token])[0], span_of([previous])[1] if previous else 0
+            if previous and previous.name not in _LINE_BREAKS:
+                start = floor
+            elif start > floor and self._view[start - 1] == "\\":
+                start -= 1
+            starts.append(start)
+        ends = [*starts[1:], span_of(tokens)[1]]
+        return [
+            token if token.span == span else dataclasses.replace(token, span=span)
+            for token, span in zip(tokens, zip(starts, ends, strict=True), strict=True)
+        ]
+
+    def _words(self, event: MarkdownEvent) -> Iterator[Token]:
+        start, end = event.span
+        is_prices = event.kind == "InlineMath" and self._view[end : end + 1].isdigit()  # $5-$10
+        if event.kind != "Text" and not is_prices:
+            yield Token(Role.VALUE, event.span, event.data, event.kind)
+            return
+        is_literal = is_prices or event.data == self._view[start:end]
+        for span, role in self.masked.divided(event.span):
+            if role is Role.TEXT:
+                text = self._view[slice(*span)] if is_literal else event.data
+                yield Token(Role.VALUE if self.html.elements.keep_text else role, span, text)
+            else:
+                yield Token(role, span, name="template")
+
+    def _tag(self, event: MarkdownEvent, closed: Container[str]) -> Iterator[Token]:
+        """An element that is never closed, such as `<file>`, is a word."""
+        written = self._view[slice(*event.span)]
+        depth = len(self.html.elements)
+        written = MARGIN.sub(lambda found: " " * len(found[0]), written[:-1]) + ">"
+        for token in self.html.tokens(written, event.span[0]):
+            if token.name not in closed:
+                self.html.elements.keep_open(depth)
+            is_word = token.role is Role.OPEN and token.name not in closed
+            yield dataclasses.replace(token, role=Role.VALUE) if is_word else token
+
+    def _opening(self, event: MarkdownEvent) -> Token:
+        start = event.span[0]
+        is_double = event.kind in ("Strong", "Image") or self._view.startswith("~~", start)
+        return Token(Role.OPEN, (start, start + 1 + is_double), name=EMPHASIS.get(event.kind, event.kind))
+
+    def _close(self, event: MarkdownEvent, tokens: list[Token]) -> None:
+        start, end = event.span
+        link_type = event.data["link_type"] if event.data else ""
+        if link_type in ("Autolink", "Email"):
+            while span_of(tokens[-1:])[0] > start:
+                tokens.pop()
+            tokens[-1] = Token(Role.VALUE, event.span, name=link_type)
+            return
+        if link_type.startswith("Collapsed") and self._view.startswith("[]", end):
+            end += 2
+        content_end = span_of(tokens[-1:])[1]
+        if link_type:  # A line's margin may stand before the bracket.
+            content_end = self._view.index("]", content_end)
+        tokens.append(Token(Role.CLOSE, (content_end, end), name=EMPHASIS.get(event.kind, event.kind)))
+        if link_type and not self.html.elements.keep_text:
+            self.links[end] = event
+
+
+def normal_label(label: str) -> str:
+    """The form in which the labels of links are compared."""
+    return " ".join(label.casefold().split())
+
+
+def _unpacked(event: Any) -> tuple[str, Any]:
+    """The name and the data of one of Rust's enums."""
+    return (event, None) if isinstance(event, str) else next(iter(event.items()))
