@@ -3,7 +3,7 @@
 #   python -m recipes.en_de english DATA work
 #   levt distill work/english/0 work/teacher/0 --model hf:google-t5/t5-small --beam 1 --precision int8
 #   python -m recipes.en_de examples DATA work
-#   python -m recipes.en_de genders DATA work
+#   python -m recipes.en_de nouns DATA work
 #   python -m recipes.en_de start DATA work
 #   levt train configs/en_de.yaml --workdir work/stage1 train.start_from=work/start data.train=work/train-1.jsonl data.valid=work/valid.jsonl
 #   python -m recipes.en_de pack DATA work
@@ -17,17 +17,16 @@ data:
   stand_in_share: 0
   inline_term_share: 0
 train:
-  minutes: 74
+  minutes: 92
   batch_tokens: 2048
   shapes: 16
   optimizer: adam
-  lr: 0.002
-  warmup_steps: 30
+  lr: 0.003
+  warmup_steps: 50
   decay_share: 0.8
   weight_decay: 0
   dropout: 0
   label_smoothing: 0
-  precision: int8
   log_every: 20
   checkpoint_every: 200
-  validate_every: 400
+  validate_every: 600

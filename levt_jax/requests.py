@@ -44,12 +44,16 @@ class Request:
         terms: What its translation must contain.
         forbid: The words and phrases that its translation must not contain.
         error: Why the line could not be read. It then fails with that, and `text` holds what is legible.
+        draft: A translation for the model to start from, such as that of a similar line.
+        revise: The draft is this line's own, and changes only where its terms demand it.
     """
 
     text: str
     terms: tuple[Constraint, ...] = ()
     forbid: tuple[str, ...] = ()
     error: str | None = None
+    draft: str | None = None
+    revise: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

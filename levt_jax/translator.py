@@ -10,7 +10,7 @@ import jax
 import numpy as np
 
 from levt_jax.config import Formality, Mode, Order, Precision, Start
-from levt_jax.engines.batches import Batch
+from levt_jax.engines.batches import FEW_WIDTHS, Batch
 from levt_jax.engines.protocol import engine_for
 from levt_jax.engines.scheduler import Outputs, Scheduler
 from levt_jax.errors import LevtError, LineError
@@ -80,6 +80,7 @@ class Translator:
         *,
         terms: TermsByLine | None = None,
         forbid: Sequence[Sequence[str]] | None = None,
+        drafts: Sequence[str | None] | None = None,
         glossary: Glossary | None = None,
         mode: Mode = "hard",
         start: Start | None = None,
@@ -102,6 +103,7 @@ class Translator:
         Args:
             terms: For each line, the terms that its translation must contain.
             forbid: For each line, the words and phrases that its translation must not contain.
+            drafts: For each line, a translation that is to change only where its terms demand it, or None.
             glossary: Terms that apply wherever their source occurs.
             protect: Whether placeholders, tags and the like are kept exact; or regular expressions for
                 further spans to keep.
@@ -127,6 +129,9 @@ class Translator:
         options, lines = dataclasses.replace(Options.of(chosen, protect), glossary=glossary), _lines(lines)
         demands = zip(lines, _by_line("terms", terms, lines), _by_line("forbid", forbid, lines), strict=True)
         requests = [_request(*demand) for demand in demands]
+        if drafts is not None:
+            revisions = zip(requests, _drafts(drafts, lines), strict=True)
+            requests = [dataclasses.replace(one, draft=draft, revise=True) for one, draft in revisions]
         return self.submit(requests, options).result()
 
     def submit(self, requests: Sequence[Request], options: Options) -> Pending[Translation]:
@@ -146,6 +151,15 @@ class Translator:
             self._scheduler.submit(segments, options, Retries(segmenter)),
             lambda outputs: [finished(plan, outputs, self._tokenizer, options) for plan in plans],
         )
+
+    def warm_up(self, options: Options) -> None:
+        """From now on, no request with these search options waits for a compilation. It is for the server.
+
+        Batches keep to fewer shapes, which all are made ready here.
+        """
+        self._check(options)
+        self._engine.sizes = self._engine.sizes._replace(widths=FEW_WIDTHS)
+        self._engine.warm_up(options, FEW_WIDTHS[-1])
 
     @property
     def settings(self) -> Settings:
@@ -204,6 +218,13 @@ def _lines(lines: Iterable[str]) -> list[str]:
     if isinstance(lines, str) or not all(isinstance(line, str) for line in lines):
         raise LevtError('Give a list of strings, such as ["The dog sleeps."].')
     return lines
+
+
+def _drafts(drafts: Sequence[str | None], lines: list[str]) -> Sequence[str | None]:
+    fits = isinstance(drafts, list | tuple) and all(isinstance(draft, str | None) for draft in drafts)
+    if not fits or len(drafts) != len(lines):
+        raise LevtError(f"`drafts` takes a list with a string or None for each of the {len(lines)} lines.")
+    return drafts
 
 
 def _request(line: str, terms: Sequence[str | Constraint], forbid: Sequence[str]) -> Request:

@@ -1,18 +1,13 @@
 """A training example, and its tokens, with stand-ins and terms written as they are in translating."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 from levt_jax.config import Formality
-from levt_jax.errors import LineError
-from levt_jax.text.protected import find_protected
 from levt_jax.text.source_format import InlineTerm, SourceFormat, stand_ins_for
-from levt_jax.text.span_groups import SpanGroup, grouped
+from levt_jax.text.span_groups import counterparts, groups_in
 from levt_jax.text.spans import Coverage, Span
 
 Encoded = tuple[list[int], list[int]]
-
-_TARGET_QUOTES = {"„“", "‚‘", "»«", "«»", "›‹"}
 
 
 class TrainingExample(NamedTuple):
@@ -35,9 +30,9 @@ def encoded(example: TrainingExample, format: SourceFormat) -> Encoded:
 
     Placeholders and tags become stand-ins if both sides have the same ones. Otherwise they stay text.
     """
-    groups = _groups(example.source)
+    groups = groups_in(example.source)
     pieces = stand_ins_for((group.kind for group in groups), format.tokenizer)
-    in_target = _counterparts(example.target, groups, pieces)
+    in_target = counterparts(example.target, groups, pieces)
     if len(in_target) < len(groups):
         groups, pieces, in_target = [], [], []
 
@@ -53,27 +48,6 @@ def encoded(example: TrainingExample, format: SourceFormat) -> Encoded:
         sorted(replacements, key=lambda one: one[0]),
         unplaced=[term for span, term in terms if not span],
         formality=example.formality,
-        draft=format.pieces(draft, _counterparts(draft, groups, pieces), target=True),
+        draft=format.pieces(draft, counterparts(draft, groups, pieces), target=True),
     )
     return source, format.pieces(example.target, in_target, target=True)
-
-
-def _groups(text: str) -> list[SpanGroup]:
-    try:
-        return grouped(text, find_protected(text))
-    except LineError:
-        return []
-
-
-def _counterparts(text: str, groups: list[SpanGroup], pieces: list[int]) -> list[tuple[Span, int]]:
-    """Where a translation has the source's groups, each with its stand-in. Equal ones keep their order."""
-    waiting = defaultdict(list)
-    for group, piece in reversed(list(zip(groups, pieces, strict=True))):
-        waiting[group.members].append((group, piece))
-    found = []
-    for own in _groups(text) if groups else ():
-        if waiting[own.members]:
-            (start, end), (group, piece) = own.span, waiting[own.members].pop()
-            quoted = group.enclosed and text[start - 1 : start] + text[end : end + 1] in _TARGET_QUOTES
-            found.append(((start - quoted, end + quoted), piece))
-    return found

@@ -12,6 +12,8 @@ from levt_jax.config import Formality
 from levt_jax.data.examples import TrainingExample
 from levt_jax.data.parallel_files import text_lines
 from levt_jax.errors import LevtError, LineError
+from levt_jax.glossary.inline_forms import in_context
+from levt_jax.text.languages import matches
 from levt_jax.text.source_format import Gender, InlineTerm
 from levt_jax.text.spans import Span
 from levt_jax.text.words import whole_word_spans
@@ -59,9 +61,10 @@ class JsonlFiles:
                 f"it needs the keys '{self.source}' and '{self.target}', or 'source' and 'target'"
             )
         formality = _choice(record, "formality", Formality)
-        return TrainingExample(
-            source, target, _terms(record, source), formality, _text(record, "draft") or None
-        )
+        terms = _terms(record, source)
+        if matches(self.source, "en") and matches(self.target, "de"):
+            terms = tuple((span, in_context(term, source, span) if span else term) for span, term in terms)
+        return TrainingExample(source, target, terms, formality, _text(record, "draft") or None)
 
 
 def _record(line: str) -> dict[str, Any]:

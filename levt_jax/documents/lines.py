@@ -170,18 +170,20 @@ def _unquoted(cells: list[str]) -> list[str]:
 def _parse_jsonl(line: str) -> Request:
     if not line.strip():
         return Request("")
-    record = _fields(_load_json(line), "the line", required="text", optional=("terms", "forbid"))
+    record = _fields(_load_json(line), "the line", required="text", optional=("terms", "forbid", "draft"))
     if not isinstance(record["text"], str):
         raise LineError("'text' must be a string")
+    if not isinstance(draft := record.get("draft"), str | None):
+        raise LineError("'draft' must be a string")
     forbid = _forbidden(record.get("forbid"))
     terms = record.get("terms")
     if not isinstance(terms, list | None):
         raise LineError("""'terms' must be a list such as [{"source": "dog", "target": "Hund"}]""")
     fields = [_fields(term, "a term", required="target", optional=("source",)) for term in terms or ()]
     constraints = tuple(Constraint(**term) for term in fields)
-    if _SURROGATE.search(json.dumps([record["text"], fields, forbid], ensure_ascii=False)):
+    if _SURROGATE.search(json.dumps([record["text"], fields, forbid, draft], ensure_ascii=False)):
         raise LineError("a \\u escape gives half of a surrogate pair; complete or remove it")
-    return Request(record["text"], constraints, forbid)
+    return Request(record["text"], constraints, forbid, draft=draft, revise=draft is not None)
 
 
 def _forbidden(value: Any) -> tuple[str, ...]:

@@ -13,6 +13,8 @@ from levt_jax.text.tokenizer import FREE
 from levt_jax.translation.segments import FREE_PIECES, MAX_BANS, Segment
 
 WIDTHS = (12, 24, 48, 96, 256, 1024)
+FEW_WIDTHS = (32, 64, 128, 1024)
+"""For a process that compiles all its programs before it begins."""
 
 _CHEAP_WORK = 1 << 26
 """Padded positions times the square of a model's width. So many take a core less than a second."""

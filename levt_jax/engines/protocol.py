@@ -1,5 +1,7 @@
 """What the scheduler and `Translator` ask of an engine, and the one place that picks one."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 from levt_jax.engines.batches import Batch, Sizes
@@ -23,9 +25,10 @@ class Engine(Protocol):
 
     def warm_up(self, options: Options, longest: int) -> None:
         """Makes ready the programs for these options, for every batch of sources of up to so many pieces."""
-        for batch in self.sizes.empty_batches(longest, options.batch_size):
-            self.decode(batch, options)
-            self.decode(batch._replace(constrained=True), options)
+        shapes = self.sizes.empty_batches(longest, options.batch_size)
+        batches = [batch._replace(constrained=forcing) for batch in shapes for forcing in (False, True)]
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as compilers:
+            list(compilers.map(lambda batch: self.decode(batch, options), batches))
 
 
 def engine_for(bundle: Bundle) -> Engine:

@@ -37,7 +37,7 @@ _PREPOSITIONS = _BEFORE_NOUNS | _words(
     "to in on at into onto near over under about without through against behind beside within up down out off"
 )
 _ADVERBS = _words("not never also just only simply always still already now often even then again first")
-_FUNCTION_WORDS = _OBJECTS | _FINITE | _CONJUNCTIONS | _PREPOSITIONS | _ADVERBS | _SUBJECTS | {"you", "it"}
+FUNCTION_WORDS = _OBJECTS | _FINITE | _CONJUNCTIONS | _PREPOSITIONS | _ADVERBS | _SUBJECTS | {"you", "it"}
 _COMMON_ADJECTIVES = _words(
     "new old current same single small large big good bad whole entire main default different specific"
 )
@@ -168,7 +168,7 @@ class Surroundings:
         has_subject = (
             len(subject) in (2, 3)
             and subject[-1] in _SINGULAR | {"the"}
-            and _FUNCTION_WORDS.isdisjoint(subject[:-1])
+            and FUNCTION_WORDS.isdisjoint(subject[:-1])
         )
         return (has_subject or self._opens or previous in ("this", "which", "that")) and self._has_object()
 

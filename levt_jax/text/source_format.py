@@ -3,8 +3,8 @@
 A source token's id is `piece + factor * source_size`. The factor says what the piece is there for. Typed text
 always has factor 0, and stand-ins cannot be typed, so no text can pass for a term, a hint or a draft.
 
-    text      Close the valves in %s.      valve -> Ventil (neuter), formal
-    pieces    Sie  Close  the  valves  das  Ventil  in  <value>  .
+    text      Close the valve in %s.       valve -> Ventil (neuter), formal
+    pieces    Sie  Close  the  valve   das  Ventil  in  <value>  .
     factors   4    0      0    1       4    3       0   0        0
 """
 
@@ -27,7 +27,11 @@ FILLER = "\0"
 MAX_ALTERNATIVES = 3
 """Of a term's targets, the model reads the first so many."""
 
-_HINTS = {"formal": "Sie", "informal": "du", "m": "der", "f": "die", "n": "das", "or": "oder"}
+_HINTS = {
+    **{"formal": "Sie", "informal": "du"},
+    **{"m": "der", "f": "die", "n": "das", "plural": "viele"},
+    **{"or": "oder", "likely": "als"},
+}
 """Any distinct pieces would do. A model that knows German knows what these mean before it is trained."""
 
 
@@ -51,13 +55,15 @@ class InlineTerm:
     Attributes:
         targets: Its alternatives.
         exact: The translation is to hold it as it is written. Otherwise it is a dictionary form.
-        gender: Of the first target, if that is a noun.
+        gender: Of the first target, if that is a noun. A plural has none.
+        likely: Another form of the first target, which the sentence may need.
         wording: What the model reads instead of the source words, so that it cannot use its own for them.
     """
 
     targets: tuple[str, ...]
     exact: bool = True
-    gender: Gender | None = None
+    gender: Gender | Literal["plural"] | None = None
+    likely: str | None = None
     wording: str | None = None
 
 
@@ -129,6 +135,8 @@ class SourceFormat:
             return tokens + self._words(first, Factor.EXACT_TARGET)
         factor = Factor.EXACT_TARGET if term.exact else Factor.DICTIONARY_TARGET
         tokens += self._hint(term.gender) + self._words(first, factor)
+        if term.likely:
+            tokens += self._hint("likely") + self._words(term.likely, factor)
         for other in others:
             tokens += self._hint("or") + self._words(other, factor)
         return tokens

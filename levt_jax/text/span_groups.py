@@ -1,12 +1,15 @@
 """Protected spans as a model meets them: those with no word between them are one, such as `</li><li>`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from levt_jax.text.protected import Protected
+from levt_jax.errors import LineError
+from levt_jax.text.protected import Protected, find_protected
 from levt_jax.text.spans import Span
 
 _ENCLOSING = {"()", "[]", '""', "''", "“”", "‘’"}
+_TARGET_QUOTES = {"„“", "‚‘", "»«", "«»", "›‹"}
 
 
 class SpanGroup(NamedTuple):
@@ -47,6 +50,29 @@ def grouped(line: str, found: Sequence[Protected]) -> list[SpanGroup]:
             SpanGroup((start, end), kind, members, edges, enclosed, all(one.movable for one in run))
         )
     return groups
+
+
+def groups_in(text: str) -> list[SpanGroup]:
+    """Of the built-in kinds of span. None if those are beyond their limits."""
+    try:
+        return grouped(text, find_protected(text))
+    except LineError:
+        return []
+
+
+def counterparts(translation: str, groups: Sequence[SpanGroup], pieces: list[int]) -> list[tuple[Span, int]]:
+    """Where a translation has the source's groups, each with its stand-in. Equal ones keep their order."""
+    waiting = defaultdict(list)
+    for group, piece in reversed(list(zip(groups, pieces, strict=True))):
+        waiting[group.members].append((group, piece))
+    found = []
+    for own in groups_in(translation) if groups else ():
+        if waiting[own.members]:
+            (start, end), (group, piece) = own.span, waiting[own.members].pop()
+            around = translation[start - 1 : start] + translation[end : end + 1]
+            quoted = group.enclosed and around in _TARGET_QUOTES
+            found.append(((start - quoted, end + quoted), piece))
+    return found
 
 
 def _belong_together(line: str, left: Protected, right: Protected) -> bool:

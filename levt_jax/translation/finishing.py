@@ -23,6 +23,7 @@ from levt_jax.translation.rendering import (
     respelt,
     with_terms_found,
 )
+from levt_jax.translation.revising import revised
 from levt_jax.translation.segments import MAX_FORM_PIECES, Form, Output, Segment
 from levt_jax.translation.span_guard import SpanGuard
 from levt_jax.translation.surface import in_local_spelling
@@ -35,13 +36,15 @@ def finished(
 ) -> Translation:
     """The line's result. `outputs` may hold those of other lines too."""
     best = _written(plan, [outputs[segment] for segment in plan.segments], tokenizer, options)
+    if plan.revise:
+        best = revised(plan, best)
     if plan.given and plan.moved:
         terms = (
             replace(term, source_span=plan.moved.get(span, span)) if (span := term.source_span) else term
             for term in best.terms
         )
         best = replace(best, source=plan.given, terms=tuple(terms))
-    if options.n_best is None or best.error:
+    if options.n_best is None or best.error or plan.revise:
         return best
     scores = {best.text: best.score}
     for chosen in _combinations([outputs[segment] for segment in plan.segments], options.n_best):

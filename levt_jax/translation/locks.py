@@ -39,7 +39,7 @@ class Lock:
         carries: A term that has taken protected spans over, and so keeps its place among the others.
         members: The protected spans that it is made of.
         edges: The kinds of the first and the last of those, which decide the spacing beside it.
-        movable: A protected span that may change places with the others.
+        enclosed, movable: As in `SpanGroup`.
     """
 
     text: str
@@ -52,6 +52,7 @@ class Lock:
     carries: bool = False
     members: tuple[str, ...] = ()
     edges: tuple[str, str] = ("term", "term")
+    enclosed: bool = False
     movable: bool = False
 
     @property
@@ -120,6 +121,7 @@ def find_locks(
             one.span,
             members=one.members,
             edges=one.edges,
+            enclosed=one.enclosed,
             movable=one.movable,
         )
         for one in grouped(line, found)

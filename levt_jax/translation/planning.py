@@ -48,6 +48,7 @@ class Plan:
         numbers: How numbers in its translation are respelt in the end.
         given, moved: The line before tags were moved out of its terms, and where each such term was in that.
         language: The one that it is evidently in, if that is not the model's. It is then left as it is.
+        draft, revise: As in `Request`.
         error: Why the line cannot be translated.
     """
 
@@ -62,6 +63,8 @@ class Plan:
     given: str | None = None
     moved: Mapping[Span, Span] = dataclasses.field(default_factory=dict)
     language: str | None = None
+    draft: str | None = None
+    revise: bool = False
     error: str | None = None
 
     @functools.cached_property
@@ -97,6 +100,7 @@ class Planner:
             return Plan(line)
         if not options.reference_rules and (language := foreign_language(line, self._source)):
             return Plan(line, language=language)
+        draft = request.draft if (request.draft or "").strip() else None
         moved: dict[Span, Span] = {}
         given, reading, found, further = line, line, [], []
         if options.patterns is not None:
@@ -138,6 +142,8 @@ class Planner:
             warnings=tuple(demands.passed_over),
             given=given,
             moved=moved,
+            draft=draft,
+            revise=request.revise and draft is not None,
             numbers={} if options.patterns is None else local_numbers(line, *pair),
         )
 
@@ -179,9 +185,10 @@ def _inflected(term: Lock, line: str, deprecated: Sequence[str]) -> Lock:
 def _check_text(request: Request) -> None:
     if request.error:
         raise LineError(request.error)
-    if len(request.text) > MAX_LINE_CHARACTERS:
-        raise LineError(f"it has {len(request.text)} characters, and the limit is {MAX_LINE_CHARACTERS}")
+    texts = (request.text, request.draft or "")
+    if (longest := max(map(len, texts))) > MAX_LINE_CHARACTERS:
+        raise LineError(f"it has {longest} characters, and the limit is {MAX_LINE_CHARACTERS}")
     try:
-        "".join([request.text, *(form for term in request.terms for form in term.forms)]).encode()
+        "".join([*texts, *(form for term in request.terms for form in term.forms)]).encode()
     except UnicodeEncodeError:
         raise LineError("it holds a lone surrogate, which is not text") from None

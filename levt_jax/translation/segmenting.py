@@ -8,9 +8,9 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from levt_jax.errors import LineError
+from levt_jax.glossary.inline_forms import in_context
 from levt_jax.storage.manifest import Manifest
-from levt_jax.text.german import noun_forms
-from levt_jax.text.german_gender import gender_of
+from levt_jax.text.german_nouns import gender_of
 from levt_jax.text.source_format import InlineTerm, SourceFormat, stand_ins_for
 from levt_jax.text.spans import Span, merged
 from levt_jax.text.tokenizer import Tokenizer
@@ -19,6 +19,7 @@ from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan
+from levt_jax.translation.revising import needs_revising
 from levt_jax.translation.segments import (
     FREE_PIECES,
     MAX_FORM_PIECES,
@@ -29,11 +30,14 @@ from levt_jax.translation.segments import (
     Segment,
     source_tokens,
 )
-from levt_jax.translation.splitting import has_letters, split_line, without_outer_markup
+from levt_jax.translation.splitting import has_letters, shares_of, split_line, without_outer_markup
 from levt_jax.translation.surface import in_sentence_case, is_shouted
 
 _MAX_TRIALS = 256
 """For one line. Beyond it, terms without a source stay in the first segment."""
+
+_LONGEST_DRAFT = 500
+"""In characters, for one segment. The model has read none as long, so the rest would only cost time."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,6 +55,8 @@ class Segmenter:
         A term goes to the segment that holds its source, else to its place in `places`, else to the first.
         """
         if plan.error or plan.language or not plan.source.strip():
+            return plan
+        if plan.revise and not needs_revising(plan):
             return plan
         try:
             segments = self._segments(plan, places or {}, split and not self.options.reference_rules)
@@ -113,7 +119,11 @@ class Segmenter:
             start, _ = term.span or places.get(term, (-1, -1))
             shares[max(0, bisect.bisect(spans, start, key=lambda span: span[0]) - 1)].append(term)
 
-        for span, own in zip(spans, shares, strict=True):
+        drafts = [""] * len(spans)
+        if plan.draft and self.capabilities.inline_terms == "annotate":
+            drafts = shares_of(plan.draft, self.model.target, spans)
+
+        for span, own, draft in zip(spans, shares, drafts, strict=True):
             span = without_outer_markup(plan, span) if split else span
             if split and not own and not has_letters(plan, span):
                 continue
@@ -127,6 +137,7 @@ class Segmenter:
                 forms=[],
                 ordered=self.options.order != "auto",
                 reading=in_sentence_case(reading) if shouted else reading,
+                draft=draft[:_LONGEST_DRAFT],
                 terms=own,
                 shouted=shouted,
                 forbidden=plan.forbidden,
@@ -152,7 +163,7 @@ class Segmenter:
         shown = (term for term in segment.terms if format.style or term in segment.replaced)
         inline = {term: _inline(term, segment) for term in shown}
         source = source_tokens(
-            segment.reading, segment.span, protected, format, inline, self.options.formality
+            segment.reading, segment.span, protected, format, inline, self.options.formality, segment.draft
         )
         if len(source) > MAX_SOURCE_PIECES:
             raise LineError(f"a sentence has {len(source)} pieces, and the limit is {MAX_SOURCE_PIECES}")
@@ -208,12 +219,14 @@ class Segmenter:
 
 def _inline(term: Lock, segment: Segment) -> InlineTerm:
     """A noun that replaces an English plural is written as a plural, since nothing else would show that."""
-    wording = term.text if term in segment.replaced and term.span else None
-    if wording and term.span and term.lemmas and term.text.isalpha() and term.text[0].isupper():
-        is_plural = segment.line[slice(*term.span)].endswith("s") and not (term.source or "").endswith("s")
-        wording = next(iter(noun_forms(term.text).plurals), wording) if is_plural else wording
-    gender = (term.gender or gender_of(term.text)) if term.lemmas else None
-    return InlineTerm(term.lemmas or term.forms, not term.lemmas, gender, wording)
+    inline = InlineTerm(term.forms)
+    if term.lemmas:
+        inline = InlineTerm(term.lemmas, exact=False, gender=term.gender or gender_of(term.text))
+    if term.span:
+        inline = in_context(inline, segment.line, term.span, term.source)
+    if term.span and term in segment.replaced:
+        inline = dataclasses.replace(inline, wording=inline.targets[0])
+    return inline
 
 
 def _starting_order(terms: Sequence[Lock], protected: Sequence[Lock], by_source: bool) -> list[Lock]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from levt_jax.config import Formality
 from levt_jax.text.source_format import InlineTerm, SourceFormat, stand_ins_for
+from levt_jax.text.span_groups import SpanGroup, counterparts
 from levt_jax.text.spans import Coverage, Span, shifted
 from levt_jax.translation.locks import Lock
 
@@ -46,6 +47,7 @@ class Segment:
         forms_left_out: Its terms have more alternatives than fit `MAX_FORM_PIECES`.
         ordered: All its locks must keep their order, not only those with protected spans.
         reading: `line[span]` as the model reads it.
+        draft: A translation for the model to start from.
         terms: All that its translation should hold. Those that are not among `locks` are only asked for.
         replaced: The terms whose targets the model reads instead of their source words.
         shouted: It is in capitals. The model reads it in sentence case.
@@ -66,6 +68,7 @@ class Segment:
     forms: list[list[Form]]
     ordered: bool = False
     reading: str = ""
+    draft: str = ""
     terms: Sequence[Lock] = ()
     replaced: frozenset[Lock] = frozenset()
     shouted: bool = False
@@ -142,15 +145,20 @@ def source_tokens(
     format: SourceFormat,
     inline: Mapping[Lock, InlineTerm] | None = None,
     formality: Formality | None = None,
+    draft: str = "",
 ) -> list[int]:
     """What the encoder reads for the `text` that has this `span` in its line: prompt, pieces and end symbol.
 
     Each protected span among the `locks` becomes one stand-in, and the `inline` terms are written in.
     """
-    protected = [(lock.span, lock.kind) for lock in locks if lock.span and lock.kind != "term"]
-    stand_ins = stand_ins_for((kind for _, kind in protected), format.tokenizer)
+    groups = [
+        SpanGroup(lock.span, lock.kind, lock.members, lock.edges, lock.enclosed, lock.movable)
+        for lock in locks
+        if lock.span and lock.kind != "term"
+    ]
+    stand_ins = stand_ins_for((group.kind for group in groups), format.tokenizer)
     marked: list[tuple[Span, int | InlineTerm]] = [
-        (shifted(place, span), piece) for (place, _), piece in zip(protected, stand_ins, strict=True)
+        (shifted(group.span, span), piece) for group, piece in zip(groups, stand_ins, strict=True)
     ]
     taken, unplaced = Coverage(span[1] - span[0], (place for place, _ in marked)), []
     for lock, term in (inline or {}).items():
@@ -161,5 +169,6 @@ def source_tokens(
         else:
             unplaced.append(term)
     marked.sort(key=lambda one: one[0])
-    tokens = format.tokens(text, marked, unplaced=unplaced, formality=formality)
+    drafted = format.pieces(draft, counterparts(draft, groups, stand_ins), target=True) if draft else ()
+    tokens = format.tokens(text, marked, unplaced=unplaced, formality=formality, draft=drafted)
     return [*format.tokenizer.source_prefix, *tokens, format.tokenizer.symbols.end]

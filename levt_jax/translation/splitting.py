@@ -1,6 +1,8 @@
 """Where a line is cut, so that no part is longer than the model translates well."""
 
-from collections.abc import Callable, Iterator
+import bisect
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 
 import regex
 
@@ -53,6 +55,24 @@ def split_line(line: str, whole: list[Span], pieces: Callable[[Span], int], mode
     rows = [part for row in rows for part in between(cuts[starting_in(cuts, row)], row)]
     rows = [row for row in rows if line[slice(*row)].strip()] or [(0, len(line))]
     return [part for row in rows for part in sentences(_stripped(line, row))]
+
+
+def shares_of(draft: str, language: str, parts: Sequence[Span]) -> list[str]:
+    """A translation of a line, divided among the line's parts.
+
+    If it has as many sentences, each part gets one. Otherwise a sentence goes where its middle falls.
+    """
+    rows = (row[0] for row in _ROW.finditer(draft))
+    sentences = [row[slice(*span)] for row in rows for span in sentence_spans(row, language)]
+    if len(sentences) == len(parts):
+        return sentences
+    shares: list[list[str]] = [[] for _ in parts]
+    ends = list(itertools.accumulate(end - start for start, end in parts))
+    scale, before = ends[-1] / max(1, sum(map(len, sentences))), 0
+    for sentence in sentences:
+        shares[bisect.bisect_left(ends, scale * (before + len(sentence) / 2))].append(sentence)
+        before += len(sentence)
+    return [" ".join(share) for share in shares]
 
 
 def without_outer_markup(plan: Plan, span: Span) -> Span:

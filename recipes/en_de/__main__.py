@@ -1,16 +1,16 @@
 """The steps that make `en-de`, beside `levt distill` and `levt train`. See configs/en_de.yaml."""
 
 import argparse
-import json
 from pathlib import Path
 
-from recipes.en_de import corpus, english
-from recipes.en_de.genders import genders
+from recipes.en_de import corpus, english, nouns
+from recipes.en_de.dictionary import Dictionary
+from recipes.en_de.paradigms import lexicon
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=("english", "examples", "genders", "start", "pack"))
+    parser.add_argument("step", choices=("english", "examples", "nouns", "start", "pack"))
     parser.add_argument("data", type=Path, help="the folder of corpora that the model's card lists")
     parser.add_argument("work", type=Path, help="where the steps keep their results")
     parser.add_argument("--stage", type=int, default=1, help="of training; each draws its own examples")
@@ -22,12 +22,12 @@ def main() -> None:
     elif args.step == "examples":
         corpus.write_examples(args.data, teacher, args.work / f"train-{args.stage}.jsonl", args.stage)
         corpus.write_validation(args.data, args.work / "valid.jsonl")
-    elif args.step == "genders":
-        found = genders(german for _, pairs in corpus.collections(args.data, teacher) for _, german in pairs)
-        table = {gender: " ".join(noun for noun in found if found[noun] == gender) for gender in "mfn"}
-        (args.work / "genders.json").write_text(
-            json.dumps(table, ensure_ascii=False, indent=0) + "\n", "utf-8"
-        )
+    elif args.step == "nouns":
+        texts = [german for _, pairs in corpus.collections(args.data, teacher) for _, german in pairs]
+        nouns.write_table(nouns.genders(texts), args.work / "genders.json")
+        listed = Dictionary(args.data / "ding_ende" / "dictionary.tsv.gz").german["noun"]
+        openers = nouns.openers([*texts, *lexicon()], {noun.lemma for noun in listed if noun.lemma[3:]})
+        nouns.write_table(openers, args.work / "openers.json")
     elif args.step == "pack":
         from levt_jax.storage.bundle import load_bundle, save_bundle
 

@@ -23,10 +23,10 @@ _REVISION = 0.13
 _MARKUP, _NEW_NAMES = 0.07, 0.15
 
 _NEW_TARGET, _NEW_SOURCE, _EXACT, _GENDER, _ALTERNATIVE, _UNPLACED, _BRAND = (
-    0.42,
-    0.2,
-    0.17,
     0.5,
+    0.2,
+    0.14,
+    0.7,
     0.08,
     0.04,
     0.03,
@@ -162,8 +162,9 @@ class Annotator:
                 changes.target.append((theirs[0], new))
 
     def _weight(self, link: Link) -> float:
-        """Glossaries list long words and phrases more often than short ones."""
-        return _WEIGHTS[link.word.kind] * min(link.source[1] - link.source[0], 14)
+        """Glossaries list long words and phrases more often than short ones. Compounds are hard to learn."""
+        in_compound = 1.5 if link.role in ("first", "last") else 1
+        return _WEIGHTS[link.word.kind] * in_compound * min(link.source[1] - link.source[0], 14)
 
     def _chance(self, share: float) -> bool:
         return self._random.random() < share

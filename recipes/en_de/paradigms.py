@@ -4,10 +4,12 @@ import functools
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-import regex
 from simplemma.strategies import DefaultDictionaryFactory
 
+from levt_jax.glossary.english import is_past
+from levt_jax.glossary.inline_forms import is_plural
 from levt_jax.text.german import adjective_stem, noun_forms
+from levt_jax.text.german_verbs import conjugation
 
 PARTICLES = (
     *("zusammen", "herunter", "zurück", "weiter", "hinzu", "heraus", "hervor", "bereit", "hoch", "fest"),
@@ -34,16 +36,13 @@ def lexicon() -> Mapping[str, str]:
 
 def particle_of(verb: str) -> str:
     """Empty unless the verb is separable."""
-    for particle in PARTICLES:
-        base = verb.removeprefix(particle)
-        if base != verb and f"{particle}zu{base}" in lexicon():
-            return particle
-    return ""
+    forms = conjugation(verb)
+    return forms.particle if forms else ""
 
 
 @functools.cache
 def paradigm(word: Word) -> dict[str, str]:
-    """A role whose form is in doubt is left out. So a strong verb has little more than its infinitive."""
+    """A role whose form is in doubt is left out."""
     lemma = word.lemma
     if word.kind == "adjective":
         stem = adjective_stem(lemma)
@@ -54,31 +53,23 @@ def paradigm(word: Word) -> dict[str, str]:
         if genitives or word.gender == "f":
             forms["genitive"] = lemma if word.gender == "f" else genitives[0]
         return forms | ({"plural": plurals[0], "dative": (datives or plurals)[0]} if plurals else {})
-    particle = particle_of(lemma)
-    base = lemma.removeprefix(particle)
-    stem = base.removesuffix("n").removesuffix("e")
-    joined = stem + "e" if regex.search("[dt]$|([^aeiouäöühlmnr]|ch)[mn]$", stem) else stem
-    forms = {"infinitive": lemma, "zu": f"{particle}zu{base}" if particle else lemma}
-    if lexicon().get(f"{joined}te") == base:
-        participle = f"ge{joined}t" if f"ge{joined}t" in lexicon() else f"{joined}t"
-        weak = {
-            "first": f"{stem}e",
-            "third": f"{joined}t",
-            "past": f"{joined}te",
-            "past plural": f"{joined}ten",
-        }
-        forms |= {role: particle + form for role, form in (weak | {"participle": participle}).items()}
-    return forms
+    if not (verb := conjugation(lemma)):
+        return {"infinitive": lemma, "zu": lemma}
+    finite = zip(("third", "first", "past", "past plural"), (*verb.present[:2], *verb.past[:2]), strict=True)
+    forms = {role: verb.particle + form for role, form in finite} | {"participle": verb.participles[0]}
+    known = {role: form for role, form in forms.items() if form.removeprefix(verb.particle) in lexicon()}
+    return {"infinitive": lemma, "zu": verb.with_zu} | known
 
 
-def in_place_of(old: Word, form: str, new: Word) -> str | None:
-    """The form of `new` for the role that `form` has. None if that is not known or could be either of two."""
-    forms = {paradigm(new).get(role) for role, own in paradigm(old).items() if own.lower() == form.lower()}
+def in_place_of(old: Word, form: str, new: Word, english: str) -> str | None:
+    """The form of `new` for the role that `form` has. None if that is not known or could be either of two.
+
+    Where one form has several roles, as `verwendet` and `Fehler` have, the `english` word may decide.
+    """
+    roles = {role for role, own in paradigm(old).items() if own.lower() == form.lower()}
+    if old.kind == "verb":
+        shown = {"participle"} if is_past(english) else {"third"} if is_plural(english) else {"infinitive"}
+    else:
+        shown = {"plural", "dative"} if is_plural(english) else {"singular", "genitive"}
+    forms = {paradigm(new).get(role) for role in roles & shown or roles}
     return forms.pop() if len(forms) == 1 else None
-
-
-def opening_form(noun: Word) -> str:
-    """As the first part of a compound: `Pumpen`, `Leitungs`."""
-    if regex.search("(?:ung|heit|keit|ion|tät|schaft|ling|tum)$", noun.lemma):
-        return noun.lemma + "s"
-    return noun.lemma + "n" if noun.lemma.endswith("e") and noun.gender == "f" else noun.lemma

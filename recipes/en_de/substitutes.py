@@ -8,9 +8,10 @@ from typing import NamedTuple
 import regex
 import simplemma
 
+from levt_jax.text.german_nouns import opening_form
 from levt_jax.text.spans import Span
 from recipes.en_de.dictionary import Dictionary, Link
-from recipes.en_de.paradigms import FINITE, Word, in_place_of, lexicon, opening_form, paradigm, particle_of
+from recipes.en_de.paradigms import FINITE, Word, in_place_of, lexicon, paradigm, particle_of
 
 Edits = list[tuple[Span, str]]
 
@@ -82,7 +83,7 @@ class Substitutes:
                 new = Word(self._invented(), "noun", gender)
             else:
                 new = self._random.choice(self._pools[old.kind, gender])
-            edits = [list(self._edits(link, text, new)) for link in links]
+            edits = [list(self._edits(link, text, new, source.lower())) for link in links]
             if all(edits):
                 return Substitute(new, [edit for own in edits for edit in own])
         return None
@@ -119,14 +120,14 @@ class Substitutes:
         parts = (_ONSETS, _VOWELS, _CODAS) * self._random.choice((2, 2, 3))
         return "".join(map(self._random.choice, parts)).capitalize()
 
-    def _edits(self, link: Link, text: str, new: Word) -> Iterator[tuple[Span, str]]:
+    def _edits(self, link: Link, text: str, new: Word, english: str) -> Iterator[tuple[Span, str]]:
         """None if `new` has no form for that place."""
         written = text[slice(*link.target)]
         if link.role == "first":
-            yield link.target, opening_form(new)
+            yield link.target, opening_form(new.lemma)
             return
         old_particle = text[slice(*link.particle)] if link.particle else ""
-        form = in_place_of(link.word, old_particle + written, new)
+        form = in_place_of(link.word, old_particle + written, new, english)
         if (
             form is None
             and new.kind == "noun"
@@ -144,8 +145,8 @@ class Substitutes:
         if link.particle:
             yield link.target, _cased(form.removeprefix(particle), written)
             yield (link.particle[0] - 1, link.particle[1]), f" {particle}" if particle else ""
-        elif particle and after_zu:
-            yield (link.target[0] - 3, link.target[1]), paradigm(new)["zu"]
+        elif after_zu and new.kind == "verb":
+            yield (link.target[0] - 3, link.target[1]), paradigm(new)["zu"] if particle else f"zu {form}"
         elif new.kind == "verb" and not particle and written == paradigm(link.word)["zu"] != link.word.lemma:
             yield link.target, f"zu {form}"
         elif not particle or not finite or _VERB_COMES_LAST.match(text, link.target[1]):

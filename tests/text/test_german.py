@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from levt_jax.text.german import MAX_FORMS, inflected_forms
-from levt_jax.text.german_gender import gender_of
+from levt_jax.text.german_nouns import gender_of
 
 
 @pytest.mark.parametrize(

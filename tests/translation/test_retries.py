@@ -49,16 +49,22 @@ def read(segment, factor):
 
 
 @pytest.mark.parametrize(
-    ("line", "entry", "answer", "met_by"),
+    ("line", "entry", "answer", "shown", "met_by"),
     [
-        ("Clean the filters.", ("filter", "Sieb"), "Reinigen Sie die Siebe.", "Siebe"),
-        ("Clean the oil filter.", ("filter", "Sieb"), "Reinigen Sie das Ölsieb.", "sieb"),
-        ("Tighten the nut.", ("tighten", "anziehen"), "Ziehen Sie die Mutter an.", "Ziehen"),
+        ("Clean the filters.", ("filter", "Sieb"), "Reinigen Sie die Siebe.", "Siebe", "Siebe"),
+        ("Clean the oil filter.", ("filter", "Sieb"), "Reinigen Sie das Ölsieb.", "Sieb", "sieb"),
+        (
+            "Tighten the nut.",
+            ("tighten", "anziehen"),
+            "Ziehen Sie die Mutter an.",
+            "anziehen ziehen an",
+            "Ziehen",
+        ),
     ],
 )
-def test_a_form_that_the_model_writes_by_itself_meets_a_glossarys_term(line, entry, answer, met_by):
+def test_a_form_that_the_model_writes_by_itself_meets_a_glossarys_term(line, entry, answer, shown, met_by):
     result, (only,) = run(line, answer, glossary=[entry])
-    assert (result.text, only.locks, read(only, Factor.DICTIONARY_TARGET)) == (answer, [], entry[1])
+    assert (result.text, only.locks, read(only, Factor.DICTIONARY_TARGET)) == (answer, [], shown)
     (term,) = result.terms
     assert (term.applied, term.target, result.text[slice(*term.span)], term.confidence) == (
         True,

@@ -1,13 +1,17 @@
-"""The gender of a German noun, for a term whose glossary gives none. A model often guesses it wrongly."""
+"""What a model often guesses wrongly of a German noun: its gender, and its letters inside a compound."""
 
 import functools
 import json
 from pathlib import Path
+from typing import Any
 
 from levt_jax.text.german_lexicon import lemma
 from levt_jax.text.source_format import Gender
 
-_TABLE = Path(__file__).parent.parent / "pretrained" / "german" / "genders.json"
+_TABLES = Path(__file__).parent.parent / "pretrained" / "german"
+TAKES_S = ("ung", "heit", "keit", "ion", "tät", "schaft", "ling", "tum")
+"""Nouns with these endings are linked to the next part of a compound by an -s."""
+
 SHORTEST_COMPOUND = 9
 _SHORTEST_PART = 3
 
@@ -30,8 +34,20 @@ def gender_of(term: str) -> Gender | None:
     return None
 
 
-@functools.cache
+def opening_form(noun: str) -> str:
+    """As the first part of a compound: `Pumpen`, `Leitungs`, `Schul`, but `Anzeige`."""
+    if noun.endswith(TAKES_S):
+        return noun + "s"
+    ending = _table("openers").get(noun, "")
+    return noun[:-1] if ending == "-" else noun + ending
+
+
 def _genders() -> dict[str, Gender]:
-    return {
-        noun: gender for gender, nouns in json.loads(_TABLE.read_bytes()).items() for noun in nouns.split()
-    }
+    return _table("genders")
+
+
+@functools.cache
+def _table(name: str) -> dict[str, Any]:
+    """The file lists the nouns for each value."""
+    lists = json.loads((_TABLES / f"{name}.json").read_bytes())
+    return {noun: value for value, nouns in lists.items() for noun in nouns.split()}
