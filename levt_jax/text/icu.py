@@ -8,7 +8,7 @@ Fertig. {n, plural, one {Wir haben # Boot gefunden.} other {Wir haben # Boote ge
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from levt_jax.errors import LineError
@@ -129,7 +129,7 @@ class _Wording:
         self._stand_ins = re.compile(f"({'|'.join(patterns) or '(?!)'})")
 
     def written(self, translation: str, doubles: bool) -> list[str]:
-        """ICU syntax: the leading white space, what each character becomes, and then nothing more."""
+        """In ICU's syntax: first the leading white space, and then what each character becomes."""
         if self._kept(translation) != self._kept(self.text):
             raise LineError(
                 "a branch's translation loses or repeats an argument or a tag; translate it by hand"
@@ -164,7 +164,7 @@ class _Wording:
 def _stretches(parts: Sequence[IcuPart], language: str) -> Iterator[list[IcuPart]]:
     """The parts, cut before and after each sentence that holds a choice, but never inside a pair of tags."""
     if not any(isinstance(part, IcuChoice) for part in parts):
-        yield list(parts)
+        yield _with_texts_joined(parts)
         return
     outlines = list(map(_outline, parts))
     outline = "".join(outlines)
@@ -177,13 +177,16 @@ def _stretches(parts: Sequence[IcuPart], language: str) -> Iterator[list[IcuPart
         if any(isinstance(cell, IcuChoice) for cell in cells[start:end]):
             cuts += [start, end]
     for start, end in itertools.pairwise([*cuts, len(outline)]):
-        stretch: list[IcuPart] = []
-        for is_text, run in itertools.groupby(
-            filter(None, cells[start:end]), lambda one: isinstance(one, str)
-        ):
-            stretch += ["".join(map(str, run))] if is_text else run
-        if stretch:
-            yield stretch
+        if start < end:
+            yield _with_texts_joined(cell for cell in cells[start:end] if cell)
+
+
+def _with_texts_joined(parts: Iterable[IcuPart]) -> list[IcuPart]:
+    joined: list[IcuPart] = []
+    for is_text, group in itertools.groupby(parts, lambda part: isinstance(part, str)):
+        run = list(group)
+        joined += ["".join(map(str, run))] if is_text else run
+    return joined
 
 
 def _outline(part: IcuPart) -> str:

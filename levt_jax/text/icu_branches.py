@@ -1,6 +1,7 @@
 """The branches that an ICU choice needs in another language, each as a whole sentence.
 
-    There {n, plural, one {is # boat} other {are # boats}}.      one: There is # boat.      other: There are # boats.
+    There {n, plural, one {is # boat} other {are # boats}}.
+    one: There is # boat.        other: There are # boats.
 
 All of a sentence's choices on the same subject are made at once, so `is` never meets `boats`.
 """
