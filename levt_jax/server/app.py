@@ -78,11 +78,14 @@ def create_server(service: Service) -> uvicorn.Server:
 
 
 def _complete(description: dict[str, Any]) -> None:
-    """Adds what FastAPI cannot know, since it happens in `admission`: the key, and forms."""
+    """Adds what FastAPI cannot know, since it happens in `admission` and `guard`."""
     scheme = {"type": "http", "scheme": "bearer", "description": "Or `Authorization: DeepL-Auth-Key KEY`"}
     description["components"]["securitySchemes"] = {"key": scheme}
     description["security"] = [{"key": []}]
     for path, operations in description["paths"].items():
+        for operation in operations.values():  # A refusal is JSON even where a success is a file.
+            refusal = operation["responses"]["default"]
+            refusal["content"] = {"application/json": next(iter(refusal["content"].values()))}
         content = operations.get("post", {}).get("requestBody", {}).get("content", {})
         if "application/json" in content and path.startswith(("/v2/", "/translate")):
             content[FORM] = content["application/json"]

@@ -16,6 +16,10 @@ let running;
 
 export function startText() {
   source.oninput = () => translateAfter(PAUSE_MS);
+  source.onscroll = () => {
+    const share = source.scrollTop / (source.scrollHeight - source.clientHeight);
+    target.scrollTop = share * (target.scrollHeight - target.clientHeight);
+  };
   byId("clear").onclick = () => {
     source.value = "";
     source.focus();

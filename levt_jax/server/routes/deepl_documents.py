@@ -24,7 +24,7 @@ router = APIRouter(route_class=UploadRoute, tags=["DeepL"])
 class DocumentUpload(DeeplChoices):
     file: UploadFile
     filename: str | None = None
-    output_format: str | None = Field(None, description="It can only be the file's own extension.")
+    output_format: str | None = Field(default=None, description="It can only be the file's own extension.")
 
 
 class DocumentKey(Parameters):
@@ -41,9 +41,15 @@ class DocumentStatus(BaseModel):
     status: Literal["queued", "translating", "done", "error"]
     seconds_remaining: int | None = None
     billed_characters: int | None = None
-    error_message: str | None = Field(None, description="With `done` too, if texts failed or are flagged.")
-    progress: float | None = Field(None, description="Not DeepL's: the share that is done, from 0 to 1.")
-    problems: list[LineProblem] | None = Field(None, description="Not DeepL's: the first 200 such texts.")
+    error_message: str | None = Field(
+        default=None, description="With `done` too, if texts failed or are flagged."
+    )
+    progress: float | None = Field(
+        default=None, description="Not DeepL's: the share that is done, from 0 to 1."
+    )
+    problems: list[LineProblem] | None = Field(
+        default=None, description="Not DeepL's: the first 200 such texts."
+    )
 
 
 @router.post("/v2/document")

@@ -33,7 +33,7 @@ class DeeplChoices(Parameters):
     source_lang: SourceCode | None = None
     formality: Literal["default", "more", "less", "prefer_more", "prefer_less"] = "default"
     glossary_id: str | None = None
-    enable_beta_languages: bool = Field(False, description=_HINT)
+    enable_beta_languages: bool = Field(default=False, description=_HINT)
 
     def direction(self, service: Service) -> Direction:
         """With the formality, but not yet the glossary."""
@@ -51,10 +51,10 @@ class DeeplTextParameters(DeeplChoices):
     ignore_tags: NameList = Field(default_factory=list)
     splitting_tags: NameList = Field(default_factory=list)
     non_splitting_tags: NameList = Field(default_factory=list)
-    tag_handling_version: Literal["v1", "v2"] = Field("v2", description=_HINT)
-    context: str = Field("", description=_HINT)
-    preserve_formatting: bool = Field(True, description=_HINT)
-    show_billed_characters: bool = Field(True, description=_HINT)
+    tag_handling_version: Literal["v1", "v2"] = Field(default="v2", description=_HINT)
+    context: str = Field(default="", description=_HINT)
+    preserve_formatting: bool = Field(default=True, description=_HINT)
+    show_billed_characters: bool = Field(default=True, description=_HINT)
     model_type: Literal["latency_optimized", "prefer_quality_optimized"] | None = None
 
     def reader(self, direction: Direction) -> Callable[[str, str], Document]:
@@ -82,8 +82,10 @@ class DeeplTranslation(BaseModel):
     text: str
     billed_characters: int
     model_type_used: str | None = None
-    flags: list[str] | None = Field(None, description="Not DeepL's: why a person must check this text.")
-    warnings: list[str] | None = Field(None, description="Not DeepL's: what else is worth knowing.")
+    flags: list[str] | None = Field(
+        default=None, description="Not DeepL's: why a person must check this text."
+    )
+    warnings: list[str] | None = Field(default=None, description="Not DeepL's: what else is worth knowing.")
 
 
 class DeeplTranslations(BaseModel):

@@ -28,7 +28,7 @@ class LibreParameters(Parameters):
     source: SourceCode = Field(description="With `auto`, the first model for the target serves.")
     target: LanguageCode
     format: Literal["text", "html"] = "text"
-    alternatives: int = Field(0, ge=0, description="A preference. The answer lists none.")
+    alternatives: int = Field(default=0, ge=0, description="A preference. The answer lists none.")
 
 
 class AssumedLanguage(BaseModel):
@@ -44,9 +44,11 @@ class LibreTranslation(BaseModel):
     translatedText: str | list[str]
     detectedLanguage: AssumedLanguage | list[AssumedLanguage] | None = None
     alternatives: list[str] | list[list[str]] | None = None
-    flags: list[str] | list[list[str]] | None = Field(None, description="Ours: why a person must check it.")
+    flags: list[str] | list[list[str]] | None = Field(
+        default=None, description="Ours: why a person must check it."
+    )
     warnings: list[str] | list[list[str]] | None = Field(
-        None, description="Ours: what else is worth knowing."
+        default=None, description="Ours: what else is worth knowing."
     )
 
 
