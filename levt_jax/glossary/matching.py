@@ -35,6 +35,14 @@ _REMEMBERED = 1 << 16
 
 _TAG = re.compile("<[^<>]*>")
 _AFTER_A_HEAD_NOUN = ("of", "in", "on", "for", "to", "per", "with", "at", "by")
+_SPLIT_VERB = re.compile(
+    r"""\b(?P<verb>\w+)(?=
+    \ (?:it|them|this|these|(?:the|an?|your|my|its|their|this|these|all)(?:\ \w+){1,3}?)
+    \ (?P<particle>up|down|on|off|in|out|over|back|away)
+    (?:[.,;:!?)]|$|\ (?:and|or|before|after|when|if|again|first|to|with|by)\b))""",
+    re.VERBOSE,
+)
+"""A phrasal verb around its object. A particle that a noun follows would be a preposition."""
 
 _Precedence = tuple[bool, int, int, bool]
 """Undoubted first, then longest, then leftmost, then as written before by lemma."""
@@ -98,7 +106,8 @@ class Matcher:
         occurrences: list[tuple[_Precedence, Match]] = []
         position = 0
         for start, end in (*skip, (len(text), len(text))):
-            for span, form in self._occurrences(text[position:start], position):
+            stretch = text[position:start], position
+            for span, form in itertools.chain(self._occurrences(*stretch), self._split_verbs(*stretch)):
                 if found := self._sense(form):
                     match = _match(span, form, *found, prose)
                     precedence = bool(match.doubt), -len(form.written), span[0], form.written != form.spelling
@@ -128,6 +137,15 @@ class Matcher:
             for first, phrase in phrases:
                 if keys[phrase.low] == phrase.key:
                     yield (offset + first, offset + end), phrase
+
+    def _split_verbs(self, text: str, offset: int) -> Iterator[tuple[Span, _Form]]:
+        """`back up` in `back it up`. Its span is the verb alone."""
+        for found in _SPLIT_VERB.finditer(text) if self._english else ():
+            for verb in self._forms(found["verb"]):
+                phrase = self._extended(verb, " ", self._forms(found["particle"])[0])
+                if phrase and self._keys[phrase.low] == phrase.key:
+                    span = offset + found.start(), offset + found.end()
+                    yield span, phrase._replace(parts=phrase.parts & VERB)
 
     def _extended(self, phrase: _Form, space: str, form: _Form) -> _Form | None:
         key = phrase.key + space + form.key

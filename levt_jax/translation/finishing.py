@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from levt_jax.errors import LineError
 from levt_jax.requests import Alternative, Translation
+from levt_jax.text.spans import Span, between, shifted
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.translation.forbidden import check_absent, check_rewording, held_by
 from levt_jax.translation.locks import Lock
@@ -94,7 +95,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
     position = len(line) - len(line.lstrip()) if options.reference_rules else 0
     try:
         for segment, output in own.items():
-            parts.append(_copied(line[position : segment.span[0]]))
+            parts.append(_copied(plan, (position, segment.span[0])))
             if options.reference_rules:
                 parts += tokenizer.decode(output.tokens)
             else:
@@ -102,7 +103,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
                 check_rewording(segment, written)
                 parts += guard.cleaned(written) if guard else written
             position = segment.span[1]
-        parts = with_terms_found(joined([*parts, _copied(line[position:].rstrip())]), plan.terms)
+        parts = with_terms_found(joined([*parts, _copied(plan, (position, len(line.rstrip())))]), plan.terms)
         parts = respelt(parts, functools.partial(in_local_spelling, line, options.target))
         parts = respelt(parts, functools.partial(with_local_numbers, plan.numbers))
         check_absent(parts, plan.forbidden)
@@ -139,7 +140,13 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
     )
 
 
-def _copied(text: str) -> Part:
-    """Source text between segments. Characters that some tools take for line ends become spaces."""
-    text = text.translate(_OTHER_BREAKS)
+def _copied(plan: Plan, span: Span) -> Part:
+    """Source text between segments, such as a cell of figures, which take the target's notation.
+
+    Characters that some tools take for line ends become spaces.
+    """
+    text = plan.source[slice(*span)].translate(_OTHER_BREAKS)
+    protected = [shifted(lock.span, span) for lock in plan.protected_in(span) if lock.span]
+    for start, end in reversed(list(between(protected, (0, len(text))))) if plan.numbers else ():
+        text = text[:start] + with_local_numbers(plan.numbers, text[start:end]) + text[end:]
     return WrittenLock(Lock(text, "copy", None), Form(text, [])) if text else ""

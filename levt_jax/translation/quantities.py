@@ -1,5 +1,6 @@
 """Quantities and symbols that are never left to a model: it may turn `5 mcg` into `5 mg`, or `<` into `→`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import regex
@@ -18,7 +19,7 @@ _QUANTITY = regex.compile(
 )
 _SYMBOL = regex.compile(r"(?V1)[[\p{Sm}\p{So}\p{No}µ]--[+=|°]]")
 _NUMBERS = regex.compile(_NUMBER)
-_GROUPED = regex.compile(r"(?<![\w.,])\d{1,3}(?:,\d{3}){1,8}+(?:\.\d++)?(?![.,]?\d)")
+_AMBIGUOUS = regex.compile(r"(?<![\w.,])\d{1,3}(?:(?:,\d{3}){1,8}+(?:\.\d++)?|\.\d{3})(?![.,]?\d)")
 
 
 def is_rare_symbol(character: str) -> bool:
@@ -43,20 +44,21 @@ def with_local_quantities(text: str, members: tuple[str, ...], source: str, targ
 
 
 def local_numbers(line: str, source: str, target: str) -> dict[str, str]:
-    """For the line's numbers with thousands, how a model may write each, and how the target's readers do.
+    """For the line's numbers that would be misread, how a model may write each, and how it must be written.
 
     Copied as it is, `1,500` would be one and a half in German. A spelling that two numbers share is left out.
     """
-    spellings = {
+    if not (ambiguous := set(_AMBIGUOUS.findall(line))):
+        return {}
+    meanings = defaultdict(set)
+    for number in _NUMBERS.findall(line):
+        for spelling in (number, localised(number, source, primary(target))):
+            meanings[spelling].add(number)
+    return {
         spelling: localised(number, source, target)
-        for number in _GROUPED.findall(line)
-        for spelling in (number, localised(number, source, primary(target)))
+        for spelling, (number, *others) in meanings.items()
+        if number in ambiguous and not others
     }
-    others = (number for number in _NUMBERS.findall(line) if not _GROUPED.fullmatch(number))
-    for number in others if spellings else ():
-        for spelling in (number, localised(number, source, target)):
-            spellings.pop(spelling, None)
-    return spellings
 
 
 def with_local_numbers(spellings: dict[str, str], text: str) -> str:

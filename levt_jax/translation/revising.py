@@ -180,8 +180,9 @@ def _ends_differently(change: _Change) -> bool:
     """Whether it has another adjective with another ending. To keep the draft's would break the agreement."""
     if not change.old or not change.new:
         return False
-    old, new = (word.text.lower().removeprefix(word.stem) for word in (change.old[-1], change.new[-1]))
-    return old != new and old in ADJECTIVE_ENDINGS
+    old, new = change.old[-1], change.new[-1]
+    ending = next((one for one in ADJECTIVE_ENDINGS if old.text.lower() == old.stem + one), None)
+    return ending is not None and not new.text.endswith(ending)
 
 
 def _rewritten(change: _Change) -> str:

@@ -259,3 +259,18 @@ def test_stated_grammar_reaches_the_match():
     assert (verb.constraint.target, verb.gender) == ("beladen", None)
     assert (noun.constraint.target, noun.gender) == ("Laden", "n")
     assert (name.span, name.exact) == ((39, 43), True)
+
+
+@pytest.mark.parametrize(
+    ("line", "target"),
+    [
+        ("Turn it off.", "ausschalten"),
+        ("He turned the old pump off and left.", "ausschalten"),
+        ("Turn the cart off the road.", "drehen"),
+        ("Turn the knob.", "drehen"),
+    ],
+)
+def test_a_phrasal_verb_is_found_around_its_object(line, target):
+    glossary = Glossary({"turn off": "ausschalten", "turn": "drehen"}).for_languages("en", "de")
+    (match,) = glossary.find(line, lemmas=True)
+    assert (match.constraint.target, match.doubt, line[slice(*match.span)][1:4]) == (target, None, "urn")

@@ -208,6 +208,8 @@ def test_a_lone_bullet_can_have_a_term():
             None,
             "1.500 oder 1,500 Teile zugeben.",
         ),
+        ("It is 3.125 long.", "Es ist 3.125 lang.", None, "Es ist 3,125 lang."),
+        ("Total\t1,200\t$1,200\t2.5", "Summe", None, "Summe\t1.200\t$1,200\t2.5"),
         ("Pay 1,500 francs.", "Zahlen Sie 1.500 Franken.", "de-CH", "Zahlen Sie 1’500 Franken."),
         ("Save &amp; close", "Speichern # schließen", None, "Speichern &amp; schließen"),
         ("  -c FILE    read the rules", "die Regeln lesen", None, "  -c FILE    die Regeln lesen"),
