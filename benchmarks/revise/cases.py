@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from levt_jax.documents.accelerators import Accelerators
-from levt_jax.documents.plain_pairs import PlainPair
+from levt_jax.documents.existing.plain_pairs import PlainPair
 from levt_jax.errors import LineError
 from levt_jax.glossary import Glossary
 from levt_jax.text.german import noun_forms

@@ -8,7 +8,19 @@ from levt_jax.checks.prose import prose_of
 from levt_jax.checks.shape import length_fault, repetition
 from levt_jax.checks.vocabulary import NAMES
 
-FindingKind = Literal["number", "untranslated", "repetition", "length", "language"]
+FindingKind = Literal[
+    "number",
+    "untranslated",
+    "repetition",
+    "length",
+    "language",
+    "placeholder",
+    "tag",
+    "term",
+    "forbidden",
+    "consistency",
+]
+"""`findings` gives the first five. The others are for translations that were not made here."""
 
 
 class Finding(NamedTuple):

@@ -9,7 +9,7 @@ import regex
 
 from levt_jax.errors import LineError
 from levt_jax.text import languages
-from levt_jax.text.protected import find_protected
+from levt_jax.text.protected import Protected, find_protected
 from levt_jax.text.spans import between
 
 GAP = "\ufffc"
@@ -42,13 +42,19 @@ class Prose(NamedTuple):
 
 def prose_of(text: str, language: str, other_side: str = "") -> Prose:
     text = unicodedata.normalize("NFC", text)
-    try:
-        spans = [one.span for one in find_protected(text) if not _AMOUNT.fullmatch(text, *one.span)]
-    except LineError:  # An ICU plural message, whose branches can still be read as prose.
-        spans = []
+    spans = [one.span for one in protected_in(text) if not _AMOUNT.fullmatch(text, *one.span)]
     own = [text[start:end] for start, end in spans if text[start:end] not in other_side]
     text = _ACCELERATOR.sub("", GAP.join(text[start:end] for start, end in between(spans, (0, len(text)))))
     return Prose(text, words_of(text), *_tags(language), own)
+
+
+@functools.lru_cache(maxsize=8)
+def protected_in(text: str) -> tuple[Protected, ...]:
+    """A text's protected spans, which several checks ask for in turn."""
+    try:
+        return tuple(find_protected(text))
+    except LineError:  # An ICU plural message, whose branches can still be read as prose.
+        return ()
 
 
 def words_of(text: str) -> list[str]:

@@ -48,7 +48,7 @@ class PoEntry:
         strings: The unescaped text of each keyword.
         flags_at: Where its first flag stands, if it has a line of flags.
         comments_end: Where a line of flags belongs: after the comments, before any previous `msgid`.
-        translation_span: From its first `msgstr` to the end of its last.
+        spans: Where each `msgstr` stands, with its keyword.
     """
 
     domain: str = '"messages"'
@@ -58,7 +58,7 @@ class PoEntry:
     flags: list[str] = field(default_factory=list)
     flags_at: int | None = None
     comments_end: int | None = None
-    translation_span: Span = (0, 0)
+    spans: dict[str, Span] = field(default_factory=dict)
 
     @property
     def is_header(self) -> bool:
@@ -74,6 +74,12 @@ class PoEntry:
         return self.start or 0, self.translation_span[1]
 
     @property
+    def translation_span(self) -> Span:
+        """From its first `msgstr` to the end of its last."""
+        spans = list(self.spans.values())
+        return spans[0][0], spans[-1][1]
+
+    @property
     def translations(self) -> list[str]:
         return [text for keyword, text in self.strings.items() if keyword.startswith("msgstr")]
 
@@ -86,7 +92,7 @@ def parse(text: str, name: str, encoding: str) -> list[PoEntry]:
         where = f"{name}, line {line}"
         if token["other"]:
             raise LevtError(f"{where}: cannot read '{token[0]}' as PO. Check its keyword and its quotes.")
-        if entry.translations and not token[0].startswith("msgstr"):
+        if entry.spans and not token[0].startswith("msgstr"):
             entries.append(entry)
             entry = PoEntry(entry.domain)
         if token["keyword"] == "domain" and not entry.strings:
@@ -140,7 +146,7 @@ def _add_string(entry: PoEntry, token: re.Match[str], where: str, encoding: str)
     if entry.comments_end is None:
         entry.comments_end = token.start()
     if keyword.startswith("msgstr"):
-        entry.translation_span = (entry.translation_span[0] or token.start(), token.end())
+        entry.spans[keyword] = token.span()
     try:
         strings = _STRING.findall(_CONTINUATION.sub("", token["strings"]))
         entry.strings[keyword] = "".join(_unescape(string, encoding) for string in strings)

@@ -6,12 +6,13 @@ import re
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import resources
 from pathlib import Path
 from types import TracebackType
 from typing import IO, Self
 
+from levt_jax.documents.differences import stretches
 from levt_jax.files import replacing_file
 from levt_jax.requests import TermResult, Translation
 from levt_jax.text.spans import Span
@@ -50,9 +51,22 @@ class ReviewPage:
     """Collects translations, and writes the page if the `with` block ends without an exception.
 
     The totals and the problems come first but are known last, so rows wait in temporary files.
+
+    Args:
+        headings: For each section that can have rows, what it is called. A translation with an error is
+            `failed`, one with flags `flagged`, one with warnings or doubtful terms `check`, any other `done`.
     """
 
-    def __init__(self, path: str | Path, *, title: str, source: str, target: str) -> None:
+    def __init__(
+        self,
+        path: str | Path,
+        *,
+        title: str,
+        source: str,
+        target: str,
+        headings: Mapping[str, str] = _SECTIONS,
+    ) -> None:
+        self._headings = headings
         self._path = Path(path)
         self._title = _escape(title)
         self._source = _escape(source)
@@ -70,8 +84,13 @@ class ReviewPage:
     ) -> None:
         self._writing.__exit__(kind, error, traceback)
 
-    def add(self, line: int, translation: Translation) -> None:
-        """Adds a row, unless the line is blank."""
+    def add(self, line: int, translation: Translation, *, file: str = "", before: str | None = None) -> None:
+        """Adds a row, unless the line is blank.
+
+        Args:
+            file: The line's file, on a page about several.
+            before: The translation that it replaces. The words that differ are then marked, and not terms.
+        """
         applied = sum(term.applied for term in translation.terms)
         doubtful = sum(map(_is_doubtful, translation.terms))
         if translation.error:
@@ -87,13 +106,13 @@ class ReviewPage:
         self._counts.update(
             {section: 1, "terms": len(translation.terms), "applied": applied, "doubtful": doubtful}
         )
-        self._rows[section].write(self._row(line, translation).encode())
+        self._rows[section].write(self._row(line, translation, file, before).encode())
 
     @contextlib.contextmanager
     def _write(self) -> Iterator[None]:
         # The page is opened first, so that a bad path is reported before any work is done.
         with replacing_file(self._path) as page, contextlib.ExitStack() as spools:
-            self._rows = {key: spools.enter_context(tempfile.TemporaryFile()) for key in _SECTIONS}
+            self._rows = {key: spools.enter_context(tempfile.TemporaryFile()) for key in self._headings}
             yield
             languages = {"source": self._source, "target": self._target}
             style = resources.files("levt_jax.documents").joinpath("review.css").read_text(encoding="utf-8")
@@ -102,7 +121,7 @@ class ReviewPage:
             )
             for key, rows in self._rows.items():
                 if self._counts[key]:
-                    page.write(_SECTION.format(key=key, heading=_SECTIONS[key], **languages).encode())
+                    page.write(_SECTION.format(key=key, heading=self._headings[key], **languages).encode())
                     rows.seek(0)
                     shutil.copyfileobj(rows, page)
                     page.write(b"</tbody>\n</table>\n</section>\n")
@@ -114,8 +133,8 @@ class ReviewPage:
             f'<li class="{key}"><a href="#{key}"><b>{counts[key]:,}</b> {heading.lower()}</a></li>'
             if counts[key]
             else f"<li><b>0</b> {heading.lower()}</li>"
-            for key, heading in _SECTIONS.items()
-            if counts[key] or key != "flagged"
+            for key, heading in self._headings.items()
+            if counts[key] or key != "flagged" or len(self._headings) == 1
         ]
         if counts["terms"]:
             totals.append(f"<li><b>{counts['applied']:,} of {counts['terms']:,}</b> terms applied</li>")
@@ -125,10 +144,14 @@ class ReviewPage:
             )
         return "".join(totals)
 
-    def _row(self, line: int, translation: Translation) -> str:
+    def _row(self, line: int, translation: Translation, file: str, before: str | None) -> str:
         terms = translation.terms
         source = _highlighted(translation.source, ((term.source_span, term) for term in terms), _mark)
-        text = _highlighted(translation.text, ((term.span, term) for term in terms), _rated_mark)
+        if before is None:
+            text = _highlighted(translation.text, ((term.span, term) for term in terms), _rated_mark)
+        else:
+            text = _difference(before, translation.text)
+        place = f'<p class="file">{_escape(file)}</p>' if file else ""
         notes = [f'<li class="error">{_escape(translation.error)}</li>'] if translation.error else []
         notes += [f'<li class="flag">{_escape(flag)}</li>' for flag in translation.flags]
         notes += [f"<li>Term not applied: {_escape(_label(term))}</li>" for term in terms if not term.applied]
@@ -137,7 +160,7 @@ class ReviewPage:
         note_list = f'<ul class="notes">{"".join(notes)}</ul>' if notes else ""
         return (
             f'<tr><th class="line" scope="row">{line}</th>'
-            f'<td><p lang="{self._source}" dir="auto">{source}</p></td>'
+            f'<td>{place}<p lang="{self._source}" dir="auto">{source}</p></td>'
             f'<td><p lang="{self._target}" dir="auto">{text}</p>{note_list}</td></tr>\n'
         )
 
@@ -155,6 +178,18 @@ def _highlighted(
             pieces += [_escape(text[position:start]), mark(text[start:end], term)]
             position = end
     return "".join([*pieces, _escape(text[position:])])
+
+
+def _difference(before: str, after: str) -> str:
+    """The new text as HTML, with the words that went struck out beside those that came."""
+    pieces = []
+    for stretch in stretches(before, after):
+        old, new = _escape(before[slice(*stretch.before)]), _escape(after[slice(*stretch.after)])
+        if not stretch.changed:
+            pieces.append(new)
+        else:
+            pieces += [f"<{tag}>{words}</{tag}>" for tag, words in (("del", old), ("ins", new)) if words]
+    return "".join(pieces)
 
 
 def _mark(words: str, term: TermResult) -> str:

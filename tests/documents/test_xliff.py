@@ -104,7 +104,7 @@ def test_what_counts_as_untranslated(fill, target, attributes, is_filled):
     [
         ('<g id="a">A <x id="b" equiv-text="1 > 0"/></g>', "<g1>A <x2/></g1>"),
         ('<bpt id="1">&lt;b></bpt>A<ept id="1">&lt;/b></ept> <ph id="2">code</ph>', "<g1>A</g1> <x2/>"),
-        ('<x id="START_LINK"/>A<x id="CLOSE_LINK"/><ex id="1"/>', "<g1>A</g1></g2>"),
+        ('<x id="START_LINK"/>A<x id="CLOSE_LINK"/><ex id="1"/>', "<g1>A</g1><x2/>"),
         ('A <mrk mtype="protected">brand</mrk> <mrk translate="no">name</mrk>', "A <x1/> <x2/>"),
         ('&lt;x1/&gt; <x id="1"/> &lt; &amp;amp;', "<x1/> <x2/> < &amp;"),
     ],

@@ -1,0 +1,1 @@
+"""Translations that files already hold: reading them from any format, and rewriting single ones."""

@@ -1,0 +1,5 @@
+"""Translation memories: approved translations, looked up by how similar their sources are."""
+
+from levt_jax.memory.memory import Memory, MemoryMatch
+
+__all__ = ["Memory", "MemoryMatch"]

@@ -1,0 +1,1 @@
+"""Auditing the existing translations of whole files, and mending their terms. Nothing here imports JAX."""
