@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from levt_jax.documents.subtitles.breaks import divided, wrapped
 from levt_jax.documents.subtitles.cues import Cue, FileLine
-from levt_jax.documents.subtitles.speech import Phrase, Speech, Utterance, run_together
+from levt_jax.documents.subtitles.speech import Phrase, Transcript, Utterance, run_together
 from levt_jax.documents.subtitles.styled import CueAnchor, CueMarkup, StyledText, TaggedSentence
 from levt_jax.documents.units import Edit, Unit
 from levt_jax.errors import LevtError, LineError
@@ -47,14 +47,16 @@ class Subtitles:
         self._captions: list[_Caption] = []
         for previous, cue in zip([None, *cues], cues, strict=False):
             self._add(cue, touches=bool(previous and abs(cue.start - previous.end) <= _TOUCHING_SECONDS))
-        self._speech = Speech([caption.utterance for caption in self._captions], language)
+        self._transcript = Transcript([caption.utterance for caption in self._captions], language)
         widths = sorted(len(line) for one in self._captions for line in one.utterance.styled.text.split("\n"))
         self._width = max([MIN_WIDTH, *widths[len(widths) * 98 // 100 :][:1]])
 
     def units(self, shared_edits: Sequence[Edit] = ()) -> Iterator[Unit]:
         """One for each run of cues that sentences tie together. One that changes makes `shared_edits`."""
         for sentences in self._chains():
-            tagged = [TaggedSentence(run_together(list(map(self._speech.styled, one)))) for one in sentences]
+            tagged = [
+                TaggedSentence(run_together(list(map(self._transcript.styled, one)))) for one in sentences
+            ]
             line = self._captions[sentences[0][0].utterance].lines[0].number
             fill = functools.partial(self._fill, sentences, tagged, shared_edits)
             yield Unit(line, [sentence.text for sentence in tagged], fill)
@@ -82,9 +84,9 @@ class Subtitles:
     def _chains(self) -> list[list[list[Phrase]]]:
         """The sentences that have words, grouped so that no cue is in two groups."""
         chains: list[list[list[Phrase]]] = []
-        for sentence in self._speech.sentences():
+        for sentence in self._transcript.sentences():
             if not any(
-                character.isalpha() for one in sentence for character in self._speech.styled(one).text
+                character.isalpha() for one in sentence for character in self._transcript.styled(one).text
             ):
                 continue
             if chains and chains[-1][-1][-1].utterance == sentence[0].utterance:
@@ -112,7 +114,7 @@ class Subtitles:
         return [*edits, *shared_edits] if edits else []
 
     def _edits(self, index: int, replacements: Sequence[tuple[Span, StyledText]]) -> Iterator[Edit]:
-        caption, source = self._captions[index], self._speech.utterances[index].styled
+        caption, source = self._captions[index], self._transcript.utterances[index].styled
         pieces, position = [], 0
         for (start, end), part in replacements:
             pieces += [source[position:start], part]
@@ -136,12 +138,12 @@ class Subtitles:
 
 
 def _moved(anchors: Sequence[CueAnchor], source: str, translation: str) -> list[CueAnchor]:
-    """Each at the start of the word that is as far through the translation as it was through the source."""
-    places = [*(word.start() for word in re.finditer(r"\S+", translation)), len(translation)]
+    """Each with the same share of the words before it as in the source."""
+    before, after = (
+        [*(word.start() for word in re.finditer(r"\S+", text)), len(text)] for text in (source, translation)
+    )
     moved = []
     for position, markup in anchors:
-        ideal = position * len(translation) / len(source)
-        index = bisect.bisect_left(places, ideal)
-        nearest = min(places[max(index - 1, 0) : index + 1], key=lambda place: abs(place - ideal))
-        moved.append(CueAnchor(nearest if position == len(source) else min(nearest, places[-2]), markup))
+        word = bisect.bisect_left(before, position) * (len(after) - 1) // (len(before) - 1)
+        moved.append(CueAnchor(after[word], markup))
     return moved

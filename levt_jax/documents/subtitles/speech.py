@@ -67,7 +67,7 @@ def run_together(pieces: Sequence[StyledText]) -> StyledText:
     return StyledText.joined(pieces, " " if has_spaces else "")
 
 
-class Speech:
+class Transcript:
     """The utterances of a file, in order.
 
     Attributes:

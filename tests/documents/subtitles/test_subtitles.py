@@ -150,7 +150,7 @@ def test_rolling_captions_are_read_once_and_keep_their_timestamps():
 
 def test_only_the_text_of_cues_changes():
     content = (
-        "WEBVTT - a title\nKind: captions\nLanguage: {}\n\nSTYLE\n::cue {{ color: red }}\n\nREGION\nid:top\n\n"
+        "WEBVTT title\nKind: captions\nLanguage: {}\n\nSTYLE\n::cue {{ color: red }}\n\nREGION\nid:top\n\n"
         "NOTE a --> b\nmore\n\nintro\n00:01.000 --> 00:02.000 region:top align:left\n<c.red>{}</c>\n  \n"
         '00:02.000 --> 00:03.000\n{{"kind": "data"}}\n\n00:03.000 --> 00:04.000\n'
     )
