@@ -13,7 +13,7 @@ from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
 
 Inputs = Iterable[str | Path | None]
-"""The files that a command reads. `-` is standard input, and None is an option that was not given."""
+"""The files and folders that a command reads. `-` is standard input, and None an option not given."""
 
 
 @contextlib.contextmanager
@@ -56,9 +56,9 @@ def as_private_as(inputs: Inputs) -> Iterator[int]:
 
 
 def _files(inputs: Inputs) -> Iterator[os.stat_result]:
-    """Of those that are regular files. Whoever reads a missing one reports it."""
+    """Of those that are regular files or folders. Whoever reads a missing one reports it."""
     for name in filter(None, inputs):
         with contextlib.suppress(OSError):
             status = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).expanduser().stat()
-            if stat.S_ISREG(status.st_mode):
+            if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
                 yield status

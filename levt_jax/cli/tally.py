@@ -10,7 +10,8 @@ class Tally:
         self.name, self._hard, self._display, self._page = name, hard, display, page
         self._lines = self._written = self._failed = self._flagged = self._terms = self._applied = 0
 
-    def add(self, number: int, translation: Translation) -> None:
+    def add(self, number: int, translation: Translation, file: str = "") -> None:
+        """`file` is the one that holds the line, if the run has several."""
         unmet = [term for term in translation.terms if not term.applied]
         self._lines += 1
         self._written += bool(translation.text)
@@ -25,9 +26,9 @@ class Tally:
         if self._hard:
             messages += [f"error: the term '{term.target}' is not in the translation" for term in unmet]
         for message in messages:
-            self._display.say(f"{self.name}, line {number}: {message}")
+            self._display.say(f"{file or self.name}, line {number}: {message}")
         if self._page:
-            self._page.add(number, translation)
+            self._page.add(number, translation, file=file)
 
     @property
     def all_failed(self) -> bool:

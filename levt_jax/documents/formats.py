@@ -27,6 +27,7 @@ class FileFormat:
             `merged` and `declared_locale`. In the others a translation takes the place of its source.
             App `strings` have keys, so an existing translation can be completed. A `document` has none.
         start: How its files begin, if that tells them from any other.
+        is_binary: Whether its files would garble a terminal.
     """
 
     name: str
@@ -34,6 +35,7 @@ class FileFormat:
     kind: Literal["bilingual", "strings", "document"]
     extensions: tuple[str, ...]
     start: str | None = None
+    is_binary: bool = False
 
     @property
     def module(self) -> ModuleType:
@@ -57,7 +59,7 @@ _TABLE = (
     FileFormat("properties", "strings.properties", "strings", (".properties",)),
     FileFormat("markdown", "prose.markdown", "document", (".md", ".markdown")),
     FileFormat("html", "prose.html", "document", (".html", ".htm", ".xhtml")),
-    FileFormat("docx", "prose.docx", "document", (".docx",)),
+    FileFormat("docx", "prose.docx", "document", (".docx",), is_binary=True),
     FileFormat("srt", "subtitles.srt", "document", (".srt",)),
     FileFormat("webvtt", "subtitles.webvtt", "document", (".vtt",)),
 )

@@ -19,10 +19,12 @@ class Message:
     """One text of a document.
 
     Attributes:
+        text: As the document has it.
         plain: What to translate: no white space at its ends, no wrapped sentences and no accelerator marks.
     """
 
     def __init__(self, text: str, accelerators: Accelerators, *, joins_lines: bool = True) -> None:
+        self.text = text
         self._source = text.strip()
         self._leading, _, self._trailing = text.partition(self._source)
         self._accelerators = accelerators

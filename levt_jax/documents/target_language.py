@@ -12,7 +12,14 @@ _LOCALE = r"[a-z]{2}(?:[-_][A-Z][a-z]{3})?(?:[-_](?:[A-Z]{2}|\d{3}))?(?:@\w+)?"
 # After a hyphen or an underscore only a region shows a locale: `shop-fr_FR`, but not `try-it` or `user_id`.
 # `my.po` is more often somebody's trial than Burmese.
 _IN_STEM = re.compile(rf"(?:^(?!my$)|\.|[-_](?=[a-z]{{2}}[-_][A-Z]))({_LOCALE})$")
-_LOCALE_FOLDERS = {"locale", "locales", "po", "i18n", "l10n", "lang", "languages", "translations"}
+_AFTER_UNDERSCORE = re.compile(rf"_({_LOCALE})$")
+UNDERSCORE_EXTENSIONS = (".properties", ".arb", ".ts")
+"""Of the files that are named like `shop_fr_CA.properties`."""
+_PLATFORM_FOLDER = re.compile(
+    rf"({_LOCALE})\.lproj | values-(?:([a-z]{{2}})(?:-r([A-Z]{{2}}))?|b\+([a-z]{{2}})\+(\w+))(?:-.*)?",
+    re.VERBOSE,
+)
+_LOCALE_FOLDERS = {"locale", "locales", "_locales", "po", "i18n", "l10n", "lang", "languages", "translations"}
 
 _WORD = re.compile(r"[^\W\d_]{3,}|[\u3040-\ud7ff]+")
 _SAMPLE_WORDS = 500
@@ -31,6 +38,10 @@ def named_language(path: Path) -> str | None:
         return None
     folder = path.absolute().parent
     names = _IN_STEM.findall(path.stem)
+    if path.suffix.lower() in UNDERSCORE_EXTENSIONS:
+        names += _AFTER_UNDERSCORE.findall(path.stem)
+    if _PLATFORM_FOLDER.fullmatch(folder.name):
+        return folder_language(folder.name)
     if folder.name == "LC_MESSAGES":
         names.insert(0, folder.parent.name)
     elif folder.parent.name.lower() in _LOCALE_FOLDERS:
@@ -39,8 +50,15 @@ def named_language(path: Path) -> str | None:
     return next(filter(languages.identify, tags), None)
 
 
+def folder_language(name: str) -> str | None:
+    """The language in a folder's name, such as `fr`, `fr.lproj` or `values-fr-rCA`."""
+    if platform := _PLATFORM_FOLDER.fullmatch(name):
+        name = "-".join(filter(None, platform.groups()))
+    return as_tag(name) if re.fullmatch(_LOCALE, name) and languages.identify(as_tag(name)) else None
+
+
 def check_undeclared(
-    pairs: Sequence[tuple[str, str]], name: str, output: Path, *, source: str, target: str
+    pairs: Sequence[tuple[str, str]], name: str, output: Path | None, *, source: str, target: str
 ) -> None:
     """Refuses a document whose translations, or else the name of whose output, show another language."""
     language = languages.primary(target)
@@ -48,7 +66,8 @@ def check_undeclared(
     share = _share(words, language)
     if share > 0.6:
         return
-    named = named_language(output)
+    # In `de/hr.json` the folder is the language, and the file is about human resources.
+    named = output and (folder_language(output.parent.name) or named_language(output))
     if named and languages.primary(named) not in (language, languages.primary(source)):
         cause = f"The name of {output} says that it is for '{named}'"
     elif words and _is_foreign(words, share, language):

@@ -17,6 +17,7 @@ _MARKUP = re.compile(
     r"""<!--.*?--> | <!\[CDATA\[.*?]]> | <\?.*?\?> | <(?:[^>\["']++|"[^"]*+"|'[^']*+')*+[>\[]""",
     re.VERBOSE | re.DOTALL,
 )
+XML_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _TAG_NAME = re.compile(r"<([^\s/>]+)")
 _ATTRIBUTE = re.compile(r"""\s++([^\s=]++)\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
 _DECLARED_ENCODING = re.compile(r"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")

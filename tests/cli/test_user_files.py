@@ -166,8 +166,10 @@ def test_a_locked_unit_is_left(levt):
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.json", "[]"),
-        ("README.MD", "Hi"),
+        ("a.pdf", "Hi"),
+        ("README.RST", "Hi"),
+        ("app.ts", "let a = 1"),
+        ("pom.xml", "<project/>"),
         ("a.txt", '{\n "a": "b"}'),
         ("a", "1\n00:00:01,000 --> 00:00:02,000"),
     ],

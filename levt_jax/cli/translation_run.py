@@ -1,0 +1,137 @@
+"""What the flags of `levt translate` add up to: a model, its options, a glossary, a journal and a report."""
+
+import argparse
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from levt_jax.cli.display import Display
+from levt_jax.cli.journal import Journal, resumable
+from levt_jax.cli.streaming import translate_texts
+from levt_jax.cli.tally import Tally
+from levt_jax.documents.review import ReviewPage
+from levt_jax.documents.target_language import as_tag
+from levt_jax.errors import LevtError
+from levt_jax.glossary import Glossary
+from levt_jax.importers.named import model_folder
+from levt_jax.machine import reuse_freed_memory
+from levt_jax.requests import Request, Translation
+from levt_jax.storage.manifest import DEFAULT_EDITING_MODEL, DEFAULT_MODEL, read_manifest
+from levt_jax.text.languages import matches
+from levt_jax.translation.capabilities import needs_editing
+from levt_jax.translation.options import Options, SearchOptions
+
+if TYPE_CHECKING:
+    from levt_jax.translator import Pending
+
+
+@dataclasses.dataclass(frozen=True)
+class LoadedModel:
+    """`submit` translates with the run's options. `backlog` is how many lines keep the model busy."""
+
+    submit: Callable[[Iterable[Request]], "Pending"]
+    backlog: int
+
+
+class TranslationRun:
+    """Making one checks the flags and finds the model. Only `load` imports JAX.
+
+    Attributes:
+        source, target: The two languages, with their regions.
+        settings: The files, besides the input and the model, whose text may show in a translation.
+    """
+
+    def __init__(self, args: argparse.Namespace, declared: str | None = None) -> None:
+        """`declared` is the target language that the input or the output's name shows."""
+        if not all(map(str.strip, args.forbid)):
+            raise LevtError("--forbid must name a word or phrase, such as --forbid Köter.")
+        values = {field.name: getattr(args, field.name) for field in dataclasses.fields(SearchOptions)}
+        self._args = args
+        self._options = Options.of(values, args.protect or not args.no_protect)
+        args.model = args.model or (DEFAULT_EDITING_MODEL if needs_editing(self._options) else DEFAULT_MODEL)
+        self._folder, self.source, self.target = _model(args, declared)
+        self.settings = setting_files(args)
+
+    def journal(self, output: Path | None, source: Path | None) -> contextlib.AbstractContextManager[Journal]:
+        """Every flag counts, and the content of every file or model that a flag names."""
+        rescorers = [model_folder(self._args.rescorer)] if self._args.rescorer else []
+        return resumable(output, vars(self._args), source, [self._folder, *self.settings, *rescorers])
+
+    def tally(self, name: str, display: Display, stack: contextlib.ExitStack) -> Tally:
+        """With the page of `--report`, which is written when `stack` closes."""
+        page = None
+        if self._args.report:
+            page = ReviewPage(self._args.report, title=name, source=self.source, target=self.target)
+            stack.enter_context(page)
+        return Tally(name, self._args.mode == "hard", display, page)
+
+    def load(self, display: Display) -> LoadedModel:
+        forbid, glossary = self._args.forbid, _glossary(self._args, self.source, self.target, display)
+        options = dataclasses.replace(self._options, glossary=glossary, target=self.target)
+        reuse_freed_memory()
+        from levt_jax.translator import Translator
+
+        translator = Translator.load(self._folder)
+
+        def submit(requests: Iterable[Request]) -> "Pending":
+            forbidding = [dataclasses.replace(one, forbid=(*one.forbid, *forbid)) for one in requests]
+            return translator.submit(forbidding, options)
+
+        submit([])  # Refuses options that this model lacks, even if there is no input.
+        display.show(None, "starting")
+        return LoadedModel(submit, translator.backlog)
+
+    def translations(
+        self, texts: Sequence[str], journal: Journal, display: Display
+    ) -> dict[str, Translation]:
+        """Loads the model, and translates each distinct text once."""
+        model = self.load(display)
+        results = (
+            translate_texts(texts, model.submit, model.backlog // 2, journal, display.show) if texts else []
+        )
+        return dict(zip(texts, results, strict=True))
+
+
+def setting_files(args: argparse.Namespace) -> list[Path]:
+    """No output may replace one of these or be less private, and a run resumes only if none has changed."""
+    return list(map(Path, args.glossary))
+
+
+def _model(args: argparse.Namespace, declared: str | None) -> tuple[Path, str, str]:
+    """Its folder, and the two languages with their regions. `declared` is a document's own target."""
+    folder, target = None, args.target
+    if declared and not target:
+        # A name such as en.xlf shows the source. A target that the model lacks is the document's to refuse.
+        with contextlib.suppress(LevtError):
+            fitting = model_folder(args.model, args.source, declared)
+            if not matches(declared, read_manifest(fitting).source):
+                folder, target = fitting, declared
+    folder = folder or model_folder(args.model, args.source, target)
+    own = read_manifest(folder)
+    return folder, _narrower(own.source, args.source), _narrower(own.target, target)
+
+
+def _narrower(own: str, wanted: str | None) -> str:
+    """Of two names for one language, the one with a region."""
+    return as_tag(wanted) if wanted and as_tag(wanted).count("-") > as_tag(own).count("-") else own
+
+
+def _glossary(args: argparse.Namespace, source: str, target: str, display: Display) -> Glossary | None:
+    if not args.glossary and not args.term:
+        return None
+    entries = [tuple(side.strip() for side in term.split("=", 1)) for term in args.term]
+    for term, entry in zip(args.term, entries, strict=True):
+        if len(entry) != 2 or not all(entry):
+            raise LevtError(f"--term '{term}' must have the form SOURCE=TARGET, such as dog=Hund.")
+    reading = {"source": source, "target": target, "encoding": args.glossary_encoding}
+    files = [Glossary.load(path, **reading, lemmas=args.lemmas) for path in args.glossary]
+    glossary = functools.reduce(Glossary.__or__, [*files, Glossary(entries, lemmas=args.lemmas)])
+    glossary = glossary.for_languages(source, target)
+    for warning in glossary.warnings:
+        display.say(f"warning: {warning}")
+    if args.inflect is None and not matches(target, "de"):
+        display.say(f"Terms are written exactly as listed: only German ones are inflected, not '{target}'.")
+    return glossary

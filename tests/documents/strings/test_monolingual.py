@@ -1,0 +1,194 @@
+"""What each format of app strings translates, and what it leaves."""
+
+import json
+import re
+
+import pytest
+import yaml
+
+from levt_jax.errors import LevtError
+
+XLIFF = 'xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2"'
+
+
+def android(body, attributes=""):
+    return f"<resources{attributes}>\n{body}\n</resources>\n"
+
+
+def sources(filled):
+    return [result.source for _, result in filled.units]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        (
+            "en.json",
+            '{"a": {"b": ["sea", 1.50, null, true]}, "c": "#ff00aa", "d": "dd/MM/yyyy", "e": "1\\u00a0"}',
+            '{"a": {"b": ["SEA", 1.50, null, true]}, "c": "#ff00aa", "d": "dd/MM/yyyy", "e": "1\\u00a0"}',
+        ),
+        (
+            "app_en.arb",
+            '{"@@locale": "en", "@@author": "jo", "hi": "hi {name}", "@hi": {"description": "a greeting"}}',
+            '{"@@locale": "de", "@@author": "jo", "hi": "HI {name}", "@hi": {"description": "a greeting"}}',
+        ),
+        (
+            "messages.json",
+            '{"hi": {"message": "hi $user$", "placeholders": {"user": {"content": "a"}}}}',
+            '{"hi": {"message": "HI $user$", "placeholders": {"user": {"content": "a"}}}}',
+        ),
+        ("en.json", '{"e": {"message": "oh", "title": "no"}}', '{"e": {"message": "OH", "title": "NO"}}'),
+        ("en.json", '{"en": {"a": "sea"}}', '{"de": {"a": "SEA"}}'),
+        (
+            "en.yml",
+            "# top\nen:\n  a: &x sea # why\n  b: *x\n  c: [3, no, ~, 'it''s']\n  d: !x sea\n  e: :day",
+            "# top\nde:\n  a: &x SEA # why\n  b: *x\n  c: [3, no, ~, 'IT''S']\n  d: !x sea\n  e: :day",
+        ),
+        (
+            "en.yml",
+            "a: |\n  one.\n\n  two.\n\nb: >-\n  so\n  on\n",
+            "a: |\n  ONE.\n\n  TWO.\n\nb: >-\n  SO ON\n",
+        ),
+        ("en.yml", "a: Off\nb: off\n", 'a: "OFF"\nb: off\n'),
+        (
+            "en.strings",
+            '// a\n"a" /* b */ = "say \\"hi\\" %@"; key = word;\n"alone";',
+            '// a\n"a" /* b */ = "SAY \\"HI\\" %@"; key = "WORD";\n"alone" = "ALONE";',
+        ),
+        (
+            "a.properties",
+            "! a \\\na\\ b : sea \\\n   view\nc d\ne\nf=true\ng=caf\\u00e9",
+            "! a \\\na\\ b : SEA VIEW\nc D\ne\nf=true\ng=CAF\\u00c9",
+        ),
+        ("a.properties", "a=café", "a=CAFÉ"),
+    ],
+)
+def test_only_text_is_translated(fill, name, content, expected):
+    assert fill(name, content).content.decode() == expected
+
+
+def test_latin_1_properties_stay_latin_1(fill):
+    assert fill("a.properties", b"a=caf\xe9", lambda _: "ä €").content == b"a=\xe4 \\u20ac"
+
+
+@pytest.mark.parametrize(
+    ("source", "read", "written"),
+    [
+        ("{0} isn''t here", "{0} isn't here", "geht''s {0}"),
+        ("open {0}", "open {0}", "geht''s {0}"),
+        ("{0} isn't here", "{0} isn't here", "geht's {0}"),
+    ],
+)
+def test_apostrophes_are_doubled_for_message_format(fill, source, read, written):
+    filled = fill("a.properties", f"a={source}", lambda _: "geht's {0}")
+    assert (sources(filled), filled.content.decode()) == ([read], f"a={written}")
+
+
+def test_android_leaves_what_is_not_for_translators(fill):
+    fixed = """<string name="a" translatable="false">sea</string> <string name="b">@string/a</string>
+        <color name="c">red</color>
+        <string-array name="d" translatable="false"><item>sea</item></string-array>"""
+    array = '<string-array name="e"><item>{}</item><item>?attr/x</item></string-array>'
+    filled = fill("strings.xml", android(fixed + array.format("sea")))
+    assert filled.content.decode() == android(fixed + array.format("SEA"))
+
+
+def test_android_markup_may_change_places(fill):
+    count = '<xliff:g id="n" example="5">%1$d km</xliff:g>'
+    content = android(f'<string name="a">\n  <b>Don\\\'t</b>\n  go {count}\n</string>', f" {XLIFF}")
+    filled = fill("strings.xml", content, lambda _: "<x2/> <g1>geht's</g1> & so")
+    assert sources(filled) == ["<g1>Don't</g1> go <x2/>"]
+    assert f">{count} <b>geht\\'s</b> &amp; so<" in filled.content.decode()
+    crossed = fill("strings.xml", content, lambda _: "</g1> <x2/> <g1>")
+    assert (crossed.content.decode(), "crosses" in crossed.units[0][1].error) == (content, True)
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "expected"),
+    [
+        ("%d percent", "%d % mehr", ">%d %% mehr<"),
+        ("%d%% off", "%d%% weniger", ">%d%% weniger<"),
+        ("ten percent", "10 %", ">10 %<"),
+        ("ten or twenty percent", "10 % oder 20 %", ' formatted="false">10 % oder 20 %<'),
+    ],
+)
+def test_a_percent_sign_from_the_model_is_no_placeholder(fill, source, translation, expected):
+    filled = fill("strings.xml", android(f'<string name="a">{source}</string>'), lambda _: translation)
+    assert f'<string name="a"{expected}/string>' in filled.content.decode()
+
+
+def test_forms_joined_by_a_bar_are_translated_one_by_one(fill):
+    filled = fill("en.json", '{"a": "no boats | {n} boats"}')
+    assert (sources(filled), filled.content) == (["no boats", "{n} boats"], b'{"a": "NO BOATS | {n} BOATS"}')
+
+
+def test_icu_branches_are_whole_sentences(fill):
+    filled = fill("en.arb", '{"a": "I see {n, plural, one {a boat} other {many boats}}."}')
+    assert sources(filled) == ["I see a boat.", "I see many boats."]
+    assert re.fullmatch(
+        r".*\{n, plural, one \{.*A BOAT.*other \{.*MANY BOATS.*", json.loads(filled.content)["a"]
+    )
+
+
+ONE, MANY = "{{count}} BOAT", "{{count}} BOATS"
+
+
+@pytest.mark.parametrize(
+    ("target", "forms"),
+    [
+        ("de", {"zero": "NONE", "one": ONE, "other": MANY}),
+        ("pl", {"zero": "NONE", "one": ONE, "few": MANY, "many": MANY, "other": MANY}),
+        ("ja", {"zero": "NONE", "other": MANY}),
+    ],
+)
+def test_plurals_get_the_targets_categories(fill, target, forms):
+    english = {"zero": "none", "one": "{{count}} boat", "other": "{{count}} boats"}
+    others = {"step_one": "A", "step_two": "B", "step_other": "C", "sex_other": "D"}
+    for indent in (None, 2):
+        i18next = json.dumps({f"boat_{key}": text for key, text in english.items()} | others, indent=indent)
+        expected = json.dumps({f"boat_{key}": text for key, text in forms.items()} | others, indent=indent)
+        assert fill("en.json", i18next, target=target).content.decode() == expected
+    rails = fill("en.yml", yaml.safe_dump({"en": {"boat": english}}), target=target).content
+    assert yaml.safe_load(rails) == {target: {"boat": forms}}
+
+
+def test_android_plurals_and_a_singular_that_also_serves_21(fill):
+    def plurals(**forms):
+        items = "".join(f'\n    <item quantity="{key}">{text}</item>' for key, text in forms.items())
+        return android(f'  <plurals name="other">{items}\n  </plurals>')
+
+    filled = fill("strings.xml", plurals(zero="none", one="a boat", other="%d boats"), target="ru")
+    assert filled.content.decode() == plurals(**dict.fromkeys(["one", "few", "many", "other"], "%d BOATS"))
+    assert {line for line, _ in filled.units} <= {4, 5}
+
+
+ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 40))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("en.json", '{\n"a": "b",\n}', "line 3: not valid JSON"),
+        ("en.json", '"sea"', "a single value"),
+        ("en.json", "[" * 100_000, "nested more than 100 deep"),
+        ("en.json", '{"' + "k" * 100_000 + '": [' + "1," * 2000 + "1]}", "keys are too long"),
+        ("en.arb", '{"@@locale": "fr"}', "the source language is 'fr'"),
+        ("en.yml", "a: b\nc: 'd\n\n", "line 4: not valid YAML"),
+        ("en.yml", "a: b\nc: \x07", "line 2: not valid YAML"),
+        ("en.yml", "a: *b", "no anchor &b"),
+        ("en.yml", "a: b\n---\nc: d", "line 3: a second YAML document"),
+        ("en.yml", "en: {a: b}\nfr: {a: c}", "several languages"),
+        ("fr.yml", "fr: {a: c}", "the source language is 'fr'"),
+        ("en.yml", "[" * 100_000, "nest"),
+        ("en.yml", ALIAS_BOMB, "more than 500,000 values"),
+        ("strings.xml", android('<string name="a">sea</strin>'), "line 2: not well-formed"),
+        ("strings.xml", '<!DOCTYPE resources [<!ENTITY a "b">]>' + android(""), "entity declarations"),
+        ("en.strings", '"a" = "b";\n"c" = "d"\n"e" = "f";', "line 2: expected"),
+        ("en.strings", '"a" = "b";\n/* open', "line 2: expected"),
+        ("a.properties", "a=b\nc=C:\\users", r"line 2: \\u must have"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_damaged_or_outsized_file_is_refused(fill, name, content, message):
+    with pytest.raises(LevtError, match=message):
+        fill(name, content)
