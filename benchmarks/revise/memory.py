@@ -2,8 +2,8 @@
 
     python -m benchmarks.revise.memory DATA
 
-DATA holds debian_ende. The units are the training programs' strings and manuals, as a TMX file. The queries are
-1,000 further strings of theirs, so that many have a close match and none an exact one.
+DATA holds debian_ende. The units are its strings and manuals, as a TMX file. The queries are 1,000 further
+strings, so that many have a close match and none an exact one.
 """
 
 import argparse
@@ -20,16 +20,16 @@ from rapidfuzz.distance import Levenshtein
 
 from levt_jax.memory.memory import LEAST_SIMILARITY, Memory
 
-UNITS, QUERIES, COMPARED = 200_000, 1000, 300
+UNITS, QUERIES, COMPARED = 200_000, 1000, 200
 
 
 def write_files(data: Path, folder: Path) -> None:
     from recipes.en_de.corpus import software_pairs, training_files
 
-    pairs = [pair for name in training_files(data) for pair in software_pairs(data, name)]
-    pairs = [
-        pair for pair in dict(pairs).items() if "".join(pair).isprintable() and all(map(str.strip, pair))
-    ]
+    catalogues = (software_pairs(data, name) for name in [*training_files(data), "doc_ddtp"])
+    spaced = {" ".join(one.split()): " ".join(other.split()) for own in catalogues for one, other in own}
+    pairs = [pair for pair in spaced.items() if all(pair) and "".join(pair).isprintable()]
+    assert len(pairs) >= UNITS + QUERIES
     random.Random(0).shuffle(pairs)
     unit = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>\n'
     units = "".join(unit.format(*map(escape, pair)) for pair in pairs[:UNITS])
