@@ -1,7 +1,7 @@
 """An ICU message with `plural`, `selectordinal` or `select` as whole sentences, and their way back.
 
 Done. We found {n, plural, one {# boat} other {# boats}}.
-Done.      We found {n} boat.      We found {n} boats.
+Done.      We found 1 boat.      We found 32 boats.
 Fertig. {n, plural, one {Wir haben # Boot gefunden.} other {Wir haben # Boote gefunden.}}
 """
 
@@ -110,7 +110,8 @@ class IcuMessage:
 class _Wording:
     """Text and arguments, as the model reads them: each argument is a plain `{name}`.
 
-    An ordinal is shown as a number, since only `24th` tells the model to write `24.` or `24e`.
+    The number that a choice depends on is an example instead. A model takes `{n} errors` for a compound
+    like `HTTP errors`, and only from `32 errors` or `34th` can it tell which form the target needs.
     """
 
     def __init__(self, parts: Sequence[IcuPart], enclosing: Subject | None) -> None:
@@ -118,15 +119,14 @@ class _Wording:
         self._arguments: dict[str, IcuArgument] = {}
         self._literal = "".join(part for part in parts if isinstance(part, str))
         shown = "".join(
-            self._stand_in(part, following) if isinstance(part, IcuArgument) else str(part)
-            for part, following in itertools.pairwise([*parts, ""])
+            self._stand_in(part, before, after) if isinstance(part, IcuArgument) else str(part)
+            for before, part, after in zip(["", *parts], parts, [*parts[1:], ""], strict=False)
         )
         self.text = shown.strip()
         self._leading = shown[: len(shown) - len(shown.lstrip())]
         self._trailing = shown[len(self._leading) + len(self.text) :]
         self.has_words = any(map(str.isalpha, _TAG.sub("", self._literal)))
-        patterns = [rf"(?<!\d){one}(?!\d)" if one.isdigit() else re.escape(one) for one in self._arguments]
-        self._stand_ins = re.compile(f"({'|'.join(patterns) or '(?!)'})")
+        self._stand_ins = re.compile(f"({'|'.join(map(_pattern, self._arguments)) or '(?!)'})")
 
     def written(self, translation: str, doubles: bool) -> list[str]:
         """In ICU's syntax: first the leading white space, and then what each character becomes."""
@@ -142,23 +142,33 @@ class _Wording:
                 cells += quoted(piece, self._enclosing, doubles=doubles)
         return cells
 
-    def _stand_in(self, argument: IcuArgument, following: IcuPart) -> str:
+    def _stand_in(self, argument: IcuArgument, before: IcuPart, after: IcuPart) -> str:
         name = re.sub(r"\W", "_", argument.name)
-        has_suffix = isinstance(following, str) and following[:1].isalpha()
-        numerals = [str(number) for number in argument.examples if has_suffix and number >= 0]
+        is_apart = (
+            isinstance(before, str)
+            and isinstance(after, str)
+            and not re.search(r"\d", before[-1:] + after[:1])
+        )
+        numerals = map(str, argument.examples if is_apart else ())
         names = (f"{{{name}{'_' * count}}}" for count in itertools.count())
         free = (
             shown
             for shown in itertools.chain(numerals, names)
-            if shown not in self._literal and self._arguments.setdefault(shown, argument) == argument
+            if not re.search(_pattern(shown), self._literal)
+            and self._arguments.setdefault(shown, argument) == argument
         )
         return next(free)
 
     def _kept(self, text: str) -> Counter[str]:
-        """What a translation must hold. An ordinal that can only be one number may become a word."""
+        """What a translation must hold. An example that is the only possible number may become a word."""
         shown = self._stand_ins.findall(text)
-        required = [one for one in shown if not (one.isdigit() and len(self._arguments[one].examples) == 1)]
+        required = [one for one in shown if not (one.isdigit() and self._arguments[one].is_fixed)]
         return Counter(required + _TAG.findall(text))
+
+
+def _pattern(stand_in: str) -> str:
+    """A number counts only whole, and not as part of a short tag such as `<g1>`."""
+    return rf"(?<!\d)(?<![</][gx]){stand_in}(?!\d)" if stand_in.isdigit() else re.escape(stand_in)
 
 
 def _stretches(parts: Sequence[IcuPart], language: str) -> Iterator[list[IcuPart]]:

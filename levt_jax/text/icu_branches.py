@@ -7,16 +7,16 @@ All of a sentence's choices on the same subject are made at once, so `is` never 
 """
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from levt_jax.text import plurals
 from levt_jax.text.icu_syntax import IcuArgument, IcuChoice, IcuPart, Subject, choices_in
 
-_Selection = Callable[[Mapping[str, object]], str]
-"""From a choice's branches to the selector of the one to take."""
+_Selection = Callable[[Collection[str]], str]
+"""From a choice's selectors to that of the branch to take."""
 
-_SPELLED_OUT = 20
-"""A translator may write a number up to this as a word."""
+_PLAIN_NUMBERS = range(32, 1000)
+"""Those that a translator copies. Lower ones may become a word or a date, and higher ones get separators."""
 
 
 def branches(
@@ -56,7 +56,7 @@ class _NumericChoice:
                 if category in selectors and category not in spoken:  # Such as Flutter's English `zero`.
                     yield category, self._with(_first_of(category))
             elif left or not numbers or category in (*selectors, "other"):
-                yield category, self._ordinal(left) if ordinal else self._cardinal(category, names_one)
+                yield category, self._ordinal(left) if ordinal else self._cardinal(category, left, names_one)
 
     def _singular_is_only_for_one(self) -> bool:
         """Whether it is like `One boat`, while the target's `one` also serves 0, as in French, or 21."""
@@ -72,24 +72,37 @@ class _NumericChoice:
             return self._with(_first_of(selector))
         number = int(selector[1:]) - self.subject.offset
         category = plurals.category_of(number, self.source, ordinal=ordinal)
-        return self._with(_first_of(selector, category), [number] if ordinal else [])
+        return self._with(_first_of(selector, category), [number], is_fixed=True)
 
-    def _cardinal(self, category: str, without_singular: bool) -> list[IcuPart]:
-        def selection(available: Mapping[str, object]) -> str:
+    def _cardinal(self, category: str, numbers: list[int], without_singular: bool) -> list[IcuPart]:
+        def selection(available: Collection[str]) -> str:
             forms = [form for form in available if not (without_singular and form == "one")]
             return plurals.source_category(category, self.source, self.target, forms)
 
-        return self._with(selection)
+        form = selection(plurals.categories(self.source))
+        examples = [number for number in numbers if plurals.category_of(number, self.source) == form]
+        return self._with(selection, examples, is_fixed=len(numbers) == 1)
 
     def _ordinal(self, numbers: list[int]) -> list[IcuPart]:
         """The sentence for some of these numbers. Suffixes do not pair up by category as plurals do."""
-        forms = {number: plurals.category_of(number, self.source, ordinal=True) for number in numbers}
-        ranked = sorted(numbers, key=lambda number: (forms[number] != "other", number <= _SPELLED_OUT))
-        form = forms[ranked[0]] if ranked else "other"
-        return self._with(_first_of(form), [number for number in ranked if forms[number] == form])
+        forms = [plurals.category_of(number, self.source, ordinal=True) for number in numbers]
+        form = forms[0] if forms and "other" not in forms else "other"
+        examples = [number for number, own in zip(numbers, forms, strict=True) if own == form]
+        return self._with(_first_of(form), examples, is_fixed=len(numbers) == 1)
 
-    def _with(self, selection: _Selection, examples: Sequence[int] = ()) -> list[IcuPart]:
-        return _chosen(self.sentence, self.subject, selection, tuple(examples))
+    def _with(
+        self, selection: _Selection, numbers: Sequence[int] = (), *, is_fixed: bool = False
+    ) -> list[IcuPart]:
+        usable = (number for number in numbers if 0 <= number < _PLAIN_NUMBERS.stop)
+        examples = tuple(sorted(usable, key=lambda number: number not in _PLAIN_NUMBERS))
+
+        def shown(argument: IcuArgument) -> IcuArgument:
+            is_plain = argument.name == self.subject.name and not argument.counts and not self.subject.offset
+            if is_plain or argument.counts == self.subject:
+                return dataclasses.replace(argument, examples=examples, is_fixed=is_fixed)
+            return argument
+
+        return _chosen(self.sentence, self.subject, selection, shown)
 
 
 def _first_of(*selectors: str) -> _Selection:
@@ -97,18 +110,19 @@ def _first_of(*selectors: str) -> _Selection:
 
 
 def _chosen(
-    parts: Sequence[IcuPart], subject: Subject, selection: _Selection, examples: tuple[int, ...] = ()
+    parts: Sequence[IcuPart],
+    subject: Subject,
+    selection: _Selection,
+    shown: Callable[[IcuArgument], IcuArgument] = lambda argument: argument,
 ) -> list[IcuPart]:
     """The parts with each choice on the subject replaced by one branch, or by nothing if it lacks that."""
     chosen: list[IcuPart] = []
     for part in parts:
-        if isinstance(part, IcuChoice) and part.subject == subject:
-            chosen += _chosen(part.branches.get(selection(part.branches), ()), subject, selection, examples)
-        elif isinstance(part, IcuChoice):
-            inner = {key: _chosen(one, subject, selection, examples) for key, one in part.branches.items()}
-            chosen.append(IcuChoice(part.subject, inner))
-        elif isinstance(part, IcuArgument) and part.name == subject.name and examples:
-            chosen.append(dataclasses.replace(part, examples=examples))
+        if not isinstance(part, IcuChoice):
+            chosen.append(shown(part) if isinstance(part, IcuArgument) else part)
+        elif part.subject == subject:
+            chosen += _chosen(part.branches.get(selection(part.branches), ()), subject, selection, shown)
         else:
-            chosen.append(part)
+            inner = {key: _chosen(one, subject, selection, shown) for key, one in part.branches.items()}
+            chosen.append(IcuChoice(part.subject, inner))
     return chosen

@@ -40,13 +40,15 @@ class IcuArgument:
 
     Attributes:
         counts: For `#`, whose number it is.
-        examples: For an ordinal, numbers that it can be in its branch.
+        examples: If a choice depends on it, numbers that it can be in its branch, the best to show first.
+        is_fixed: It can be no other number than its one example.
     """
 
     name: str
     syntax: str
     counts: Subject | None = None
     examples: tuple[int, ...] = ()
+    is_fixed: bool = False
 
     def written_in(self, enclosing: Subject | None) -> str:
         """Its syntax in a branch of `enclosing`. `#` means its own number only directly in its own choice."""

@@ -23,8 +23,8 @@ def test_a_unit_without_a_choice_is_left_alone():
 
 def test_each_text_of_a_unit_is_put_together_again():
     unit = expanded(unit_of(BOATS, "Plain"), "en", "de")
-    assert (unit.line, unit.key, unit.texts) == (7, "k", ["{n} boat", "{n} boats", "Plain"])
-    [edit] = unit.fill(["{n} Boot", "{n} Boote", "Schlicht"], "")
+    assert (unit.line, unit.key, unit.texts) == (7, "k", ["1 boat", "32 boats", "Plain"])
+    [edit] = unit.fill(["1 Boot", "32 Boote", "Schlicht"], "")
     assert edit.text == "{n, plural, one {# Boot} other {# Boote}}|Schlicht"
 
 

@@ -103,8 +103,8 @@ def test_only_the_sentence_with_the_choice_moves_into_its_branches():
     message = f"Done. We found {BOATS} today. Sail on?"
     assert IcuMessage(message, "en", "de").texts == [
         "Done.",
-        "We found {n} boat today.",
-        "We found {n} boats today.",
+        "We found 1 boat today.",
+        "We found 32 boats today.",
         "Sail on?",
     ]
     assert translated(message) == (
@@ -121,7 +121,7 @@ def test_choices_in_different_sentences_do_not_multiply():
 
 def test_choices_on_one_number_are_made_together():
     message = f"There {{n, plural, one {{is}} other {{are}}}} {BOATS}."
-    assert IcuMessage(message, "en", "de").texts == ["There is {n} boat.", "There are {n} boats."]
+    assert IcuMessage(message, "en", "de").texts == ["There is 1 boat.", "There are 32 boats."]
 
 
 @pytest.mark.parametrize(
@@ -143,11 +143,40 @@ def test_branches(message, target, expected):
     assert translated(message, target=target) == f"{{n, plural, {expected}}}"
 
 
+def test_each_category_is_translated_with_a_number_of_its_own():
+    polish = {
+        "1 boat": "Jedna łódź",
+        "32 boats": "32 łodzie",
+        "35 boats": "35 łodzi",
+        "{n} boats": "{n} łodzi",
+    }
+    assert translated(BOATS, polish.get, "pl") == (
+        "{n, plural, one {Jedna łódź} few {# łodzie} many {# łodzi} other {# łodzi}}"
+    )
+    with pytest.raises(LineError, match="loses"):  # In Russian it also stands for 21.
+        translated(BOATS, lambda text: text.replace("1", "одна"), "ru")
+
+
+@pytest.mark.parametrize(
+    ("branch", "text"),
+    [
+        ("# of 32", "33 of 32"),
+        ("#0 a", "{n}0 a"),
+        ("#{x} a", "{n}{x} a"),
+        ("<g32>#</g32> a", "<g32>32</g32> a"),
+    ],
+)
+def test_an_example_is_never_taken_for_other_digits(branch, text):
+    message = f"{{n, plural, other {{{branch}}}}}"
+    assert IcuMessage(message, "en", "ja").texts == [text]
+    assert translated(message, lambda text: f"{text}!", "ja") == message[:-2] + "!}}"
+
+
 def test_an_ordinal_is_read_as_a_number():
     message = "Your {n, selectordinal, one {#st} two {#nd} few {#rd} other {#th}} trip"
     german, french = (
-        {"Your 24th trip": "Ihre 24. Reise"},
-        {"Your 1st trip": "Premier", "Your 24th trip": "24e"},
+        {"Your 34th trip": "Ihre 34. Reise"},
+        {"Your 1st trip": "Premier", "Your 34th trip": "34e"},
     )
     assert translated(message, german.get) == "{n, selectordinal, other {Ihre #. Reise}}"
     assert translated(message, french.get, "fr") == "{n, selectordinal, one {Premier} other {#e}}"
@@ -168,7 +197,9 @@ def test_apostrophes(source, translation, expected):
     assert written == f"{{g, select, other {{{expected}}}}}"
 
 
-@pytest.mark.parametrize("translation", ["Boote", "{n} {n} <b>Boote</b>", "{n} Boote"])
+@pytest.mark.parametrize(
+    "translation", ["<b>Boote</b>", "32 32 <b>Boote</b>", "32 Boote", "320 <b>Boote</b>"]
+)
 def test_a_translation_must_keep_arguments_and_tags(translation):
     with pytest.raises(LineError, match="loses or repeats"):
         translated("{n, plural, other {# <b>boats</b>}}", lambda _: translation)

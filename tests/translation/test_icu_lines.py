@@ -24,7 +24,7 @@ def test_each_line_gets_one_result_and_a_bad_one_fails_alone():
     assert (plain.text, bad.text, bad.source) == ("Hello", "", BOATS[:-1])
     assert "not a valid ICU message" in bad.error
     assert boats.text == "{n, plural, one {# boat} few {# boats} many {# boats} other {# boats}}"
-    assert (boats.source, boats.flags, boats.passes) == (BOATS, ("x",), 2)
+    assert (boats.source, boats.flags, boats.passes) == (BOATS, ("x",), 4)
 
 
 def test_a_term_has_a_true_span_in_each_branch_that_holds_its_source():

@@ -9,6 +9,7 @@ Dashes, brackets, notes of music and the dots that link two cues are in no sente
 import bisect
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -38,6 +39,10 @@ _SEPARATOR = regex.compile(
     | (?:{_BRACKETED}): | \[(?P<aside>[^\[\]]*+)\]$
     """,
     regex.VERBOSE | regex.MULTILINE,
+)
+_SPEAKER = regex.compile(rf"^{_DASH}?\ ?(?P<label>{_LABEL})", regex.MULTILINE)
+_ROLE = re.compile(
+    r"(?i)\b(?:(?:wo)?m[ae]n|boy|girl|child|both|all|crowd|voice|narrator|reporter|student|teacher|note|warning)\b"
 )
 _LEADING_DOTS = re.compile(r"(?:\.{2,3}|…) ?")
 _TRAILING_DOTS = re.compile(r" ?(?:\.{2,3}|…)\Z")
@@ -79,9 +84,17 @@ class Transcript:
         words = (word for one in utterances for word in _WORD.findall(one.styled.text))
         self._common_words = set(filter(str.islower, words)) - {"i"}
         self.utterances = [replace(one, styled=self._unwrapped(one.styled)) for one in utterances]
+        labels = Counter(
+            found["label"] for one in self.utterances for found in _SPEAKER.finditer(one.styled.text)
+        )
+        speakers = (label for label, count in labels.items() if label.isupper() or count > 1)
+        self._names = {speaker for speaker in speakers if not _ROLE.search(speaker)}
 
     def sentences(self) -> Iterator[list[Phrase]]:
+        """Without speakers' names. Alone, `BILL` would be translated as an invoice."""
         for passage in self._passages():
+            if len(passage) == 1 and self.styled(passage[0]).text in self._names:
+                continue
             for sentence in self._sentences_of(passage):
                 yield from self._within_size(sentence)
 

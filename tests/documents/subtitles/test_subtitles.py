@@ -73,6 +73,7 @@ def cues(module, payloads, rewrite=shout):
         (["The app (a beta) is [um] new."], "The app (a beta) is [um] new."),
         (["IT IS (ALMOST) DONE."], "IT IS (ALMOST) DONE."),
         (["MAN: Stop", "OLD MAN (ON TV):\nwhy?"], "MAN|Stop|OLD MAN|ON TV|why?"),
+        (["BILL: Hi.", "Rose Lee: Hi.", "Step 1: Go.", "Rose Lee: No."], "Hi.|Hi.|Step 1|Go.|No."),
         (["♪ Row your boat ♪", "♪ down the stream ♪"], "Row your boat|down the stream"),
         (
             ["PARIS, 1944", "Jo was the one", "The end\nWas near"],
@@ -217,7 +218,7 @@ def random_payloads(draw):
         "♪",
         "12",
         "<b>far</b>",
-        "JO:",
+        "MAN:",
     ]
 
     def line():
