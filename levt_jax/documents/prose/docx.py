@@ -12,7 +12,7 @@ from babel.core import get_global
 
 from levt_jax.documents.prose.docx_package import WordPackage
 from levt_jax.documents.prose.docx_runs import WordPart
-from levt_jax.documents.prose.rewrites import Copier, Rewrite, plain_rewrite, units_of
+from levt_jax.documents.prose.rewrites import Copier, SpanRewrite, plain_rewrite, units_of
 from levt_jax.documents.prose.stretches import spliced, stretches
 from levt_jax.documents.target_language import as_tag
 from levt_jax.documents.units import Document
@@ -26,7 +26,7 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     """A unit for each paragraph of the body, headers, footers, notes and comments."""
     package = WordPackage(data, name)
     texts, encoders = {}, {}
-    rewrites: list[Rewrite] = []
+    rewrites: list[SpanRewrite] = []
     paragraph_starts = []
     offset = 0
     for member, content in package.parts.items():
@@ -51,7 +51,7 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     return Document(text, units, encode, messages=False)
 
 
-def _paragraph(part: WordPart, paragraph: Element) -> Iterator[Rewrite]:
+def _paragraph(part: WordPart, paragraph: Element) -> Iterator[SpanRewrite]:
     tokens = part.tokens(paragraph)
     if not (own := stretches(tokens)):
         return
@@ -60,12 +60,12 @@ def _paragraph(part: WordPart, paragraph: Element) -> Iterator[Rewrite]:
         return part.written(spliced(tokens, own, translations), copy)
 
     first = next(child for child in paragraph if local_name(child.tag) != "pPr")
-    yield Rewrite(
+    yield SpanRewrite(
         (part.span(first)[0], part.span(paragraph[-1])[1]), [stretch.text for stretch in own], write
     )
 
 
-def _descriptions(xml: XmlSource, offset: int) -> Iterator[Rewrite]:
+def _descriptions(xml: XmlSource, offset: int) -> Iterator[SpanRewrite]:
     """The alternative text of pictures and shapes."""
     for element in xml.root.iterfind(".//{*}docPr[@descr]"):
         start, end = xml.places[element].start_tag

@@ -71,7 +71,7 @@ class WordPart:
 
     def tokens(self, paragraph: Element) -> list[Token]:
         """Its content, within a pair for its main formatting."""
-        is_code = _CODE_STYLE.search(self._value(paragraph, "pPr/pStyle"))
+        is_code = _CODE_STYLE.search(self._value(paragraph, "pStyle"))
         tokens = list(self._content(paragraph, keeps_text=bool(is_code)))
         self._check_growth(paragraph, tokens)
         return self._with_formatting(_without_empty_bookmarks(tokens))
@@ -128,8 +128,8 @@ class WordPart:
                 yield Token(_ROLES.get(name, Role.MARK), span)
 
     def _run(self, run: Element, *, keeps_text: bool) -> Iterator[Token]:
-        is_code = _CODE_STYLE.search(self._value(run, "rPr/rStyle"))
-        is_symbol = _SYMBOL_FONT.fullmatch(self._value(run, "rPr/rFonts", "ascii"))
+        is_code = _CODE_STYLE.search(self._value(run, "rStyle"))
+        is_symbol = _SYMBOL_FONT.fullmatch(self._value(run, "rFonts", "ascii"))
         for child in run:
             name = local_name(child.tag)
             text = (child.text or "") if name == "t" else "-" if name == "noBreakHyphen" else ""
@@ -237,8 +237,10 @@ class WordPart:
     def _attribute(self, element: Element, name: str) -> str:
         return element.get(self._namespace + name, "")
 
-    def _value(self, element: Element, path: str, attribute: str = "val") -> str:
-        found = element.find("/".join(self._namespace + step for step in path.split("/")))
+    def _value(self, element: Element, setting: str, attribute: str = "val") -> str:
+        """An attribute of one of the element's properties, or nothing."""
+        properties = element.find(f"{self._namespace}{local_name(element.tag)}Pr")
+        found = None if properties is None else properties.find(self._namespace + setting)
         return "" if found is None else self._attribute(found, attribute)
 
 

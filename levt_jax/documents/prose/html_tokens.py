@@ -17,8 +17,8 @@ from levt_jax.documents.prose.html_elements import (
     is_text_attribute,
     role_of,
 )
-from levt_jax.documents.prose.rewrites import Copier, Rewrite, span_of
-from levt_jax.documents.prose.stretches import Stretch, spliced, stretches
+from levt_jax.documents.prose.rewrites import Copier, SpanRewrite, span_of
+from levt_jax.documents.prose.stretches import TextStretch, spliced, stretches
 from levt_jax.documents.prose.templates import MaskedText
 from levt_jax.documents.prose.tokens import Role, Token
 from levt_jax.errors import LevtError
@@ -91,7 +91,7 @@ class HtmlReader:
 
     def __init__(self, masked: MaskedText, source: str, refusal: Callable[[int, str], LevtError]) -> None:
         self.elements = OpenElements(source)
-        self.rewrites: list[Rewrite] = []
+        self.rewrites: list[SpanRewrite] = []
         self.languages: list[Span] = []
         self._masked = masked
         self._refusal = refusal
@@ -144,7 +144,7 @@ class HtmlReader:
             elif is_text_attribute(name, piece.name, attributes):
                 self.rewrites.append(self._attribute(found[2], span[0]))
 
-    def _attribute(self, value: str, offset: int) -> Rewrite:
+    def _attribute(self, value: str, offset: int) -> SpanRewrite:
         """A value as it is written, which gets quotes if it has none."""
         quote, margin = (value[0], 1) if value[0] in "\"'" else ('"', 0)
         span = offset, offset + len(value)
@@ -154,17 +154,17 @@ class HtmlReader:
         def write(translations: Sequence[str], copy: Copier) -> str:
             return quote + _written(spliced(tokens, own, translations), copy, quote) + quote
 
-        return Rewrite(span, [stretch.text for stretch in own], write)
+        return SpanRewrite(span, [stretch.text for stretch in own], write)
 
 
-def text_rewrites(tokens: Sequence[Token]) -> list[Rewrite]:
+def text_rewrites(tokens: Sequence[Token]) -> list[SpanRewrite]:
     """One for each stretch of the elements' text."""
 
-    def rewrite(stretch: Stretch) -> Rewrite:
+    def rewrite(stretch: TextStretch) -> SpanRewrite:
         def write(translations: Sequence[str], copy: Copier) -> str:
             return _written(stretch.translated(translations[0]), copy)
 
-        return Rewrite(span_of(stretch.tokens), [stretch.text], write)
+        return SpanRewrite(span_of(stretch.tokens), [stretch.text], write)
 
     return list(map(rewrite, stretches(tokens)))
 

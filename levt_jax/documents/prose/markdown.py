@@ -11,7 +11,7 @@ from levt_jax.documents.prose.markdown_tokens import MarkdownBlock, MarkdownRead
 from levt_jax.documents.prose.markdown_writing import BlockWriter, anchor, bare_characters, title_written
 from levt_jax.documents.prose.rewrites import (
     Copier,
-    Rewrite,
+    SpanRewrite,
     encoded,
     line_finder,
     plain_rewrite,
@@ -69,7 +69,7 @@ class _MarkdownFile:
         ):
             self._fragments[_slug(fragment)].append(fragment)
 
-    def rewrites(self) -> Iterator[Rewrite]:
+    def rewrites(self) -> Iterator[SpanRewrite]:
         for block in self._reader.blocks():
             if block.start.kind == "HtmlBlock":
                 yield from text_rewrites(block.tokens)
@@ -83,7 +83,7 @@ class _MarkdownFile:
                 yield from self._title(title, span)
         yield from self._reader.html.rewrites
 
-    def _block(self, block: MarkdownBlock) -> Iterator[Rewrite]:
+    def _block(self, block: MarkdownBlock) -> Iterator[SpanRewrite]:
         """The block's text, in which an image is one token, and each image's own text."""
         levels: list[list[Token]] = [[]]
         for token in block.tokens:
@@ -100,14 +100,14 @@ class _MarkdownFile:
             anchors = self._anchors(levels[0])
         yield self._rewrite(levels[0], frame, anchors)
 
-    def _rewrite(self, tokens: Sequence[Token], frame: str, anchors: str = "") -> Rewrite:
+    def _rewrite(self, tokens: Sequence[Token], frame: str, anchors: str = "") -> SpanRewrite:
         own = stretches(tokens)
 
         def write(translations: Sequence[str], copy: Copier) -> str:
             bare = bare_characters(copy(token.span) for token in tokens if token.role is Role.TEXT)
             return anchors + self._writer.written(spliced(tokens, own, translations), copy, frame, bare)
 
-        return Rewrite(span_of(tokens), [stretch.text for stretch in own], write)
+        return SpanRewrite(span_of(tokens), [stretch.text for stretch in own], write)
 
     def _anchors(self, heading: Sequence[Token]) -> str:
         """What keeps the file's links to a heading working, once its words no longer give its address."""
@@ -116,7 +116,7 @@ class _MarkdownFile:
         self._slugs[slug] += 1
         return "".join(map(anchor, self._fragments.pop(f"{slug}-{repeats}" if repeats else slug, [])))
 
-    def _title(self, title: str, link: Span) -> Iterator[Rewrite]:
+    def _title(self, title: str, link: Span) -> Iterator[SpanRewrite]:
         found = _TITLE.search(self._reader.masked.view, *link) if title else None
         if found and not self._reader.masked.holds_template(found.span()):
             spell = functools.partial(title_written, delimiters=found[1][0] + found[1][-1])

@@ -22,7 +22,7 @@ Copier = Callable[[Span | None], str]
 
 
 @dataclass(frozen=True)
-class Rewrite:
+class SpanRewrite:
     """A span with texts to translate, and what writes it anew from their translations."""
 
     span: Span
@@ -30,7 +30,7 @@ class Rewrite:
     write: Callable[[Sequence[str], Copier], str]
 
 
-def plain_rewrite(span: Span, text: str, spell: Callable[[str], str]) -> Rewrite:
+def plain_rewrite(span: Span, text: str, spell: Callable[[str], str]) -> SpanRewrite:
     """For a text without markup. `spell` gives what takes the span's place, from the translation."""
     tokens = [Token(Role.TEXT, None, text)]
     own = stretches(tokens)
@@ -38,7 +38,7 @@ def plain_rewrite(span: Span, text: str, spell: Callable[[str], str]) -> Rewrite
     def write(translations: Sequence[str], copy: Copier) -> str:
         return spell("".join(token.text for token in spliced(tokens, own, translations)))
 
-    return Rewrite(span, [stretch.text for stretch in own], write)
+    return SpanRewrite(span, [stretch.text for stretch in own], write)
 
 
 def span_of(tokens: Sequence[Token]) -> Span:
@@ -64,9 +64,9 @@ def encoded(text: str, encoding: str, original: bytes) -> bytes:
     return ("\ufeff" + text if has_mark else text).encode(encoding, "xmlcharrefreplace")
 
 
-def units_of(text: str, rewrites: Iterable[Rewrite], line_of: Callable[[int], int]) -> list[Unit]:
+def units_of(text: str, rewrites: Iterable[SpanRewrite], line_of: Callable[[int], int]) -> list[Unit]:
     """A unit for each outermost rewrite that has texts, in the file's order."""
-    nests: list[list[Rewrite]] = []
+    nests: list[list[SpanRewrite]] = []
     for rewrite in sorted(rewrites, key=lambda rewrite: (rewrite.span[0], -rewrite.span[1])):
         if not rewrite.texts:
             continue
@@ -83,7 +83,7 @@ def units_of(text: str, rewrites: Iterable[Rewrite], line_of: Callable[[int], in
     ]
 
 
-def _fill(text: str, nest: Sequence[Rewrite], translations: Sequence[str], remark: str) -> list[Edit]:
+def _fill(text: str, nest: Sequence[SpanRewrite], translations: Sequence[str], remark: str) -> list[Edit]:
     """Writes from the last rewrite to the first, so that each finds those inside it done."""
     done: list[Edit] = []  # In the file's order backwards.
     end = len(translations)

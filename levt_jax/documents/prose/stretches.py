@@ -24,7 +24,7 @@ _LINKS = ("a", "Link", "hyperlink")
 """What HTML, Markdown and DOCX call them."""
 
 
-class Stretch:
+class TextStretch:
     """One or more sentences that are translated together.
 
     Attributes:
@@ -36,6 +36,7 @@ class Stretch:
         self.tokens = list(tokens_in(branches))
         self._tags = ShortTags(_plain("".join(token.text for token in self.tokens)))
         self._markup: dict[str, list[Token]] = {}
+        self._clinging: set[str] = set()
         self._loose: list[list[Token]] = []
         line = self._line(branches)
         bare = line.replace(_LOOSE_PLACE, "")
@@ -48,9 +49,10 @@ class Stretch:
         if translation == self.text:
             return self.tokens
         pieces = self._tags.pieces(self._with_loose_places(_plain(translation).strip()))
-        for opening, words, closing in zip(pieces[1::2], pieces[2::2], pieces[3::2], strict=False):
-            if closing == opening.replace("<", "</") and not words.strip():
-                raise LineError("the translation leaves a link or emphasis empty; translate it by hand")
+        _check_words(pieces)
+        for index in range(1, len(pieces), 2):
+            if pieces[index] in self._clinging:  # The model puts a space before a footnote mark.
+                pieces[index - 1] = pieces[index - 1].rstrip(" ")
         pieces[0] = self._leading + pieces[0]
         pieces[-1] += self._trailing
         tokens, loose = [], iter(self._loose)
@@ -74,8 +76,11 @@ class Stretch:
             elif branch.role is Role.OPEN:
                 pieces.append(self._pair(branch))
             else:
-                pieces.append(self._tags.single(""))
-                self._markup[pieces[-1]] = branch.opening
+                tag = self._tags.single("")
+                self._markup[tag] = branch.opening
+                if branch.role is Role.MARK and pieces and pieces[-1][-1:].strip():
+                    self._clinging.add(tag)
+                pieces.append(tag)
         return "".join(pieces)
 
     def _pair(self, pair: Branch) -> str:
@@ -99,12 +104,12 @@ class Stretch:
         return "".join(pieces) + translation[position:]
 
 
-def stretches(tokens: Sequence[Token]) -> list[Stretch]:
+def stretches(tokens: Sequence[Token]) -> list[TextStretch]:
     """All that there is to translate in a block, in order."""
-    return [Stretch(branches) for forest in forests(tokens) for branches in _divided(forest)]
+    return [TextStretch(branches) for forest in forests(tokens) if forest for branches in _divided(forest)]
 
 
-def spliced(tokens: Sequence[Token], own: Sequence[Stretch], translations: Sequence[str]) -> list[Token]:
+def spliced(tokens: Sequence[Token], own: Sequence[TextStretch], translations: Sequence[str]) -> list[Token]:
     """A block's tokens once its stretches are translated."""
     indexes = {token: index for index, token in enumerate(tokens)}
     result: list[Token] = []
@@ -194,6 +199,15 @@ def _without_word_ending(text: Branch, pair: Branch) -> Branch:
             pair = pair.children[-1]
         pair.children.append(Branch(Role.TEXT, [Token(Role.TEXT, None, ending)]))
     return Branch(Role.TEXT, [Token(Role.TEXT, None, rest)])
+
+
+def _check_words(pieces: Sequence[str]) -> None:
+    """`pieces` are text and tags in turn."""
+    if not any(map(str.isalnum, "".join(pieces[::2]))):
+        raise LineError("the translation has no words; translate it by hand")
+    for opening, words, closing in zip(pieces[1::2], pieces[2::2], pieces[3::2], strict=False):
+        if closing == opening.replace("<", "</") and not words.strip(f" {_LOOSE_PLACE}"):
+            raise LineError("the translation leaves a link or emphasis empty; translate it by hand")
 
 
 def _check_links(tokens: Iterable[Token]) -> None:

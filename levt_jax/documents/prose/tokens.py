@@ -57,7 +57,9 @@ class Branch:
 
     @property
     def has_letters(self) -> bool:
-        return any(map(str.isalpha, self.text))
+        if self.role is Role.TEXT:
+            return any(map(str.isalpha, self.opening[0].text))
+        return any(child.has_letters for child in self.children)
 
     @property
     def is_space(self) -> bool:

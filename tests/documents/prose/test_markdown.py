@@ -95,6 +95,7 @@ def test_text_is_translated_and_the_rest_stays(source, expected):
     [
         ("a", "1. Mai", "1\\. Mai"),
         ("# a", "1. Mai #", "# 1. Mai \\#"),
+        ("a[^1] b", "c <x1/> d", "c[^1] d"),
         ("- a", "- b", "- \\- b"),
         ("a", "*b* <c> snake_case {{ d }}", "\\*b\\* \\<c\\> snake_case &#123;&#123; d }}"),
         ("a * b", "*c*", "\\*c\\*"),
@@ -110,8 +111,10 @@ def test_what_the_model_writes_stays_text(source, translation, expected):
     assert translated(markdown, source, lambda _: translation) == expected
 
 
-@pytest.mark.parametrize("translation", ["a", "<g1>a <g2>b</g2></g1>", "<g1></g1> a <g2>b</g2>"])
-def test_lost_nested_or_empty_links_fail_their_unit(translation):
+@pytest.mark.parametrize(
+    "translation", ["a", "<g1>a <g2>b</g2></g1>", "<g1></g1> a <g2>b</g2>", "<g1>.</g1><g2>.</g2>"]
+)
+def test_lost_words_and_lost_nested_or_empty_links_fail_their_unit(translation):
     with pytest.raises(LineError):
         translated(markdown, "a [b](u) [c](v)", lambda _: translation)
 
