@@ -28,7 +28,7 @@ _VARIETIES = {"de": ("de-CH",)}
 
 
 @dataclass(frozen=True)
-class Direction:
+class ServedDirection:
     """A model, with the options of one request.
 
     Attributes:
@@ -49,15 +49,15 @@ class Direction:
     def target(self) -> str:
         return self.options.target or self.translator.target
 
-    def with_formality(self, formality: Formality | None) -> "Direction":
+    def with_formality(self, formality: Formality | None) -> "ServedDirection":
         if formality and not self.takes_formality:
             raise LevtError(f"'formality' is not supported by the model {self.name}. Leave it out.")
         return self._with(dataclasses.replace(self.options, formality=formality))
 
-    def with_glossary(self, glossary: Glossary | None, inflect: bool | None = None) -> "Direction":
+    def with_glossary(self, glossary: Glossary | None, inflect: bool | None = None) -> "ServedDirection":
         return self._with(dataclasses.replace(self.options, glossary=glossary, inflect=inflect))
 
-    def into(self, target: str) -> "Direction":
+    def into(self, target: str) -> "ServedDirection":
         """For a variety of the model's target, such as `de-CH`. Any other name changes nothing."""
         if not languages.matches(target, self.target) or as_tag(target).count("-") <= self.target.count("-"):
             return self
@@ -74,7 +74,7 @@ class Direction:
     def translate(self, requests: Sequence[Request]) -> list[Translation]:
         return self.result(self.submit(requests))
 
-    def _with(self, options: Options) -> "Direction":
+    def _with(self, options: Options) -> "ServedDirection":
         return dataclasses.replace(self, options=options)
 
 
@@ -83,7 +83,7 @@ class Directions:
 
     def __init__(self, translators: Mapping[str, "Translator"], metrics: ServerMetrics) -> None:
         self._models = [
-            Direction(name, translator, metrics, _takes_formality(translator))
+            ServedDirection(name, translator, metrics, _takes_formality(translator))
             for name, translator in translators.items()
         ]
 
@@ -95,7 +95,7 @@ class Directions:
             model.translator.warm_up(SERVER_OPTIONS)
             model.with_glossary(glossary).submit([sample]).result()
 
-    def offered(self) -> list[Direction]:
+    def offered(self) -> list[ServedDirection]:
         """Each model, followed by the varieties of its target language."""
         return [
             model.into(target)
@@ -103,7 +103,7 @@ class Directions:
             for target in (model.target, *_VARIETIES.get(model.target, ()))
         ]
 
-    def choose(self, source: str | None, target: str | None, name: str | None = None) -> Direction:
+    def choose(self, source: str | None, target: str | None, name: str | None = None) -> ServedDirection:
         """The first model that fits all that is given."""
         names = [model.name for model in self._models]
         if name is not None and name not in names:

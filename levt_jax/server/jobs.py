@@ -20,7 +20,7 @@ from levt_jax.errors import LevtError
 from levt_jax.server import limits, terms, uploads
 from levt_jax.server.access import digest
 from levt_jax.server.database import Database
-from levt_jax.server.directions import Direction, Directions
+from levt_jax.server.directions import Directions, ServedDirection
 from levt_jax.server.logs import log, log_bug
 from levt_jax.server.refusals import Refused, not_found, too_many
 
@@ -75,7 +75,9 @@ class DocumentJobs:
         self._wake, self._stopping = threading.Event(), False
         self._current: JobProgress | None = None
 
-    def add(self, name: str, content: bytes, direction: Direction, glossary: str | None) -> tuple[str, str]:
+    def add(
+        self, name: str, content: bytes, direction: ServedDirection, glossary: str | None
+    ) -> tuple[str, str]:
         """The new job's id and key. `glossary` is a snapshot, so later edits do not change the job."""
         uploads.check_format(name, content, self._database.scratch)
         identifier, key = secrets.token_hex(16).upper(), secrets.token_hex(32).upper()

@@ -10,7 +10,7 @@ from fastapi import Depends, Request
 from levt_jax.glossary import Glossary
 from levt_jax.server import limits
 from levt_jax.server.database import Database
-from levt_jax.server.directions import Direction, Directions
+from levt_jax.server.directions import Directions, ServedDirection
 from levt_jax.server.glossaries import GlossaryStore
 from levt_jax.server.jobs import DocumentJobs
 from levt_jax.server.metrics import ServerMetrics
@@ -34,7 +34,7 @@ class Service:
         self.metrics.in_flight.set_function(self._in_flight.total)
         self.metrics.documents.set_function(self.jobs.waiting)
 
-    def glossary(self, identifier: str | None, direction: Direction) -> Glossary | None:
+    def glossary(self, identifier: str | None, direction: ServedDirection) -> Glossary | None:
         if identifier is None:
             return None
         return self.glossaries.for_translating(identifier, direction.source, direction.target)

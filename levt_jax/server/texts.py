@@ -1,15 +1,15 @@
 """The texts of a request, plain or HTML, as documents; and translating several of those in one batch."""
 
-import dataclasses
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from levt_jax.documents.filling import FilledUnits, Filling
 from levt_jax.documents.prose import html
 from levt_jax.documents.units import Document, Edit, Unit, edited
-from levt_jax.errors import LevtError, LineError
+from levt_jax.errors import LevtError
 from levt_jax.requests import Request, Translation
-from levt_jax.server.directions import Direction
+from levt_jax.server.directions import ServedDirection
 from levt_jax.text.spans import Span
 
 LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
@@ -38,7 +38,7 @@ def plain_document(text: str, *, split_lines: bool = True) -> Document:
     return Document(text, units, str.encode, messages=False)
 
 
-def html_document(text: str, name: str, direction: Direction) -> Document:
+def html_document(text: str, name: str, direction: ServedDirection) -> Document:
     """A page, or a fragment of one."""
     # The mark overrules any <meta charset>, which says nothing about a text that came in JSON.
     return html.read(text.encode("utf-8-sig"), name, source=direction.source, target=direction.target)
@@ -50,7 +50,7 @@ def unwrapped(text: str) -> str:
 
 
 def translate_all(
-    texts: Sequence[str], read: Callable[[str, str], Document], direction: Direction
+    texts: Sequence[str], read: Callable[[str, str], Document], direction: ServedDirection
 ) -> list[TextAnswer]:
     """One answer for each text, which `read` parses under a name such as `Text 2`.
 
@@ -58,41 +58,29 @@ def translate_all(
     """
     names = [f"Text {number}" for number in range(1, len(texts) + 1)]
     documents = list(map(read, texts, names))
-    lines = _distinct(text for document in documents for unit in document.units for text in unit.texts)
+    fillings = [Filling(document, source=direction.source, target=direction.target) for document in documents]
+    lines = _distinct(text for filling in fillings for text in filling.texts)
     results = map(complete_or_failed, direction.translate([Request(line) for line in lines]))
     translations = dict(zip(lines, results, strict=True))
-    return [_answer(document, name, translations) for document, name in zip(documents, names, strict=True)]
+    return list(map(_answer, documents, names, (filling.filled(translations) for filling in fillings)))
 
 
 def complete_or_failed(translation: Translation) -> Translation:
-    """Makes a failure of a translation that is empty or lacks a term, for clients that get only its text."""
+    """Makes a failure of a translation that lacks a term, for clients that get only its text."""
     missing = [term.target for term in translation.terms if not term.applied]
-    if translation.error or not translation.source.strip():
-        return translation
-    if not translation.text.strip():
-        return dataclasses.replace(translation, error="the model gave no translation")
-    if missing:
+    if missing and not translation.error:
         return Translation(source=translation.source, error=f"the term '{missing[0]}' could not be placed")
     return translation
 
 
-def _answer(document: Document, name: str, translations: Mapping[str, Translation]) -> TextAnswer:
-    edits: list[Edit] = []
-    results: list[Translation] = []
-    for unit in document.units:
-        own = [translations[text] for text in unit.texts]
-        try:
-            for translation in own:
-                if translation.error:
-                    raise LineError(translation.error)
-            edits += unit.fill([translation.text for translation in own], "")
-        except LineError as error:
-            raise LevtError(f"{name}, line {unit.line}, cannot be translated: {error}.") from None
-        results += own
+def _answer(document: Document, name: str, filled: FilledUnits) -> TextAnswer:
+    for line, result in filled.results:
+        if result.error:
+            raise LevtError(f"{name}, line {line}, cannot be translated: {result.error}.")
     return TextAnswer(
-        edited(document.text, edits),
-        flags=_distinct(flag for result in results for flag in result.flags),
-        warnings=_distinct(warning for result in results for warning in result.warnings),
+        edited(document.text, filled.edits),
+        flags=_distinct(flag for _, result in filled.results for flag in result.flags),
+        warnings=_distinct(warning for _, result in filled.results for warning in result.warnings),
     )
 
 

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from levt_jax.documents import FilledDocument, declared_target, is_document, translate_document
+from levt_jax.documents.filling import Filling
 from levt_jax.documents.units import edited
 from levt_jax.documents.xml_source import encoder
 from levt_jax.errors import LevtError
 from levt_jax.requests import Request, Translation
-from levt_jax.server.directions import SERVER_OPTIONS, Direction
+from levt_jax.server.directions import SERVER_OPTIONS, ServedDirection
 from levt_jax.server.texts import complete_or_failed, plain_document
 from levt_jax.text.encoding import decode
 
@@ -43,12 +44,12 @@ def check_format(name: str, content: bytes, scratch: Path) -> None:
 
 
 def translate_upload(
-    name: str, content: bytes, direction: Direction, scratch: Path, report: Callable[[float], None]
+    name: str, content: bytes, direction: ServedDirection, scratch: Path, report: Callable[[float], None]
 ) -> FilledDocument:
     """`report` gets the share that is done after each chunk, and may raise to stop the work."""
     with _on_disk(name, content, scratch) as path:
         if _is_lines(path):
-            return _translate_lines(name, content, lambda texts: _in_chunks(texts, direction, report))
+            return _translate_lines(name, content, direction, report)
         regional = direction.into(declared_target(path) or direction.target)
         return translate_document(
             path,
@@ -75,19 +76,20 @@ def _on_disk(name: str, content: bytes, scratch: Path) -> Iterator[Path]:
 
 
 def _translate_lines(
-    name: str, content: bytes, translate: Callable[[list[str]], list[Translation]]
+    name: str, content: bytes, direction: ServedDirection, report: Callable[[float], None]
 ) -> FilledDocument:
     """A line that fails stays as it is. The encoding, the line ends and the indentation are kept."""
     text = decode(content, name)
-    units = plain_document(text).units
-    results = list(zip(units, translate([unit.texts[0] for unit in units]), strict=True))
-    edits = [edit for unit, result in results if not result.error for edit in unit.fill([result.text], "")]
-    numbered = [(unit.line, result) for unit, result in results]
-    return FilledDocument(encoder(content, text, name)(edited(text, edits)), numbered, name)
+    encode = encoder(content, text, name)
+    filling = Filling(plain_document(text), source=direction.source, target=direction.target)
+    filled = filling.filled(
+        dict(zip(filling.texts, _in_chunks(filling.texts, direction, report), strict=True))
+    )
+    return FilledDocument(encode(edited(text, filled.edits)), filled.results, name)
 
 
 def _in_chunks(
-    texts: Sequence[str], direction: Direction, report: Callable[[float], None]
+    texts: Sequence[str], direction: ServedDirection, report: Callable[[float], None]
 ) -> list[Translation]:
     """Texts of about the same length go together, so that a chunk fills one batch."""
     ordered = sorted(dict.fromkeys(texts), key=len, reverse=True)

@@ -18,7 +18,7 @@ from levt_jax.documents.xml_source import XmlSource, escape, tag_name
 from levt_jax.server.texts import LINE, unwrapped
 from levt_jax.text.spans import Span
 
-_PROLOGUE = re.compile(r"\s*<(?:\?xml\s|!DOCTYPE)")
+_PROLOGUE = re.compile(r"\ufeff?\s*<(?:\?xml\s|!DOCTYPE)")
 _PREFIX = re.compile(r"[<\s]([A-Za-z_][A-Za-z0-9_.-]*+):[A-Za-z_]")
 _NOT_TEXT = re.compile(r"(<!--.*?-->|<\?.*?\?>)|<!\[CDATA\[(.*?)]]>", re.DOTALL)
 

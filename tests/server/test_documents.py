@@ -1,3 +1,6 @@
+import io
+
+import docx
 import polib
 import pytest
 
@@ -16,6 +19,17 @@ def translated(api, name, content, **fields):
 def test_lines_keep_their_encoding_and_layout(api, encoding):
     content = "  Café\r\n\r\nTwo".encode(encoding)
     assert translated(api, "A.TXT", content) == "  CAFÉ\r\n\r\nTWO".encode(encoding)
+
+
+def test_a_document_comes_back_in_its_format(api):
+    assert translated(api, "a.md", "# Feed *it* `now`") == b"# FEED *IT* `now`"
+    assert translated(api, "en.json", '{"greeting": "Hi"}') == b'{"greeting": "HI"}'
+    document = docx.Document()
+    document.add_paragraph("Hello")
+    document.save(content := io.BytesIO())
+    assert (
+        docx.Document(io.BytesIO(translated(api, "a.docx", content.getvalue()))).paragraphs[0].text == "HELLO"
+    )
 
 
 def test_a_catalogue_is_filled_in_its_own_variety(api):

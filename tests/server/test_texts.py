@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from levt_jax.documents.units import edited
+from levt_jax.requests import TermResult, Translation
 from levt_jax.server.directions import SERVER_OPTIONS
+from levt_jax.server.texts import complete_or_failed
 from levt_jax.server.xml_texts import XmlRules, xml_document
 
 
@@ -53,7 +55,7 @@ def test_every_way_to_send_parameters(api, request_):
         ({"text": []}, "'text'"),
         ({"text": ["Fine", "a <b> c"], "tag_handling": "xml"}, "Text 2, line 1: not well-formed XML"),
         ({"text": ["Fine", "Fine\nI fail"]}, "Text 2, line 2, cannot be translated: it is too long"),
-        ({"text": ["I vanish"]}, "the model gave no translation"),
+        ({"text": ["I vanish"]}, "the translation is empty"),
         ({"text": ["I lose <b>tags</b>"], "tag_handling": "xml"}, "loses, repeats or crosses"),
     ],
 )
@@ -83,6 +85,12 @@ def test_a_preferred_formality_gives_way_and_a_region_is_passed_on(api):
     assert api.translated("Hi", target_lang="FR", formality="prefer_less") == "HI"
     api.translated("Hi", target_lang="DE-CH")
     assert api.model.calls[-1][1].target == "de-CH"
+
+
+def test_a_text_without_its_term_is_a_failure():
+    term = TermResult(source="dog", target="Köter", applied=False, span=None)
+    result = complete_or_failed(Translation(source="dog", text="Hund", terms=(term,)))
+    assert result.error == "the term 'Köter' could not be placed"
 
 
 def test_flags_come_with_their_text(api):
@@ -127,6 +135,7 @@ def test_a_charset_in_html_does_not_change_a_text(api):
         ('<x id="0"></x><x id="2"></x>', {}, []),
         ("<doc>\n <h>Dogs</h><!-- c -->\n <p>Feed <b>it</b></p>\n</doc>", {}, ["Dogs", "Feed <g1>it</g1>"]),
         ('<?xml version="1.0"?><a><b>One</b><b>Two</b></a>', {}, ["One", "Two"]),
+        ('\ufeff<?xml version="1.0"?><a>One</a>', {}, ["One"]),
         ("<w:r><w:t xml:space='preserve'>One</w:t></w:r>", {}, ["One"]),
         ("<p><![CDATA[a < b &amp;]]> c<?pi?></p>", {}, ["a < b &amp; c<x1/>"]),
         ("Run <c>ls <i>-l</i></c> now", {"ignored": ["c"]}, ["Run <x1/> now"]),

@@ -10,7 +10,7 @@ from levt_jax.config import Formality
 from levt_jax.documents.units import Document
 from levt_jax.errors import LevtError
 from levt_jax.server.admission import TextRoute
-from levt_jax.server.directions import Direction, language_name
+from levt_jax.server.directions import ServedDirection, language_name
 from levt_jax.server.parameters import LanguageCode, NameList, Parameters, SourceCode, TextList
 from levt_jax.server.refusals import not_found
 from levt_jax.server.service import CurrentService, Service
@@ -35,7 +35,7 @@ class DeeplChoices(Parameters):
     glossary_id: str | None = None
     enable_beta_languages: bool = Field(default=False, description=_HINT)
 
-    def direction(self, service: Service) -> Direction:
+    def direction(self, service: Service) -> ServedDirection:
         """With the formality, but not yet the glossary."""
         direction = service.directions.choose(self.source_lang, self.target_lang)
         if self.formality.startswith("prefer_") and not direction.takes_formality:
@@ -57,7 +57,7 @@ class DeeplTextParameters(DeeplChoices):
     show_billed_characters: bool = Field(default=True, description=_HINT)
     model_type: Literal["latency_optimized", "prefer_quality_optimized"] | None = None
 
-    def reader(self, direction: Direction) -> Callable[[str, str], Document]:
+    def reader(self, direction: ServedDirection) -> Callable[[str, str], Document]:
         """What parses one text, given that and its name."""
         split_lines = str(self.split_sentences) == "1"
         lists = {
