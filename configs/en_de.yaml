@@ -17,7 +17,7 @@ data:
   stand_in_share: 0
   inline_term_share: 0
 train:
-  minutes: 92
+  minutes: 86
   batch_tokens: 2048
   shapes: 16
   optimizer: adam
@@ -27,6 +27,6 @@ train:
   weight_decay: 0
   dropout: 0
   label_smoothing: 0
-  log_every: 20
-  checkpoint_every: 200
+  log_every: 50
+  checkpoint_every: 300
   validate_every: 600

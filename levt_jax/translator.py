@@ -23,6 +23,7 @@ from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import DEFAULT_MODEL
 from levt_jax.text import languages
 from levt_jax.translation.finishing import finished
+from levt_jax.translation.icu_lines import without_choices
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan, Planner
 from levt_jax.translation.retries import Retries
@@ -143,13 +144,14 @@ class Translator:
         if options.glossary is not None:
             glossary = options.glossary.for_languages(self.source, options.target or self.target)
             options = dataclasses.replace(options, glossary=glossary)
+        requests, joined = without_choices(requests, self.source, options.target or self.target)
         segmenter = self._segmenter(options)
         plans = [segmenter.segmented(self._planner.plan(request, options)) for request in requests]
         plans = self._after_trials(plans, segmenter)
         segments = [segment for plan in plans for segment in plan.segments]
         return Pending(
             self._scheduler.submit(segments, options, Retries(segmenter)),
-            lambda outputs: [finished(plan, outputs, self._tokenizer, options) for plan in plans],
+            lambda outputs: joined([finished(plan, outputs, self._tokenizer, options) for plan in plans]),
         )
 
     def warm_up(self, options: Options) -> None:

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from levt_jax.errors import LineError
+from levt_jax.text.icu_syntax import has_choice
 
 _SHORT_TAG = re.compile(r"(</?[gx]\d+/?>)")
 
@@ -53,7 +54,9 @@ class ShortTags:
             else:
                 pieces[-1] += piece
         tags = pieces[1::2]
-        if sorted(tags) != sorted(self.markup) or not self._nest(tags):
+        # An ICU message has a tag once in each branch, and `IcuMessage` has counted those.
+        are_all_there = sorted(tags) == sorted(self.markup) or has_choice(translation)
+        if not are_all_there or not self._nest(tags):
             raise LineError("the translation loses, repeats or crosses inline elements; translate it by hand")
         return pieces
 

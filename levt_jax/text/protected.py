@@ -277,7 +277,7 @@ def _kind(match: regex.Match | None) -> Kind:
         return "value"
     if match["branching"]:
         raise LineError(
-            f"ICU plural and select messages are not supported: '{match[0]} …}}'; "
+            f"the ICU choice '{match[0]} …}}' is not supported here; "
             "translate each branch as a line of its own"
         )
     if match["entity"]:

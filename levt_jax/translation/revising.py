@@ -22,10 +22,8 @@ from levt_jax.requests import Translation
 from levt_jax.text.german import ADJECTIVE_ENDINGS, declined_stem
 from levt_jax.text.german_verbs import PARTICLES, looks_like_verb
 from levt_jax.text.protected import find_protected
-from levt_jax.text.spans import Span
-from levt_jax.text.term_forms import Occurrence, assigned
-from levt_jax.text.words import whole_word_spans
-from levt_jax.translation.forbidden import held_by
+from levt_jax.text.spans import Coverage, Span
+from levt_jax.text.term_forms import Occurrence, assigned, occurrences
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.planning import Plan
 from levt_jax.translation.rendering import assemble, with_terms_found
@@ -70,7 +68,7 @@ class _Change(NamedTuple):
 
 def needs_revising(plan: Plan) -> bool:
     draft = plan.draft or ""
-    return not all(_occurrences(draft, plan.terms)) or any(held_by(draft, plan.forbidden))
+    return not all(_occurrences(draft, plan.terms)) or bool(_forbidden_in(draft, plan))
 
 
 def revised(plan: Plan, proposal: Translation) -> Translation:
@@ -92,6 +90,16 @@ def _occurrences(text: str, terms: Sequence[Lock]) -> list[Occurrence | None]:
     return assigned(text, [(term.lemmas or term.forms, not term.lemmas) for term in terms])
 
 
+def _forbidden_in(text: str, plan: Plan) -> list[Span]:
+    """Outside its terms and protected spans. Beside terms that inflect, an old word's forms count too."""
+    if not plan.forbidden:
+        return []
+    exact = not any(term.lemmas for term in plan.terms)
+    allowed = [one.span for one in (*_occurrences(text, plan.terms), *find_protected(text)) if one]
+    found = (one.span for phrase in plan.forbidden for one in occurrences(text, phrase, exact=exact))
+    return list(filter(Coverage(len(text), allowed).claim, found))
+
+
 def _protected(text: str) -> list[str]:
     return sorted(text[slice(*one.span)] for one in find_protected(text))
 
@@ -102,7 +110,7 @@ def _merged(draft: str, proposal: str, plan: Plan) -> str:
     }
     terms = [term for term in plan.terms if term.forms in lacking]
     wanted = [span for one in _occurrences(proposal, terms) if one for span in one if span]
-    unwanted = [span for phrase in plan.forbidden for span in whole_word_spans(draft, phrase)]
+    unwanted = _forbidden_in(draft, plan)
     has_verb = any(looks_like_verb(term.text) for term in terms)
 
     def is_needed(change: _Change) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -241,8 +242,14 @@ def test_spacing_around_protected_spans(translator):
     assert " (%d)" in result.text
 
 
-def test_an_icu_plural_fails_rather_than_pass_as_translated(levt):
-    status, out, err = levt("{n, plural, one {# boat} other {# boats}}")
+def test_an_icu_plural_is_translated_branch_by_branch(levt):
+    [line] = levt("{n, plural, one {# boat} other {# boats}}")[1]
+    assert re.fullmatch(r"\{n, plural, one \{.+\} other \{.*#.*\}\}", line)
+    assert "boat" not in line
+
+
+def test_a_damaged_icu_plural_fails_rather_than_pass_as_translated(levt):
+    status, out, err = levt("{n, plural, one {# boat} other {# boats}")
     assert (status, out, "line 1: error" in err) == (1, [""], True)
 
 

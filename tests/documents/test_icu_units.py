@@ -43,3 +43,8 @@ def test_angular_keeps_its_inline_elements_in_their_branches():
         '>{VAR_PLURAL, plural, =0 {gerade} =1 {vor <x id="START_BOLD_TEXT"/>einer<x id="CLOSE_BOLD_TEXT"/> '
         'Minute} other {vor <x id="INTERPOLATION"/> Minuten}}</target>'
     ) in edited(document.text, edits)
+
+
+def test_an_inline_element_is_in_each_of_the_targets_categories(fill):
+    content = fill("messages.xlf", ANGULAR, lambda text: f"{text}!", target="pl").content.decode()
+    assert content.count('{<x id="INTERPOLATION"/> minutes ago!}') == 3

@@ -171,7 +171,7 @@ def test_a_translation_that_would_break_the_program_is_not_written(fill, flag, s
 
 
 def test_a_plural_fails_whole(fill):
-    content = HEADER + plural("boat", "{n, plural, other {boats}}")
+    content = HEADER + plural("boat", "{n,choice,0#boats}")
     filled = fill("a.po", content)
     ((line, result),) = filled.units
     assert (filled.content.decode(), line, result.text) == (content, 8, "")
