@@ -61,6 +61,14 @@ def markup_findings(
     return found
 
 
+def with_count_as_one(source: str, translation: str) -> str:
+    """A plural form's source as its translation reads it: `1 file` for `%d file`, given `Eine Datei`."""
+    kept = {one.identity for one in _placeholders(translation)}
+    omitted = {one.text for one in _placeholders(source) if one.identity not in kept}
+    omitted = {text for text in omitted if text not in translation}
+    return source.replace(omitted.pop(), "1") if len(omitted) == 1 else source
+
+
 def _placeholder_fault(
     source: str, translation: str, other_forms: Sequence[str], may_omit: bool
 ) -> str | None:
@@ -107,7 +115,8 @@ def _identity(found: re.Match[str], turns: Iterator[int]) -> str:
     if text.startswith(("{}", "{:")):
         return f"{{{next(turns) - 1}"
     name = re.split(r"(?<=.)[}:,!|]", text)[0]
-    return name if re.match(r"\{ ?\d", name) else name.replace(" ", "")
+    # Templates and Fluent allow spaces, but to Python and .NET `{ name}` is not `{name}`.
+    return name if re.match(r"\{ ?\w", name) else name.replace(" ", "")
 
 
 def _tag_fault(source: str, translation: str) -> str | None:

@@ -126,12 +126,14 @@ def _row(revision: Revision) -> Translation:
 
 
 def _summarise(file: TranslatedFile, revised: RevisedFile, display: Display) -> int:
+    messages = []
     for revision in revised.revisions:
         place = f"{file.name}, line {revision.line}"
         if revision.error:
-            display.say(f"{place}: left unchanged ({'; '.join(revision.findings)}): {revision.error}")
-        for flag in revision.flags:
-            display.say(f"{place}: flagged: {flag}")
+            messages.append(f"{place}: left unchanged ({'; '.join(revision.findings)}): {revision.error}")
+        messages += [f"{place}: flagged: {flag}" for flag in revision.flags]
+    for message in dict.fromkeys(messages):  # The forms of a plural are left for the same reason.
+        display.say(message)
     left = sum(revision.error is not None for revision in revised.revisions)
     done = counted(len(revised.revisions) - left, "text was", "texts were")
     display.say(f"{done} revised" + (f", and {left:,} could not be." if left else "."))

@@ -57,7 +57,8 @@ class SimilarityIndex:
             first, last = numbers.searchsorted(np.array([start, end], dtype=np.uintc))
             if first < last:
                 postings.append(numbers[first:last])
-        chosen, room = [], _MOST_POSTINGS
+        chosen: list[np.ndarray] = []
+        room = _MOST_POSTINGS
         for numbers in sorted(postings, key=len):
             if len(numbers) > room and chosen:
                 break

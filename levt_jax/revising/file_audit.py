@@ -33,8 +33,8 @@ def audit(file: TranslatedFile, auditor: Auditor) -> list[AuditedPair]:
     """Each pair that has a finding, in the order of the file."""
     accelerators, audited = file.accelerators(), []
     for entry in file.entries:
-        for form, pair in enumerate(entry.pairs):
-            plain = PlainPair(*pair, accelerators)
+        for form, texts in enumerate(entry.pairs):
+            plain = PlainPair(*texts, accelerators)
             audited.append(AuditedPair(entry, form, plain, pair_findings(entry, form, plain, auditor)))
     for pair, finding in [*_copies(audited), *_inconsistencies(audited)]:
         pair.findings.append(finding)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
+from levt_jax.checks.placeholders import with_count_as_one
 from levt_jax.documents.existing.entries import TranslatedEntry, TranslatedFile
 from levt_jax.documents.existing.plain_pairs import PlainPair
 from levt_jax.documents.units import REMARK, Edit, edited
@@ -69,7 +70,11 @@ def revise(
 
 
 def _request(pair: AuditedPair) -> Request:
-    return Request(pair.plain.source, draft=pair.plain.translation, revise=True)
+    """The translator would bring back a count that a plural form has spelt out."""
+    source, draft = pair.plain.source, pair.plain.translation
+    if pair.form < len(pair.entry.pairs) - 1:
+        source = with_count_as_one(source, draft)
+    return Request(source, draft=draft, revise=True)
 
 
 def _about_terms(pair: AuditedPair) -> tuple[str, ...]:

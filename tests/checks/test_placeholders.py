@@ -29,6 +29,7 @@ def test_what_a_translator_may_change(source, translation):
         ("%s of %s", "%s", "the placeholder %s is missing"),
         ("%(user)s left", "%(Nutzer)s ging", "the placeholder %(user)s became %(Nutzer)s"),
         ("Hi {name}", "Hallo {Name}", "the placeholder {name} became {Name}"),
+        ("Hi {name}", "Hallo { name}", "the placeholder {name} became { name}"),
         ("File %1", "Datei % 1", "the placeholder %1 is missing"),
         ("File %ld", "Datei %d", "the placeholder %ld became %d"),
         ("A file", "Datei %s", "the placeholder %s is not in the source"),

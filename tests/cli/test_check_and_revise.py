@@ -131,7 +131,7 @@ def test_revise_changes_only_what_has_a_finding_about_terms(model, capsys):
     assert levt("revise", "de.po", "--output", "de.po", "--report", "page.html") == 0
     assert [(one.text, one.draft, one.revise) for one in model.requests] == [
         ("Empty the folder", "Den Ordner leeren", True),
-        ("%d folder", "Ein Ordner", True),
+        ("1 folder", "Ein Ordner", True),
     ]
     remark = '# levt: check this translation: revised from "{}".\n#, fuzzy'.format
     assert Path("de.po").read_text(encoding="utf-8") == (

@@ -139,7 +139,7 @@ def _is_approved(unit: Element, variant: Element, confirmation: str) -> bool:
 
 def _unit_spans(text: str) -> Iterator[Span]:
     """Where each `<tu>` stands, in the order in which they end. The parser has accepted the text so far."""
-    starts = []
+    starts: list[int] = []
     for token in _UNIT_TAG.finditer(text):
         if not token["tag"]:
             continue
