@@ -18,7 +18,7 @@ from xml.sax.saxutils import escape
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from levt_jax.memory.memory import LEAST_SIMILARITY, Memory
+from levt_jax.memory.memory import LEAST_SIMILARITY, TranslationMemory
 
 UNITS, QUERIES, COMPARED = 200_000, 1000, 200
 
@@ -47,7 +47,7 @@ def main() -> None:
         writer.start()
         writer.join()
         start = time.process_time()
-        memory = Memory.load(folder / "memory.tmx", source="en", target="de")
+        memory = TranslationMemory.load(folder / "memory.tmx", source="en", target="de")
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(
             f"{len(memory):,} units: loaded in {time.process_time() - start:.1f} s, with {megabytes:.0f} MB"

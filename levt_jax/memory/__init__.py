@@ -1,5 +1,5 @@
 """Translation memories: approved translations, looked up by how similar their sources are."""
 
-from levt_jax.memory.memory import Memory, MemoryMatch
+from levt_jax.memory.memory import MemoryMatch, TranslationMemory
 
-__all__ = ["Memory", "MemoryMatch"]
+__all__ = ["MemoryMatch", "TranslationMemory"]

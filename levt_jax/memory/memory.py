@@ -40,8 +40,8 @@ class MemoryMatch(NamedTuple):
         return self.similarity == 1
 
 
-class Memory:
-    """Make one with `Memory.load`. It never changes, so threads may share it."""
+class TranslationMemory:
+    """Make one with `TranslationMemory.load`. It never changes, so threads may share it."""
 
     def __init__(self, units: Iterable[MemoryMatch]) -> None:
         """Of units with the same source and context, the last counts."""
@@ -56,7 +56,7 @@ class Memory:
     @classmethod
     def load(
         cls, paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], *, source: str, target: str
-    ) -> "Memory":
+    ) -> "TranslationMemory":
         """Reads TMX, PO or XLIFF files. Later files override earlier ones.
 
         Raises:

@@ -5,7 +5,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from levt_jax.errors import LevtError
-from levt_jax.memory import Memory, MemoryMatch, index
+from levt_jax.memory import MemoryMatch, TranslationMemory, index
 from levt_jax.memory import memory as memory_module
 
 PO = r"""msgid ""
@@ -40,7 +40,7 @@ def path(tmp_path):
 
 
 def load(*paths, target="de"):
-    return Memory.load(paths, source="en", target=target)
+    return TranslationMemory.load(paths, source="en", target=target)
 
 
 def test_exact_and_close_matches_name_their_place(path):
