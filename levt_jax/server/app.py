@@ -51,6 +51,8 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,  # Both pages load scripts from elsewhere.
         redoc_url=None,
         redirect_slashes=False,
+        # An OpenTelemetry exporter in the environment would get URLs and exceptions' messages.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"default": {"model": FailureMessage, "description": "A refusal"}},
         exception_handlers={HTTPException: failure_response, RequestValidationError: failure_response},
     )
