@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from levt_jax.errors import LevtError
     from levt_jax.glossary import Glossary
+    from levt_jax.memory import TranslationMemory
     from levt_jax.poetry.poet import Poet
     from levt_jax.poetry.verse import Verse
-    from levt_jax.requests import Alternative, Constraint, TermResult, Translation
+    from levt_jax.requests import Alternative, Constraint, MemoryMatch, TermResult, Translation
     from levt_jax.search.edit.refine import Decoded, decode
     from levt_jax.search.edit.settings import Settings
     from levt_jax.search.terms import TermArrays
@@ -25,24 +26,27 @@ __all__ = [
     "Decoded",
     "Glossary",
     "LevtError",
+    "MemoryMatch",
     "Poet",
     "Settings",
     "TermArrays",
     "TermResult",
     "Translation",
+    "TranslationMemory",
     "Translator",
     "Verse",
     "decode",
 ]
 
 _MODULES = {
-    **dict.fromkeys(("Alternative", "Constraint", "TermResult", "Translation"), "requests"),
+    **dict.fromkeys(("Alternative", "Constraint", "MemoryMatch", "TermResult", "Translation"), "requests"),
     **dict.fromkeys(("Decoded", "decode"), "search.edit.refine"),
     "Glossary": "glossary",
     "LevtError": "errors",
     "Poet": "poetry.poet",
     "Settings": "search.edit.settings",
     "TermArrays": "search.terms",
+    "TranslationMemory": "memory",
     "Translator": "translator",
     "Verse": "poetry.verse",
 }

@@ -1,7 +1,8 @@
-"""The machine that this process runs on: its processor's instructions, and its C allocator."""
+"""The machine that this process runs on: its cores, their instructions, and its C allocator."""
 
 import ctypes
 import functools
+import os
 import platform
 import re
 from pathlib import Path
@@ -19,6 +20,10 @@ def reuse_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**31 - 1)):
             libc.mallopt(option, value)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @functools.cache

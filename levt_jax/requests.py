@@ -36,6 +36,28 @@ class Constraint:
         return tuple(form.strip() for form in forms)
 
 
+@dataclass(frozen=True, slots=True)
+class MemoryMatch:
+    """An approved translation from a memory, without its accelerator marks and wrapping.
+
+    Attributes:
+        similarity: One less the edit distance between the two sources, in characters, over the length of
+            the longer. It is 1 only for the same source in the same context, and otherwise at most 0.99.
+        file, line: Where it stands.
+    """
+
+    source: str
+    translation: str
+    similarity: float
+    file: str
+    line: int
+    context: str | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.similarity == 1
+
+
 @dataclass(frozen=True)
 class Request:
     """A line and its demands.
@@ -46,6 +68,8 @@ class Request:
         error: Why the line could not be read. It then fails with that, and `text` holds what is legible.
         draft: A translation for the model to start from, such as that of a similar line.
         revise: The draft is this line's own, and changes only where its terms demand it.
+        context: What tells it from other messages with the same text, such as a `msgctxt`.
+        match: Where the draft is from, if that is a memory.
     """
 
     text: str
@@ -54,6 +78,8 @@ class Request:
     error: str | None = None
     draft: str | None = None
     revise: bool = False
+    context: str | None = None
+    match: MemoryMatch | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,6 +122,7 @@ class Translation:
         passes: Runs of the decoder, over all its sentences and attempts.
         score: The mean log probability of its pieces. Only a model that writes from left to right gives one.
         alternatives: With `n_best`, up to so many different translations. The first is `text`.
+        match: With a `memory`, the entry that it was taken or started from.
         trace: With `trace=True`, the canvas after each edit, as lines to print.
     """
 
@@ -110,3 +137,4 @@ class Translation:
     score: float | None = None
     alternatives: tuple[Alternative, ...] = ()
     flags: tuple[str, ...] = ()
+    match: MemoryMatch | None = None

@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import jax
 import numpy as np
@@ -29,6 +29,9 @@ from levt_jax.translation.planning import Plan, Planner
 from levt_jax.translation.retries import Retries
 from levt_jax.translation.segmenting import Segmenter
 from levt_jax.translation.segments import Segment
+
+if TYPE_CHECKING:
+    from levt_jax.memory import TranslationMemory
 
 T = TypeVar("T")
 TermsByLine = Sequence[Sequence[str | Constraint]]
@@ -83,6 +86,7 @@ class Translator:
         forbid: Sequence[Sequence[str]] | None = None,
         drafts: Sequence[str | None] | None = None,
         glossary: Glossary | None = None,
+        memory: "TranslationMemory | None" = None,
         mode: Mode = "hard",
         start: Start | None = None,
         order: Order = "auto",
@@ -106,6 +110,7 @@ class Translator:
             forbid: For each line, the words and phrases that its translation must not contain.
             drafts: For each line, a translation that is to change only where its terms demand it, or None.
             glossary: Terms that apply wherever their source occurs.
+            memory: Approved translations to take, or to start from.
             protect: Whether placeholders, tags and the like are kept exact; or regular expressions for
                 further spans to keep.
 
@@ -127,7 +132,8 @@ class Translator:
             "reference_rules": reference_rules,
             "trace": trace,
         }
-        options, lines = dataclasses.replace(Options.of(chosen, protect), glossary=glossary), _lines(lines)
+        options = dataclasses.replace(Options.of(chosen, protect), glossary=glossary, memory=memory)
+        lines = _lines(lines)
         demands = zip(lines, _by_line("terms", terms, lines), _by_line("forbid", forbid, lines), strict=True)
         requests = [_request(*demand) for demand in demands]
         if drafts is not None:
@@ -141,10 +147,14 @@ class Translator:
         It waits only for trials, which a line of several segments needs for terms without a source.
         """
         self._check(options)
+        pair = self.source, options.target or self.target
         if options.glossary is not None:
-            glossary = options.glossary.for_languages(self.source, options.target or self.target)
-            options = dataclasses.replace(options, glossary=glossary)
-        requests, joined = without_choices(requests, self.source, options.target or self.target)
+            options = dataclasses.replace(options, glossary=options.glossary.for_languages(*pair))
+        requests, joined = without_choices(requests, *pair)
+        if options.memory is not None:
+            from levt_jax.revising.recalling import with_match
+
+            requests = [with_match(request, options, *pair) for request in requests]
         segmenter = self._segmenter(options)
         plans = [segmenter.segmented(self._planner.plan(request, options)) for request in requests]
         plans = self._after_trials(plans, segmenter)

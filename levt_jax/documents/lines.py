@@ -1,6 +1,7 @@
 """One segment a line, in and out: the `text`, `tsv` and `jsonl` formats, streamed."""
 
 import codecs
+import dataclasses
 import functools
 import io
 import itertools
@@ -75,6 +76,7 @@ def format_line(number: int, translation: Translation, format: OutputFormat) -> 
         "passes": translation.passes,
         "score": _rounded(translation.score),
         "flags": translation.flags,
+        "match": translation.match and dataclasses.asdict(translation.match),
     }
     if translation.alternatives:
         record["alternatives"] = [

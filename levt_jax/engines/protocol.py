@@ -1,10 +1,10 @@
 """What the scheduler and `Translator` ask of an engine, and the one place that picks one."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from typing import Protocol
 
 from levt_jax.engines.batches import Batch, Sizes
+from levt_jax.machine import usable_cores
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.options import Options
@@ -27,7 +27,7 @@ class Engine(Protocol):
         """Makes ready the programs for these options, for every batch of sources of up to so many pieces."""
         shapes = self.sizes.empty_batches(longest, options.batch_size)
         batches = [batch._replace(constrained=forcing) for batch in shapes for forcing in (False, True)]
-        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as compilers:
+        with ThreadPoolExecutor(min(4, usable_cores())) as compilers:
             list(compilers.map(lambda batch: self.decode(batch, options), batches))
 
 

@@ -2,7 +2,6 @@
 
 import collections
 import itertools
-import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
@@ -13,6 +12,7 @@ import jax
 
 from levt_jax.engines.batches import Batch
 from levt_jax.engines.protocol import Engine
+from levt_jax.machine import usable_cores
 from levt_jax.translation.options import Options
 from levt_jax.translation.segments import Output, Segment
 
@@ -169,4 +169,4 @@ def _workers() -> int:
     """On a CPU, each core works on a batch of its own."""
     if jax.default_backend() != "cpu":
         return 2  # One prepares arrays while the other waits for the device.
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return usable_cores()

@@ -1,5 +1,5 @@
 """Translation memories: approved translations, looked up by how similar their sources are."""
 
-from levt_jax.memory.memory import MemoryMatch, TranslationMemory
+from levt_jax.memory.memory import TranslationMemory
 
-__all__ = ["MemoryMatch", "TranslationMemory"]
+__all__ = ["TranslationMemory"]

@@ -1,15 +1,16 @@
 """A memory made of the approved entries of one or more files."""
 
+import dataclasses
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from levt_jax.documents.existing.plain_pairs import PlainPair
 from levt_jax.documents.existing.reading import read_translations
 from levt_jax.errors import LevtError
 from levt_jax.memory.index import SimilarityIndex
+from levt_jax.requests import MemoryMatch
 
 MAX_UNITS = 500_000
 MAX_CLOSE_CHARACTERS = 5000
@@ -17,27 +18,6 @@ MAX_CLOSE_CHARACTERS = 5000
 
 LEAST_SIMILARITY = 0.7
 _NEARLY_EXACT = 0.99
-
-
-class MemoryMatch(NamedTuple):
-    """An approved translation, without its accelerator marks and wrapping.
-
-    Attributes:
-        similarity: One less the edit distance between the two sources, in characters, over the length of
-            the longer. It is 1 only for the same source in the same context, and otherwise at most 0.99.
-        file, line: Where it stands.
-    """
-
-    source: str
-    translation: str
-    similarity: float
-    file: str
-    line: int
-    context: str | None = None
-
-    @property
-    def is_exact(self) -> bool:
-        return self.similarity == 1
 
 
 class TranslationMemory:
@@ -83,7 +63,7 @@ class TranslationMemory:
             return None
         in_context = (self._units.get((source, wanted)) for wanted in (context, None) for source in sources)
         unit = next(filter(None, in_context), self._latest[sources[0]]) if sources else None
-        return unit and unit._replace(similarity=min(similarity, _NEARLY_EXACT))
+        return unit and dataclasses.replace(unit, similarity=min(similarity, _NEARLY_EXACT))
 
     def __len__(self) -> int:
         return len(self._units)

@@ -12,7 +12,6 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from levt_jax.errors import LevtError
 from levt_jax.glossary import Glossary
 from levt_jax.glossary.entries import EntryRow, PartOfSpeech, TermGender, checked
-from levt_jax.glossary.glossary import _Layer, _Listed
 from levt_jax.glossary.notices import Notice, abridged
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_bytes
@@ -48,7 +47,7 @@ def from_json(stored: str) -> list[TermRow]:
 
 
 def as_glossary(rows: Iterable[TermRow]) -> Glossary:
-    return Glossary._of([_Layer(_Listed([_entry_row(row) for row in rows]), Pair())], lemmas=False)
+    return Glossary.of_rows([_entry_row(row) for row in rows])
 
 
 def cleaned(rows: Iterable[TermRow]) -> list[TermRow]:

@@ -14,6 +14,7 @@ from levt_jax.documents.filling import Filling
 from levt_jax.documents.units import edited
 from levt_jax.documents.xml_source import encoder
 from levt_jax.errors import LevtError
+from levt_jax.machine import usable_cores
 from levt_jax.requests import Request, Translation
 from levt_jax.server.directions import SERVER_OPTIONS, ServedDirection
 from levt_jax.server.texts import complete_or_failed, plain_document
@@ -24,8 +25,7 @@ if TYPE_CHECKING:
 
 _MAX_NAME_BYTES = 255
 _CHUNK_CHARACTERS = 4_000
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_CHUNKS_IN_FLIGHT = max(1, _CORES // 2)
+_CHUNKS_IN_FLIGHT = max(1, usable_cores() // 2)
 """A chunk is about one batch, so a document leaves half of the cores to other requests."""
 
 

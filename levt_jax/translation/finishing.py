@@ -39,6 +39,8 @@ def finished(
     best = _written(plan, [outputs[segment] for segment in plan.segments], tokenizer, options)
     if plan.revise:
         best = revised(plan, best)
+    if plan.match and not best.error:
+        best = replace(best, match=plan.match)
     if plan.given and plan.moved:
         terms = (
             replace(term, source_span=plan.moved.get(span, span)) if (span := term.source_span) else term

@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import regex
 
@@ -11,6 +12,9 @@ from levt_jax.errors import LevtError
 from levt_jax.glossary import Glossary
 from levt_jax.schema import bounded, build
 from levt_jax.text.protected import compile_pattern
+
+if TYPE_CHECKING:
+    from levt_jax.memory import TranslationMemory
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ class Options(SearchOptions):
     """
 
     glossary: Glossary | None = dataclasses.field(default=None, compare=False)
+    memory: "TranslationMemory | None" = dataclasses.field(default=None, compare=False)
     patterns: Sequence[regex.Pattern] | None = dataclasses.field(default=(), compare=False)
     target: str | None = dataclasses.field(default=None, compare=False)
 

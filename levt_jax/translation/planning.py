@@ -9,7 +9,7 @@ import regex
 
 from levt_jax.checks import foreign_language
 from levt_jax.errors import LineError
-from levt_jax.requests import Request
+from levt_jax.requests import MemoryMatch, Request
 from levt_jax.text import languages
 from levt_jax.text.german import inflected_forms, noun_forms
 from levt_jax.text.protected import Protected, find_protected
@@ -48,7 +48,7 @@ class Plan:
         numbers: How numbers in its translation are respelt in the end.
         given, moved: The line before tags were moved out of its terms, and where each such term was in that.
         language: The one that it is evidently in, if that is not the model's. It is then left as it is.
-        draft, revise: As in `Request`.
+        draft, revise, match: As in `Request`.
         error: Why the line cannot be translated.
     """
 
@@ -65,6 +65,7 @@ class Plan:
     language: str | None = None
     draft: str | None = None
     revise: bool = False
+    match: MemoryMatch | None = None
     error: str | None = None
 
     @functools.cached_property
@@ -144,6 +145,7 @@ class Planner:
             moved=moved,
             draft=draft,
             revise=request.revise and draft is not None,
+            match=request.match,
             numbers={} if options.patterns is None else local_numbers(line, *pair),
         )
 

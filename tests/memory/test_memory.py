@@ -1,12 +1,14 @@
 import random
+from dataclasses import replace
 
 import pytest
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from levt_jax.errors import LevtError
-from levt_jax.memory import MemoryMatch, TranslationMemory, index
+from levt_jax.memory import TranslationMemory, index
 from levt_jax.memory import memory as memory_module
+from levt_jax.requests import MemoryMatch
 
 PO = r"""msgid ""
 msgstr "Language: de\nX-Accelerator-Marker: &\n"
@@ -47,7 +49,7 @@ def test_exact_and_close_matches_name_their_place(path):
     memory = load(path)
     exact = MemoryMatch("Delete the folder", "Ordner löschen", 1.0, str(path), 4)
     assert memory.lookup(" Delete the folder\n") == exact
-    assert memory.lookup("Delete the folders") == exact._replace(similarity=pytest.approx(17 / 18))
+    assert memory.lookup("Delete the folders") == replace(exact, similarity=pytest.approx(17 / 18))
     assert memory.lookup("%d cafe\u0301s").is_exact
     assert [memory.lookup(text) for text in ("Delete it", "Close the window", "")] == [None] * 3
 

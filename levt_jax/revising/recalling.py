@@ -1,0 +1,23 @@
+"""Starting a line from its match in a translation memory."""
+
+import dataclasses
+
+from levt_jax.requests import Request
+from levt_jax.revising.auditor import Auditor
+from levt_jax.translation.options import Options
+
+
+def with_match(request: Request, options: Options, source: str, target: str) -> Request:
+    """The request with its match, if it has one and no draft of its own.
+
+    An exact match that passes the checks is kept as it is. Any other is only what the model starts from.
+    """
+    if options.memory is None or request.error or request.draft is not None:
+        return request
+    text = request.text.strip()
+    if not (match := options.memory.lookup(text, request.context)):
+        return request
+    auditor = Auditor(source, target, options, request.forbid)
+    stands = match.is_exact and not auditor.findings(text, match.translation)
+    indent = request.text[: request.text.index(text)]
+    return dataclasses.replace(request, draft=indent + match.translation, revise=stands, match=match)
