@@ -16,7 +16,7 @@ from levt_jax.documents.filling import FilledDocument, Filling
 from levt_jax.documents.formats import FileFormat, content_of, format_of, required_format
 from levt_jax.documents.record import OutputRecord, digest, record_path
 from levt_jax.documents.strings.completing import Completion
-from levt_jax.documents.target_language import as_tag, check_undeclared, named_language
+from levt_jax.documents.target_language import as_tag, check_undeclared, is_named_for, named_language
 from levt_jax.documents.units import Edit, edited
 from levt_jax.errors import LevtError
 from levt_jax.requests import Translation
@@ -174,7 +174,8 @@ class _Preparation:
         if self.output and self.kept.strip() and self.kept != data:
             completion.keep(self.kept, str(self.output), OutputRecord.of(self.output))
         document = completion.document
-        if document.units:
+        # Most of these formats cannot declare their language, so a name that shows it counts as that.
+        if self.output and document.units and not is_named_for(self.output, self.target):
             self._check_language(completion.pairs, str(self.output), self.output)
         filling = Filling(document, source=self.source, target=self.target)
 

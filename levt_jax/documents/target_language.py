@@ -57,6 +57,16 @@ def folder_language(name: str) -> str | None:
     return as_tag(name) if re.fullmatch(_LOCALE, name) and languages.identify(as_tag(name)) else None
 
 
+def is_named_for(path: Path, language: str) -> bool:
+    named = _shown_language(path)
+    return named is not None and languages.primary(named) == languages.primary(language)
+
+
+def _shown_language(path: Path) -> str | None:
+    """In `de/hr.json` the folder is the language, and the file is about human resources."""
+    return folder_language(path.parent.name) or named_language(path)
+
+
 def check_undeclared(
     pairs: Sequence[tuple[str, str]], name: str, output: Path | None, *, source: str, target: str
 ) -> None:
@@ -66,8 +76,7 @@ def check_undeclared(
     share = _share(words, language)
     if share > 0.6:
         return
-    # In `de/hr.json` the folder is the language, and the file is about human resources.
-    named = output and (folder_language(output.parent.name) or named_language(output))
+    named = output and _shown_language(output)
     if named and languages.primary(named) not in (language, languages.primary(source)):
         cause = f"The name of {output} says that it is for '{named}'"
     elif words and _is_foreign(words, share, language):

@@ -28,6 +28,7 @@ _REFERENCE = re.compile(r"\s*+(?:@(?:null|empty|[*+]?[\w.:]++/[\w.]++)|\?[\w.:/]
 _TOKEN = re.compile(r'(?:\\.|[^"\\ \t\r\n]++)++|"|[ \t\r\n]++', re.DOTALL)
 # The spaces that `aapt` would join or drop.
 _FRAGILE_SPACE = re.compile(r"(?<= ) ")
+_LEGACY_ENCODING = re.compile(r"""\s{0,99}<\?xml[^>]{0,99}encoding\s*=\s*["'](?!utf)""", re.IGNORECASE)
 _CDATA_START = re.compile(r'\s*+"?<!\[CDATA\[')
 
 
@@ -83,7 +84,9 @@ class _AndroidString:
         self._start_tag, self._end_tag = xml.start_tag(element), xml.end_tag(element)
         self._may_format = element.get("formatted") != "false"
         self._is_item = element.get("name") is None
-        self._is_cdata = bool(_CDATA_START.match(xml.text, *xml.content_span(element))) and not len(element)
+        # A CDATA section can hold no markup, nor a reference to a character that the encoding lacks.
+        may_be_cdata = not len(element) and not _LEGACY_ENCODING.match(xml.text)
+        self._is_cdata = may_be_cdata and bool(_CDATA_START.match(xml.text, *xml.content_span(element)))
         self._plain = "".join(element.itertext())
         self._tags = ShortTags(self._plain)
         self._is_quoted = False

@@ -2,11 +2,12 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size, damaged
 from levt_jax.documents.strings.escapes import escaped, unescaped, with_literal_percents
-from levt_jax.documents.strings.syntax import StringSyntax
+from levt_jax.documents.strings.syntax import StringSyntax, decoded_unicode
+from levt_jax.errors import LevtError
 
 _COMMENT = re.compile(r"/\*(?s:.*?)\*/|//[^\r\n]*+")
 _SPACE = rf"(?:\s++|{_COMMENT.pattern})*+"
@@ -41,5 +42,11 @@ def _written(lead: str, source: str, text: str) -> str:
     return f'{lead}"{content}"'
 
 
-SYNTAX = StringSyntax(parse)
+def _decoded(data: bytes, name: str) -> tuple[str, Callable[[str], bytes]]:
+    if data.startswith(b"bplist"):
+        raise LevtError(f"{name} has been compiled by Xcode. Name the file from the project's sources.")
+    return decoded_unicode(data, name)
+
+
+SYNTAX = StringSyntax(parse, _decoded)
 read = SYNTAX.read

@@ -45,7 +45,8 @@ def parse(text: str, name: str, expected: Sequence[str] = ()) -> StringTree:
 
 def _is_message_format(pattern: str) -> bool:
     """Whether it is for `MessageFormat`, which doubles apostrophes. A single one shows that it is not."""
-    if has_choice(pattern) or re.search(r"\w'\w", pattern):
+    # Inside braces they are code, as in Bean Validation's `${open ? 'yes' : ''}`.
+    if has_choice(pattern) or re.search(r"\w'\w|\{[^{}']*+'[^{}]*+\}", pattern):
         return False
     return "''" in pattern or (re.search(r"\{\d+[,}]", pattern) is not None and "'{" not in pattern)
 

@@ -23,7 +23,8 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     check_language(where, "source", xml.root.get("sourcelanguage"), source, declared or target)
     check_language(where, "target", declared, target, source)
     messages = xml.root.findall(".//message")
-    units = [_unit(xml, message, target) for message in messages if _is_untranslated(message)]
+    newline, declaring = newline_of(xml.text), _language_edits(xml, target)
+    units = [_unit(xml, one, target, newline, declaring) for one in messages if _is_untranslated(one)]
     pairs = [(text_in(message.find("source")), text_in(message.find("translation"))) for message in messages]
     return Document(xml.text, units, encoder(data, xml.text, name), pairs, bool(declared), marks="&")
 
@@ -74,13 +75,12 @@ def _is_untranslated(message: Element) -> bool:
     )
 
 
-def _unit(xml: XmlSource, message: Element, target: str) -> Unit:
+def _unit(xml: XmlSource, message: Element, target: str, newline: str, declaring: list[Edit]) -> Unit:
     source, translation = message.findall("source")[0], message.find("translation")
     inline = InlineText(xml, source, preserve_space=True)
     space = xml.space_before(source)
 
     def fill(translations: Sequence[str], remark: str) -> list[Edit]:
-        newline = newline_of(xml.text)
         content = inline.restore(translations[0], newline)
         if message.get("numerus") == "yes":
             # There is one source, such as "%n file(s)", for all forms.
@@ -94,7 +94,7 @@ def _unit(xml: XmlSource, message: Element, target: str) -> Unit:
             edit = Edit((xml.places[message[-1]].span[1],) * 2, space + markup)
         else:
             edit = Edit(xml.places[translation].span, markup)
-        return [*_language_edits(xml, target), edit]
+        return [*declaring, edit]
 
     return Unit(line_of(source), [inline.text], fill)
 

@@ -14,7 +14,6 @@ from levt_jax.documents.xml_source import encoder
 from levt_jax.errors import LevtError
 from levt_jax.text import languages
 from levt_jax.text.encoding import decode
-from levt_jax.text.icu_syntax import has_choice
 
 _LETTER = re.compile(r"[^\W\d_]")
 _NOT_TEXT = re.compile(
@@ -104,9 +103,16 @@ def _is_locale(key: str) -> bool:
     return bool(re.fullmatch(r"[a-z]{2,3}(?:[-_][A-Za-z\d]{2,4}){0,2}", key) and languages.identify(key))
 
 
+def _forms(text: str) -> list[str]:
+    """The parts between a text's bars, unless those may be inside a table, code or a placeholder."""
+    forms = _PLURAL_BAR.split(text)
+    if re.search("[\n`]|<[gx]", text) or any(form.count("{") != form.count("}") for form in forms):
+        return [text]
+    return forms
+
+
 def _unit(key: str, value: StringValue, line: int) -> Unit:
-    is_whole = "|" not in value.text or has_choice(value.text) or re.search("[\n`]|<[gx]", value.text)
-    forms = [value.text] if is_whole else _PLURAL_BAR.split(value.text)
+    forms = _forms(value.text)
 
     def fill(translations: Sequence[str], remark: str) -> list[Edit]:
         remaining = iter(translations)

@@ -4,6 +4,7 @@ A key's translation is a copy of its source's localization, with the target's pl
 and the state `needs_review`.
 """
 
+import copy
 import itertools
 import json
 import re
@@ -86,10 +87,13 @@ def _to_translate(entry: _Json, key: str, language: str, target: str) -> _Json |
     localizations = entry.get("localizations", {})
     if entry.get("shouldTranslate") is False or entry.get("extractionState") == "stale":
         return None
+    original = localizations.get(language) or {"stringUnit": {"state": "new", "value": key}}
+    copies = {text for unit in _string_units(original) for text in _texts(unit)}
     for unit in _string_units(localizations.get(target, {})):
-        if unit.get("state") != "new" and any(_texts(unit)):
+        texts = set(_texts(unit)) - {""}
+        if texts and not (unit.get("state") == "new" and texts <= copies):
             return None
-    return localizations.get(language) or {"stringUnit": {"state": "new", "value": key}}
+    return original
 
 
 def _string_units(node: _Json) -> Iterator[_Json]:
@@ -107,16 +111,17 @@ def _texts(unit: _Json) -> list[str]:
 
 def _for_target(node: _Json, source: str, target: str) -> _Json:
     """A copy in which each plural has the target's forms."""
-    copy = {}
+    result: _Json = {}
     for key, child in node.items():
         if key == "plural" and "other" in child:
             texts = {
                 category: form.get("stringUnit", {}).get("value", "") for category, form in child.items()
             }
             origins = form_origins(texts, source, target, keeps_zero=True)
-            child = {category: child[origins[category]] for category in sorted(origins)}
-        copy[key] = _for_target(child, source, target) if isinstance(child, dict) else child
-    return copy
+            result[key] = {category: copy.deepcopy(child[origins[category]]) for category in sorted(origins)}
+        else:
+            result[key] = _for_target(child, source, target) if isinstance(child, dict) else child
+    return result
 
 
 def _unit(tree: StringTree, layout: EntryLayout, entry: KeyedEntry, localization: _Json, target: str) -> Unit:

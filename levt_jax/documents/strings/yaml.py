@@ -147,7 +147,7 @@ def _tag(event: yaml.ScalarEvent) -> str | None:
 
 
 def _plain_tag(value: str) -> str:
-    return _RESOLVER.resolve(yaml.ScalarNode, value, (True, False))  # type: ignore[no-untyped-call]
+    return _RESOLVER.resolve(yaml.ScalarNode, value, (True, False))
 
 
 def _written(old: str, old_text: str, in_flow: bool, newline: str, text: str) -> str:

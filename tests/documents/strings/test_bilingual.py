@@ -70,6 +70,7 @@ def test_a_qt_output_keeps_its_translations_and_gains_new_messages(fill):
 def test_xcode_gains_the_target_in_its_own_layout(fill):
     left = {
         "done": localized(de=unit("Fertig")),
+        "begun": localized(de=unit("Begonnen", "new")),
         "fixed": {"shouldTranslate": False},
         "gone": {"extractionState": "stale"},
         "%@": {},
@@ -78,7 +79,7 @@ def test_xcode_gains_the_target_in_its_own_layout(fill):
     source = xcode(
         boat={},
         mast={"comment": "c"},
-        new=localized(de=unit("", "new")),
+        new=localized(de=unit("new", "new")),
         sea=localized(en=english, fr=french),
         **left,
     )

@@ -13,8 +13,8 @@ XLIFF = ' xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2"'
         pytest.param(
             "en.json",
             '{\n  "a": "a",\n  "b": "b",\n  "c": {\n    "d": "d"\n  },\n  "n": 1\n}',
-            '{\n\t"own": "Meins",\n\t"b": "Bee"\n}',
-            '{\n\t"a": "A",\n\t"own": "Meins",\n\t"b": "Bee",\n\t"c": {\n\t  "d": "D"\n\t}\n}',
+            '{\n\t"own": "Du",\n\t"b": "Ja"\n}',
+            '{\n\t"a": "A",\n\t"own": "Du",\n\t"b": "Ja",\n\t"c": {\n\t  "d": "D"\n\t}\n}',
             id="beside its neighbour, or first",
         ),
         pytest.param(
@@ -24,16 +24,14 @@ XLIFF = ' xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2"'
             '{"a": "A", "b": {"c": "C"}, "d": "D", "e": ["Eh", "F"]}',
             id="into places that were kept for it",
         ),
-        pytest.param(
-            "en.json", '{"a": {"b": "b"}}', '{"a.b": "Bee"}', '{"a.b": "Bee"}', id="flat keys count"
-        ),
+        pytest.param("en.json", '{"a": {"b": "b"}}', '{"a.b": "Ja"}', '{"a.b": "Ja"}', id="flat keys count"),
         pytest.param("en.json", '{"a": "a"}', "{}", '{"a": "A"}', id="an empty file"),
         pytest.param("en.json", '{"a": "a"}', '{"a": "a"}', '{"a": "A"}', id="a copy of the source"),
         pytest.param(
             "en.yml",
             "en:\n  a:\n    b: b\n    # why\n    c: |\n      one.\n      two.\n  d:\n  - e: e\n    f: f\n",
-            "de:\n    a:\n        b: Bee # mine\n    d:\n    - e: Eh\n",
-            "de:\n    a:\n        b: Bee # mine\n        # why\n"
+            "de:\n    a:\n        b: Ja # mine\n    d:\n    - e: Eh\n",
+            "de:\n    a:\n        b: Ja # mine\n        # why\n"
             "        c: |\n          ONE.\n          TWO.\n"
             "    d:\n    - e: Eh\n      f: F\n",
             id="indented like the translation",
@@ -44,8 +42,8 @@ XLIFF = ' xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2"'
         pytest.param(
             "en.strings",
             '/* 1 */\n"a" = "a";\n\n/* 2 */\n"b" = "b";\n\n/* 3 */\n"c" = "c";\n',
-            '/* 2 */\n"b" = "Bee"; // mine\n',
-            '/* 1 */\n"a" = "A";\n\n/* 2 */\n"b" = "Bee"; // mine\n\n/* 3 */\n"c" = "C";\n',
+            '/* 2 */\n"b" = "Ja"; // mine\n',
+            '/* 1 */\n"a" = "A";\n\n/* 2 */\n"b" = "Ja"; // mine\n\n/* 3 */\n"c" = "C";\n',
             id="with its comment",
         ),
         pytest.param("a.properties", "a=a\nb=b\n", "a=Ah", "a=Ah\nb=B", id="no last line end"),
@@ -67,13 +65,13 @@ def test_a_missing_key_is_added(fill, name, source, kept, expected):
 
 
 def test_a_missing_plural_form_is_added(fill):
-    source, kept = "a:\n  one: boat\n  other: boats\n", "a:\n  one: łódź\n  other: łodzi\n"
-    expected = "a:\n  one: łódź\n  few: BOATS\n  many: BOATS\n  other: łodzi\n"
+    source, kept = "a:\n  one: boat\n  other: boats\n", "a:\n  one: ł\n  other: ły\n"
+    expected = "a:\n  one: ł\n  few: BOATS\n  many: BOATS\n  other: ły\n"
     assert fill("en.yml", source, target="pl", earlier=kept).content.decode() == expected
 
 
 def test_another_structure_is_kept_and_reported(fill):
-    kept = '{"a": "Ah", "b": ["Bee"]}'
+    kept = '{"a": "Ah", "b": ["Ja"]}'
     filled = fill("en.json", '{"a": {"x": "x"},\n"b": ["new", "b"]}', earlier=kept)
     assert filled.content.decode() == kept
     assert [(line, notice[:17]) for line, notice in filled.notices] == [

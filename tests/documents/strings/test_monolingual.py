@@ -61,6 +61,7 @@ def sources(filled):
             "! a \\\na\\ b : SEA VIEW\nc D\ne\nf=true\ng=CAF\\u00c9",
         ),
         ("a.properties", "a=café", "a=CAFÉ"),
+        ("a.properties", "a=under ${b ? 'c' : ''}{0}", "a=UNDER ${b ? 'c' : ''}{0}"),
     ],
 )
 def test_only_text_is_translated(fill, name, content, expected):
@@ -91,6 +92,13 @@ def test_android_leaves_what_is_not_for_translators(fill):
     array = '<string-array name="e"><item>{}</item><item>?attr/x</item></string-array>'
     filled = fill("strings.xml", android(fixed + array.format("sea")))
     assert filled.content.decode() == android(fixed + array.format("SEA"))
+
+
+def test_android_cdata_stays_unless_the_encoding_cannot_fill_it(fill):
+    content = android('<string name="a"><![CDATA[<b>sea</b>]]></string>')
+    assert "<![CDATA[<b>€</b>]]>" in fill("strings.xml", content, lambda _: "<b>€</b>").content.decode()
+    latin = '<?xml version="1.0" encoding="ISO-8859-1"?>' + content
+    assert b">&lt;b&gt;&#8364;&lt;/b&gt;<" in fill("strings.xml", latin, lambda _: "<b>€</b>").content
 
 
 def test_android_markup_may_change_places(fill):
@@ -185,6 +193,7 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n
         ("strings.xml", '<!DOCTYPE resources [<!ENTITY a "b">]>' + android(""), "entity declarations"),
         ("en.strings", '"a" = "b";\n"c" = "d"\n"e" = "f";', "line 2: expected"),
         ("en.strings", '"a" = "b";\n/* open', "line 2: expected"),
+        ("en.strings", "bplist00", "compiled by Xcode"),
         ("a.properties", "a=b\nc=C:\\users", r"line 2: \\u must have"),
     ],
     ids=lambda value: value[:20],
