@@ -44,6 +44,7 @@ class MemoryMatch:
         similarity: One less the edit distance between the two sources, in characters, over the length of
             the longer. It is 1 only for the same source in the same context, and otherwise at most 0.99.
         file, line: Where it stands.
+        marked: Its source and translation with their marks and wrapping, if they have any.
     """
 
     source: str
@@ -52,10 +53,15 @@ class MemoryMatch:
     file: str
     line: int
     context: str | None = None
+    marked: tuple[str, str] | None = None
 
     @property
     def is_exact(self) -> bool:
         return self.similarity == 1
+
+    def was_taken_for(self, text: str) -> bool:
+        """Whether `text` is this translation, used as it is."""
+        return self.is_exact and self.translation == text.strip()
 
 
 @dataclass(frozen=True)

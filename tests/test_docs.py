@@ -119,7 +119,7 @@ def test_a_console_example_shows_the_real_output(session, checkout, capsys, monk
             Path("stdin").write_text(shell(feeder) if piped else "")
             with Path("stdin").open() as stdin:
                 monkeypatch.setattr(sys, "stdin", stdin)
-                assert cli.main(arguments) == 0, line
+                assert cli.main(arguments) == int(arguments[0] == "check"), line
             output = capsys.readouterr().out
         else:
             output = shell(line)

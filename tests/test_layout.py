@@ -82,6 +82,8 @@ def test_only_the_models_and_the_choice_of_an_engine_ask_for_a_family():
                 "sweep",
                 "poem",
                 "serve",
+                "check",
+                "revise",
             )
         ),
         ["train", "configs/tiny.yaml", "--workdir", "unused", "train.setps=1"],

@@ -35,26 +35,26 @@ def translate_stream(
 
 
 def translate_texts(
-    texts: Sequence[str],
+    requests: Iterable[Request],
     submit: Callable[[list[Request]], "Pending"],
     chunk_lines: int,
     journal: Journal,
     show: Callable[[float, str], None],
-) -> list[Translation]:
-    """All of a document's texts. `show` gets the share that is done, and a note.
+) -> dict[Request, Translation]:
+    """All of a document's texts, each once. `show` gets the share that is done, and a note.
 
     They go from the longest to the shortest, so that even a small chunk fills its batches.
     """
-    ordered = sorted(dict.fromkeys(texts), key=len, reverse=True)
+    ordered = sorted(dict.fromkeys(requests), key=lambda request: -len(request.text))
+    lengths = [len(request.text) for request in ordered]
     done: list[Translation] = []
-    characters, total = 0, sum(map(len, ordered)) or 1
+    characters, total = 0, sum(lengths) or 1
     show(0, "starting")
     for results in _translated(_document_chunks(ordered, chunk_lines), submit, journal):
-        characters += sum(map(len, ordered[len(done) : len(done) + len(results)]))
+        characters += sum(lengths[len(done) : len(done) + len(results)])
         done += results
         show(characters / total, f"{len(done)} of {len(ordered)} texts")
-    by_text = dict(zip(ordered, done, strict=True))
-    return [by_text[text] for text in texts]
+    return dict(zip(ordered, done, strict=True))
 
 
 def _translated(
@@ -85,13 +85,13 @@ def _translated(
             unwanted.future.cancel()
 
 
-def _document_chunks(texts: Sequence[str], lines: int) -> Iterator[tuple[list[Request], bool]]:
+def _document_chunks(requests: Sequence[Request], lines: int) -> Iterator[tuple[list[Request], bool]]:
     """Of about equal work, since a small rest would need batches of other shapes, each a compilation."""
-    shares = [max(1 / lines, len(text) / _DOCUMENT_CHUNK_CHARACTERS) for text in texts]
+    shares = [max(1 / lines, len(one.text) / _DOCUMENT_CHUNK_CHARACTERS) for one in requests]
     size = sum(shares) / max(1, round(sum(shares)))
     starts = itertools.accumulate(shares, initial=0.0)
-    for _, chunk in itertools.groupby(zip(texts, starts, strict=False), lambda pair: pair[1] // size):
-        yield [Request(text) for text, _ in chunk], False
+    for _, chunk in itertools.groupby(zip(requests, starts, strict=False), lambda pair: pair[1] // size):
+        yield [request for request, _ in chunk], False
 
 
 def share_read(stream: BinaryIO) -> float | None:

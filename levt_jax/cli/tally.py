@@ -9,6 +9,7 @@ class Tally:
     def __init__(self, name: str, hard: bool, display: Display, page: ReviewPage | None) -> None:
         self.name, self._hard, self._display, self._page = name, hard, display, page
         self._lines = self._written = self._failed = self._flagged = self._terms = self._applied = 0
+        self._matched = self._exact = 0
 
     def add(self, number: int, translation: Translation, file: str = "") -> None:
         """`file` is the one that holds the line, if the run has several."""
@@ -19,6 +20,9 @@ class Tally:
         self._flagged += bool(translation.flags)
         self._terms += len(translation.terms)
         self._applied += len(translation.terms) - len(unmet)
+        if match := translation.match:
+            self._matched += 1
+            self._exact += match.is_exact
         messages = [*translation.trace, *(f"warning: {warning}" for warning in translation.warnings)]
         messages += [f"flagged: {flag}" for flag in translation.flags]
         if translation.error:
@@ -38,6 +42,8 @@ class Tally:
     def finish(self) -> int:
         if self._terms:
             self._display.say(f"{self._applied} of {self._terms} terms applied.")
+        if self._matched:
+            self._display.say(f"{self._matched} matches in the memory, {self._exact} of them exact.")
         if self._failed:
             self._display.say(f"{self._failed} of {self._lines} lines failed.")
         if self._flagged:

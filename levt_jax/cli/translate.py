@@ -11,6 +11,7 @@ from typing import BinaryIO
 from levt_jax.cli.display import Display
 from levt_jax.cli.outputs import command_output, refuse_to_overwrite
 from levt_jax.cli.streaming import share_read, translate_stream
+from levt_jax.cli.term_flags import add_term_arguments
 from levt_jax.cli.translate_files import STANDARD_INPUT, translate_file, translate_folder
 from levt_jax.cli.translation_run import TranslationRun, setting_files
 from levt_jax.config import Formality, Mode, Order, Precision, Start
@@ -44,16 +45,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=choices(OutputFormat), default="text", help="jsonl reports on each term")
     add("--output", type=Path, metavar="FILE|DIR", help="replaced only when complete; a stopped run resumes")
     add("--report", type=Path, metavar="FILE.html", help="also write a page for review")
+    add("--memory", action="append", default=[], metavar="FILE", help="repeatable; TMX, PO or XLIFF")
     add("--formality", choices=choices(Formality), help="Sie or du; by default Sie")
     add("--trace", action="store_true", help="show each round's edits on standard error")
 
-    add = parser.add_argument_group("terms").add_argument
-    add("--glossary", action="append", default=[], metavar="FILE", help="repeatable; later files override")
-    add(
-        "--term", action="append", default=[], metavar="SOURCE=TARGET", help="repeatable; overrides the files"
-    )
-    add("--forbid", action="append", default=[], metavar="PHRASE", help="repeatable; kept out of each line")
-    add("--glossary-encoding", metavar="NAME", help="for glossaries that are not UTF-8 or UTF-16")
+    add = add_term_arguments(parser).add_argument
     add(
         "--inflect",
         action=argparse.BooleanOptionalAction,

@@ -28,7 +28,7 @@ from levt_jax.documents.preparing import (
 from levt_jax.documents.target_language import folder_language
 from levt_jax.errors import LevtError
 from levt_jax.files import is_stream, replacing_file
-from levt_jax.requests import Translation
+from levt_jax.requests import Request, Translation
 
 STANDARD_INPUT = "standard input"
 MAX_FOLDER_BYTES = 200_000_000
@@ -49,7 +49,7 @@ def translate_file(args: argparse.Namespace, row: FileFormat) -> int:
             document = prepare(file, earlier, source=job.source, target=job.target)
             display = reporting.enter_context(Display("Translating", bar=not output.isatty()))
             tally = job.tally(str(path), display, reporting)
-            filled = document.finish(job.translations(document.texts, journal, display))
+            filled = document.finish(job.translations(document.requests, journal, display))
             output.write(filled.content)
             tally.name = filled.name
             _report(filled, tally)
@@ -75,8 +75,8 @@ def translate_folder(args: argparse.Namespace) -> int:
         journal = stack.enter_context(job.journal(args.output / "folder", None))
         with as_private_as(project.inputs()):
             tally = job.tally(args.input, display, stack)
-        texts = [text for document in project.documents.values() for text in document.texts]
-        project.write(job.translations(texts, journal, display), tally)
+        requests = [request for document in project.documents.values() for request in document.requests]
+        project.write(job.translations(requests, journal, display), tally)
     say(project.summary())
     return max(tally.finish(), int(project.is_incomplete))
 
@@ -122,7 +122,7 @@ class _Project:
         """All that a page about the whole run draws on."""
         return list({path for file in self.documents for path in self._inputs(file)})
 
-    def write(self, translations: Mapping[str, Translation], tally: Tally) -> None:
+    def write(self, translations: Mapping[Request, Translation], tally: Tally) -> None:
         for file, document in self.documents.items():
             filled = document.finish(translations)
             _report(filled, tally, filled.name)

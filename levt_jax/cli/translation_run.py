@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import dataclasses
-import functools
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,10 +11,10 @@ from levt_jax.cli.display import Display
 from levt_jax.cli.journal import Journal, resumable
 from levt_jax.cli.streaming import translate_texts
 from levt_jax.cli.tally import Tally
+from levt_jax.cli.term_flags import check_forbidden, glossary_of
 from levt_jax.documents.review import ReviewPage
 from levt_jax.documents.target_language import as_tag
 from levt_jax.errors import LevtError
-from levt_jax.glossary import Glossary
 from levt_jax.importers.named import model_folder
 from levt_jax.machine import reuse_freed_memory
 from levt_jax.requests import Request, Translation
@@ -25,6 +24,7 @@ from levt_jax.translation.capabilities import needs_editing
 from levt_jax.translation.options import Options, SearchOptions
 
 if TYPE_CHECKING:
+    from levt_jax.memory import TranslationMemory
     from levt_jax.translator import Pending
 
 
@@ -46,8 +46,7 @@ class TranslationRun:
 
     def __init__(self, args: argparse.Namespace, declared: str | None = None) -> None:
         """`declared` is the target language that the input or the output's name shows."""
-        if not all(map(str.strip, args.forbid)):
-            raise LevtError("--forbid must name a word or phrase, such as --forbid Köter.")
+        check_forbidden(args)
         values = {field.name: getattr(args, field.name) for field in dataclasses.fields(SearchOptions)}
         self._args = args
         self._options = Options.of(values, args.protect or not args.no_protect)
@@ -69,8 +68,15 @@ class TranslationRun:
         return Tally(name, self._args.mode == "hard", display, page)
 
     def load(self, display: Display) -> LoadedModel:
-        forbid, glossary = self._args.forbid, _glossary(self._args, self.source, self.target, display)
-        options = dataclasses.replace(self._options, glossary=glossary, target=self.target)
+        args, forbid = self._args, self._args.forbid
+        glossary = glossary_of(args, self.source, self.target, display.say, lemmas=args.lemmas)
+        if glossary is not None and args.inflect is None and not matches(self.target, "de"):
+            display.say(
+                f"Terms are written exactly as listed: only German ones are inflected, not '{self.target}'."
+            )
+        options = dataclasses.replace(
+            self._options, glossary=glossary, memory=self._memory(), target=self.target
+        )
         reuse_freed_memory()
         from levt_jax.translator import Translator
 
@@ -85,19 +91,25 @@ class TranslationRun:
         return LoadedModel(submit, translator.backlog)
 
     def translations(
-        self, texts: Sequence[str], journal: Journal, display: Display
-    ) -> dict[str, Translation]:
-        """Loads the model, and translates each distinct text once."""
+        self, requests: Sequence[Request], journal: Journal, display: Display
+    ) -> dict[Request, Translation]:
+        """Loads the model, and translates each distinct text once. Only a memory tells contexts apart."""
         model = self.load(display)
-        results = (
-            translate_texts(texts, model.submit, model.backlog // 2, journal, display.show) if texts else []
-        )
-        return dict(zip(texts, results, strict=True))
+        asked = {one: one if self._args.memory else Request(one.text) for one in requests}
+        results = translate_texts(asked.values(), model.submit, model.backlog // 2, journal, display.show)
+        return {request: results[asked[request]] for request in requests}
+
+    def _memory(self) -> "TranslationMemory | None":
+        if not self._args.memory:
+            return None
+        from levt_jax.memory import TranslationMemory
+
+        return TranslationMemory.load(self._args.memory, source=self.source, target=self.target)
 
 
 def setting_files(args: argparse.Namespace) -> list[Path]:
     """No output may replace one of these or be less private, and a run resumes only if none has changed."""
-    return list(map(Path, args.glossary))
+    return list(map(Path, [*args.glossary, *args.memory]))
 
 
 def _model(args: argparse.Namespace, declared: str | None) -> tuple[Path, str, str]:
@@ -117,21 +129,3 @@ def _model(args: argparse.Namespace, declared: str | None) -> tuple[Path, str, s
 def _narrower(own: str, wanted: str | None) -> str:
     """Of two names for one language, the one with a region."""
     return as_tag(wanted) if wanted and as_tag(wanted).count("-") > as_tag(own).count("-") else own
-
-
-def _glossary(args: argparse.Namespace, source: str, target: str, display: Display) -> Glossary | None:
-    if not args.glossary and not args.term:
-        return None
-    entries = [tuple(side.strip() for side in term.split("=", 1)) for term in args.term]
-    for term, entry in zip(args.term, entries, strict=True):
-        if len(entry) != 2 or not all(entry):
-            raise LevtError(f"--term '{term}' must have the form SOURCE=TARGET, such as dog=Hund.")
-    reading = {"source": source, "target": target, "encoding": args.glossary_encoding}
-    files = [Glossary.load(path, **reading, lemmas=args.lemmas) for path in args.glossary]
-    glossary = functools.reduce(Glossary.__or__, [*files, Glossary(entries, lemmas=args.lemmas)])
-    glossary = glossary.for_languages(source, target)
-    for warning in glossary.warnings:
-        display.say(f"warning: {warning}")
-    if args.inflect is None and not matches(target, "de"):
-        display.say(f"Terms are written exactly as listed: only German ones are inflected, not '{target}'.")
-    return glossary

@@ -9,7 +9,7 @@ from levt_jax.documents.messages import Message
 from levt_jax.documents.record import OutputRecord
 from levt_jax.documents.units import REMARK, Document, Edit, Unit
 from levt_jax.errors import LineError
-from levt_jax.requests import Translation
+from levt_jax.requests import Request, Translation
 from levt_jax.text import languages
 
 
@@ -46,8 +46,8 @@ class Filling:
     """A document's units, while they wait for their translations.
 
     Attributes:
-        texts: Distinct, with no white space at their ends, no wrapped sentences, no accelerator marks
-            and no ICU choices.
+        requests: Distinct. Their texts have no white space at their ends, no wrapped sentences,
+            no accelerator marks and no ICU choices.
     """
 
     def __init__(self, document: Document, *, source: str, target: str) -> None:
@@ -60,29 +60,33 @@ class Filling:
         self._messages = {
             text: Message(text, accelerators, joins_lines=document.messages) for text in distinct
         }
-        self.texts = list(dict.fromkeys(message.plain for message in self._messages.values()))
+        self.requests = list(dict.fromkeys(one for unit in self._units for one in self._requests(unit)))
 
-    def filled(self, translations: Mapping[str, Translation]) -> FilledUnits:
-        """`translations` has one for each of `texts`."""
+    def filled(self, translations: Mapping[Request, Translation]) -> FilledUnits:
+        """`translations` has one for each of `requests`."""
         filled = FilledUnits()
         for unit in self._units:
-            edits, results = _fill(unit, [self._messages[text] for text in unit.texts], translations)
+            own = [translations[request] for request in self._requests(unit)]
+            edits, results = _fill(unit, [self._messages[text] for text in unit.texts], own)
             filled.edits += edits
             filled.results += [(unit.line, result) for result in results]
             if unit.key is not None and any(result.error for result in results):
                 filled.failed_keys.add(unit.key)
         return filled
 
+    def _requests(self, unit: Unit) -> list[Request]:
+        return [Request(self._messages[text].plain, context=unit.context) for text in unit.texts]
+
 
 def _fill(
-    unit: Unit, messages: Sequence[Message], translations: Mapping[str, Translation]
+    unit: Unit, messages: Sequence[Message], translations: Sequence[Translation]
 ) -> tuple[list[Edit], list[Translation]]:
-    results = [message.restored(translations[message.plain]) for message in messages]
+    results = list(map(Message.restored, messages, translations))
     if failed := [result for result in results if result.error]:
         return [], failed[:1]
     texts = [
-        message.text if translations[message.plain].text == message.plain else message.padded(result)
-        for message, result in zip(messages, results, strict=True)
+        message.text if translation.text == message.plain else message.padded(result)
+        for message, translation, result in zip(messages, translations, results, strict=True)
     ]
     try:
         return unit.fill(texts, _remark(results)), results

@@ -14,6 +14,8 @@ from levt_jax.files import read_at_most
 from levt_jax.text.encoding import evident_encoding
 
 MAX_DOCUMENT_BYTES = 20_000_000
+MAX_ARCHIVE_BYTES = 200_000_000
+"""Nearly all of a large DOCX file is pictures, which are only copied."""
 
 
 @dataclass(frozen=True)
@@ -114,8 +116,10 @@ def read_document(path: str | Path, *, source: str, target: str) -> Document:
 
 def content_of(file: Path | BinaryIO, name: str = "") -> bytes:
     """A document's bytes, up to the limit. `name` is what messages call a stream."""
-    too_large = f"{name or file} is larger than {MAX_DOCUMENT_BYTES:,} bytes. Split it."
-    return read_at_most(file, MAX_DOCUMENT_BYTES, too_large, name=name)
+    data = read_at_most(file, MAX_ARCHIVE_BYTES, _too_large(name or file, MAX_ARCHIVE_BYTES), name=name)
+    if len(data) > MAX_DOCUMENT_BYTES and not data.startswith(b"PK\x03\x04"):
+        raise LevtError(_too_large(name or file, MAX_DOCUMENT_BYTES))
+    return data
 
 
 def structured_kind(path: Path, stream: BinaryIO) -> str | None:
@@ -128,6 +132,10 @@ def structured_kind(path: Path, stream: BinaryIO) -> str | None:
     if row := _format_by_start(start):
         return row.name.upper()
     return next((kind for kind, pattern in _OTHER_STARTS.items() if re.match(pattern, start)), None)
+
+
+def _too_large(name: object, limit: int) -> str:
+    return f"{name} is larger than {limit:,} bytes. Split it."
 
 
 def _format_by_start(start: str) -> FileFormat | None:

@@ -1,7 +1,6 @@
 """One segment a line, in and out: the `text`, `tsv` and `jsonl` formats, streamed."""
 
 import codecs
-import dataclasses
 import functools
 import io
 import itertools
@@ -21,6 +20,7 @@ MAX_LINE_BYTES = 1_000_000
 
 _CHUNK_BYTES = 65_536
 _LINE_BREAK = re.compile(r"\r\n?|\n")
+_MATCH_KEYS = ("source", "translation", "similarity", "file", "line", "context")
 _UNICODE_LINE_BREAK = re.compile("[\x85\u2028\u2029]")
 _QUOTED = re.compile(r'"(?:[^"]|"")++"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -76,7 +76,7 @@ def format_line(number: int, translation: Translation, format: OutputFormat) -> 
         "passes": translation.passes,
         "score": _rounded(translation.score),
         "flags": translation.flags,
-        "match": translation.match and dataclasses.asdict(translation.match),
+        "match": translation.match and {key: getattr(translation.match, key) for key in _MATCH_KEYS},
     }
     if translation.alternatives:
         record["alternatives"] = [

@@ -1,5 +1,6 @@
 """A program's message as the model reads it, and its translation as the program needs it."""
 
+import difflib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -41,6 +42,18 @@ class Message:
             return Translation(source=self._source, error=translation.error or "the translation is empty")
         if not self._joins and not self._accelerators.marks:
             return translation
+        match = translation.match
+        if (
+            match
+            and match.marked
+            and match.marked[0] == self._source
+            and match.was_taken_for(translation.text)
+        ):
+            # Its translator has chosen the key and the breaks.
+            source_edits = _differences(self.plain, self._source)
+            return _changed(
+                translation, self._source, source_edits, _differences(translation.text, match.marked[1])
+            )
         lines = _LINE.findall(self._joined)
         if len(lines) != len(_LINE.findall(translation.text)):
             if not self._removals:
@@ -89,6 +102,11 @@ def _changed(
         target = text[slice(*span)] if span else term.target
         terms.append(replace(term, target=target, span=span, source_span=source_span))
     return replace(translation, source=source, text=text, terms=tuple(terms))
+
+
+def _differences(text: str, wanted: str) -> list[Edit]:
+    changes = difflib.SequenceMatcher(None, text, wanted).get_opcodes()
+    return [Edit((start, end), wanted[slice(*new)]) for kind, start, end, *new in changes if kind != "equal"]
 
 
 def _moved(span: Span, edits: Sequence[Edit]) -> Span:

@@ -128,7 +128,8 @@ def _unit(entry: PoEntry, catalogue: _Catalogue) -> Unit:
     forms = source_forms(entry, catalogue.plurals)
     texts = list(dict.fromkeys(forms.values()))
     readable = [as_read(text, entry.flags) for text in texts]
-    return Unit(entry.line, readable, functools.partial(_fill, entry, catalogue, forms, texts))
+    fill = functools.partial(_fill, entry, catalogue, forms, texts)
+    return Unit(entry.line, readable, fill, context=entry.strings.get("msgctxt"))
 
 
 def _fill(

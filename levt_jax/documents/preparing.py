@@ -19,7 +19,7 @@ from levt_jax.documents.strings.completing import Completion
 from levt_jax.documents.target_language import as_tag, check_undeclared, is_named_for, named_language
 from levt_jax.documents.units import Edit, edited
 from levt_jax.errors import LevtError
-from levt_jax.requests import Translation
+from levt_jax.requests import Request, Translation
 
 
 class OutputNotOurs(LevtError):
@@ -54,14 +54,14 @@ class PreparedDocument:
     """A file that has been read and found sound.
 
     Attributes:
-        texts: What to translate, as in `Filling`.
+        requests: What to translate, as in `Filling`.
         finish: From a translation for each of them to the whole result.
         kept: The content of the output when it was read.
         has_text: False for a file of app strings that holds only other things, such as colours.
     """
 
-    texts: list[str]
-    finish: Callable[[Mapping[str, Translation]], FilledDocument]
+    requests: list[Request]
+    finish: Callable[[Mapping[Request, Translation]], FilledDocument]
     kept: bytes
     has_text: bool = True
 
@@ -83,8 +83,9 @@ def translate_document(
         earlier: The file that the result will replace. If it exists, all that people put into it is kept.
     """
     document = prepare(InputDocument.at(Path(path)), earlier, source=source, target=target)
-    translations = translate(document.texts) if document.texts else []
-    return document.finish(dict(zip(document.texts, translations, strict=True)))
+    texts = list(dict.fromkeys(request.text for request in document.requests))
+    by_text = dict(zip(texts, translate(texts) if texts else [], strict=True))
+    return document.finish({request: by_text[request.text] for request in document.requests})
 
 
 def prepare(
@@ -156,14 +157,14 @@ class _Preparation:
             self._check_language(document.pairs, name, self.output or self.file.path)
         filling = Filling(document, source=self.source, target=self.target)
 
-        def finish(translations: Mapping[str, Translation]) -> FilledDocument:
+        def finish(translations: Mapping[Request, Translation]) -> FilledDocument:
             filled = filling.filled(translations)
             results = filled.results
             if self.kept.strip():
                 results = _renumbered(results, document.text, filled.edits)
             return FilledDocument(document.encode(edited(document.text, filled.edits)), results, name)
 
-        return PreparedDocument(filling.texts, finish, self.kept)
+        return PreparedDocument(filling.requests, finish, self.kept)
 
     def strings(self) -> PreparedDocument:
         name, data = str(self.file.path), self.file.data
@@ -179,7 +180,7 @@ class _Preparation:
             self._check_language(completion.pairs, str(self.output), self.output)
         filling = Filling(document, source=self.source, target=self.target)
 
-        def finish(translations: Mapping[str, Translation]) -> FilledDocument:
+        def finish(translations: Mapping[Request, Translation]) -> FilledDocument:
             filled = filling.filled(translations)
             text = edited(document.text, filled.edits)
             is_untouched = completion.is_new and document.units and not (filled.edits or filled.failed_keys)
@@ -187,7 +188,7 @@ class _Preparation:
             record = completion.record(text, filled.failed_keys) if self.output else None
             return FilledDocument(content, filled.results, name, completion.notices, record)
 
-        return PreparedDocument(filling.texts, finish, self.kept, has_text=bool(document.pairs))
+        return PreparedDocument(filling.requests, finish, self.kept, has_text=bool(document.pairs))
 
     def document(self) -> PreparedDocument:
         name, data = str(self.file.path), self.file.data
@@ -198,14 +199,14 @@ class _Preparation:
                 raise OutputNotOurs(self.output, record, data)
         filling = Filling(document, source=self.source, target=self.target)
 
-        def finish(translations: Mapping[str, Translation]) -> FilledDocument:
+        def finish(translations: Mapping[Request, Translation]) -> FilledDocument:
             filled = filling.filled(translations)
             content = document.encode(edited(document.text, filled.edits))
             return FilledDocument(
                 content, filled.results, name, record=OutputRecord(digest(data), digest(content))
             )
 
-        return PreparedDocument(filling.texts, finish, self.kept)
+        return PreparedDocument(filling.requests, finish, self.kept)
 
     def _check_language(self, pairs: Sequence[tuple[str, str]], name: str, named: Path | None) -> None:
         check_undeclared(

@@ -157,6 +157,9 @@ class ReviewPage:
         notes += [f"<li>Term not applied: {_escape(_label(term))}</li>" for term in terms if not term.applied]
         notes += [f"<li>Doubtful term: {_escape(_label(term))}</li>" for term in terms if _is_doubtful(term)]
         notes += [f"<li>{_escape(warning)}</li>" for warning in translation.warnings]
+        if match := translation.match:
+            entry = f"{match.file}, line {match.line}: {match.source} → {match.translation}"
+            notes.append(f"<li>{int(match.similarity * 100)}% match in {_escape(entry)}</li>")
         note_list = f'<ul class="notes">{"".join(notes)}</ul>' if notes else ""
         return (
             f'<tr><th class="line" scope="row">{line}</th>'

@@ -36,12 +36,14 @@ class Unit:
             record them. Raises `LineError` if they do not fit.
             An edit that several units need, such as to a header, is made once.
         key: What an app string is known by, in every language and every version of its file.
+        context: What tells it from another message with the same source, as gettext's `msgctxt` does.
     """
 
     line: int
     texts: Sequence[str]
     fill: Callable[[Sequence[str], str], list[Edit]]
     key: str | None = None
+    context: str | None = None
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from levt_jax.documents.xliff_file import (
     SETTLED_STATES,
     XliffFile,
     XliffScope,
+    context_of,
     is_untranslated,
     line_of,
     locked_parts,
@@ -87,7 +88,8 @@ def _unit(xliff: XliffFile, segment: Element, scope: XliffScope) -> Unit | None:
         notes = xliff.note(scope.unit, source, written.span[1], remark) if remark else []
         return [*scope.language_edits, *state, written, *notes]
 
-    return Unit(line_of(source), [text for texts in forms for text in texts], fill) if forms else None
+    texts = [text for own in forms for text in own]
+    return Unit(line_of(source), texts, fill, context=context_of(segment, scope)) if forms else None
 
 
 def _segmented(

@@ -16,6 +16,11 @@ NEEDS_REVIEW_1 = {"state": "needs-review-translation", "state-qualifier": "mt-su
 # In version 2, `translated` is the state before `reviewed`.
 NEEDS_REVIEW_2 = {"state": "translated", "subState": "levt:needs-review"}
 _UNTRANSLATED_STATES = {"new", "needs-translation", "initial"}
+_CONTEXTS = (
+    "{*}context-group/{*}context[@context-type='x-gettext-msgctxt']",
+    "{*}note[@from='meaning']",  # Angular's, in each version.
+    "{*}notes/{*}note[@category='meaning']",
+)
 SETTLED_STATES = {"reviewed", "signed-off", "final"}
 
 
@@ -179,3 +184,9 @@ def text_in(element: Element | None) -> str:
 
 def words_in(element: Element | None) -> list[str]:
     return text_in(element).split()
+
+
+def context_of(segment: Element, scope: XliffScope) -> str | None:
+    """What tells a segment from others with the same source."""
+    unit = segment if scope.unit is None else scope.unit
+    return next(filter(None, map(unit.findtext, _CONTEXTS)), None)

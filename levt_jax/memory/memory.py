@@ -78,7 +78,9 @@ def _approved_units(path: Path, source: str, target: str) -> Iterator[MemoryMatc
                 plain = PlainPair(*pair, accelerators)
                 if plain.source and plain.translation:
                     texts = _normalised(plain.source), plain.translation
-                    yield MemoryMatch(*texts, 1.0, file.name, entry.line, entry.context or None)
+                    written = pair.source.strip(), pair.translation.strip()
+                    marked = None if written == texts else written
+                    yield MemoryMatch(*texts, 1.0, file.name, entry.line, entry.context or None, marked)
 
 
 def _normalised(text: str) -> str:

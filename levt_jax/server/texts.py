@@ -8,7 +8,7 @@ from levt_jax.documents.filling import FilledUnits, Filling
 from levt_jax.documents.prose import html
 from levt_jax.documents.units import Document, Edit, Unit, edited
 from levt_jax.errors import LevtError
-from levt_jax.requests import Request, Translation
+from levt_jax.requests import Translation
 from levt_jax.server.directions import ServedDirection
 from levt_jax.text.spans import Span
 
@@ -59,9 +59,8 @@ def translate_all(
     names = [f"Text {number}" for number in range(1, len(texts) + 1)]
     documents = list(map(read, texts, names))
     fillings = [Filling(document, source=direction.source, target=direction.target) for document in documents]
-    lines = _distinct(text for filling in fillings for text in filling.texts)
-    results = map(complete_or_failed, direction.translate([Request(line) for line in lines]))
-    translations = dict(zip(lines, results, strict=True))
+    requests = list(dict.fromkeys(request for filling in fillings for request in filling.requests))
+    translations = dict(zip(requests, map(complete_or_failed, direction.translate(requests)), strict=True))
     return list(map(_answer, documents, names, (filling.filled(translations) for filling in fillings)))
 
 

@@ -82,9 +82,8 @@ def _translate_lines(
     text = decode(content, name)
     encode = encoder(content, text, name)
     filling = Filling(plain_document(text), source=direction.source, target=direction.target)
-    filled = filling.filled(
-        dict(zip(filling.texts, _in_chunks(filling.texts, direction, report), strict=True))
-    )
+    results = _in_chunks([request.text for request in filling.requests], direction, report)
+    filled = filling.filled(dict(zip(filling.requests, results, strict=True)))
     return FilledDocument(encode(edited(text, filled.edits)), filled.results, name)
 
 

@@ -192,7 +192,8 @@ def _known_noun(word: str) -> NounForms:
         return NounForms(datives=_confirmed(word, [word + "n"]))
     plurals, genitives = _plurals(word), _genitives(word)
     if genitives and word.endswith(("el", "er")):  # `Lehrern` is a dative, but `Mauern` a plural.
-        plurals = tuple(plural for plural in plurals if plural != word + "n") or (word,)
+        unchanged = (word,) if plurals else genitives  # With no such dative, it is like `Transfers`.
+        plurals = tuple(plural for plural in plurals if plural != word + "n") or unchanged
     if not plurals and word[-1] in "aiouy":
         plurals = genitives  # `Autos`
     datives = _confirmed(word, [plural + "n" for plural in plurals])

@@ -36,6 +36,7 @@ class Lock:
         alternatives: The other forms that a term may take.
         lemmas: If a term may be inflected, its dictionary forms. Any form of one of them then meets it.
         gender: Of a term's first form, if its glossary says.
+        replaces: The deprecated targets that its glossary lists with a term.
         carries: A term that has taken protected spans over, and so keeps its place among the others.
         members: The protected spans that it is made of.
         edges: The kinds of the first and the last of those, which decide the spacing beside it.
@@ -49,6 +50,7 @@ class Lock:
     alternatives: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
     gender: Gender | None = None
+    replaces: tuple[str, ...] = ()
     carries: bool = False
     members: tuple[str, ...] = ()
     edges: tuple[str, str] = ("term", "term")
@@ -101,7 +103,7 @@ def find_locks(
         matches.sort(key=lambda match: match.span)
     inflect = can_inflect and options.inflect is not False
     terms += [
-        _term(match.constraint, match.span, inflect and not match.exact, match.gender)
+        _term(match.constraint, match.span, inflect and not match.exact, match.gender, match.forbidden)
         for match in matches
         if match.constraint and not match.doubt
     ]
@@ -148,11 +150,17 @@ def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span], 
     return terms
 
 
-def _term(constraint: Constraint, span: Span | None, inflect: bool, gender: Gender | None = None) -> Lock:
+def _term(
+    constraint: Constraint,
+    span: Span | None,
+    inflect: bool,
+    gender: Gender | None = None,
+    replaces: Sequence[str] = (),
+) -> Lock:
     """A term whose only target is its source is a name, and stays exact."""
     first, *others = forms = tuple(dict.fromkeys(constraint.forms))
     lemmas = forms if inflect and forms != (constraint.source,) else ()
-    return Lock(first, "term", span, constraint.source, tuple(others), lemmas, gender)
+    return Lock(first, "term", span, constraint.source, tuple(others), lemmas, gender, tuple(replaces))
 
 
 def _carrying_alike(term: Lock, protected: set[str]) -> Lock:

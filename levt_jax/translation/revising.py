@@ -1,8 +1,11 @@
 """Changing a person's translation as little as its terms allow.
 
-The model translates the line again, reading the draft and the terms. Of what it then does differently, only
-two kinds of change are taken over: those that bring in a missing term or remove a forbidden phrase, and the
-endings and articles that agree with them. Wherever else it prefers its own words, the draft's stay.
+The model translates the line again, reading the draft and the terms. A noun is then exchanged by the rules of
+`renaming`. The glossary says which is the old one, or else the model's translation shows it.
+
+For other terms, only two kinds of the model's changes are taken over: those that bring in a missing term or
+remove a forbidden phrase, and the endings and articles that agree with them. Wherever else it prefers its own
+words, the draft's stay.
 
     draft     Wählen Sie den leeren Ordner aus.        folder -> Verzeichnis
     model     Wähle das leere Verzeichnis.
@@ -13,19 +16,24 @@ endings and articles that agree with them. Wherever else it prefers its own word
 
 import dataclasses
 import difflib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import regex
 
+from levt_jax.glossary.inline_forms import is_plural
 from levt_jax.requests import Translation
 from levt_jax.text.german import ADJECTIVE_ENDINGS, declined_stem
+from levt_jax.text.german_lexicon import lemma
+from levt_jax.text.german_nouns import gender_of
 from levt_jax.text.german_verbs import PARTICLES, looks_like_verb
 from levt_jax.text.protected import find_protected
 from levt_jax.text.spans import Coverage, Span
 from levt_jax.text.term_forms import Occurrence, assigned, occurrences
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.planning import Plan
+from levt_jax.translation.renaming import Noun, Renaming, respelt_text
 from levt_jax.translation.rendering import assemble, with_terms_found
 
 _TOKEN = regex.compile(r"\s*+(\w+(?:-\w+)*|\S)")
@@ -76,10 +84,12 @@ def revised(plan: Plan, proposal: Translation) -> Translation:
     text = draft = plan.draft or ""
     if not plan.segments:
         proposal = Translation(source=plan.source, warnings=plan.warnings)
-    elif proposal.error:
-        return proposal
-    else:
-        text = _merged(draft, proposal.text, plan)
+    elif needs_revising(dataclasses.replace(plan, draft=(text := _renamed(draft, proposal.text, plan)))):
+        if proposal.error:
+            return proposal
+        text = _merged(text, proposal.text, plan)
+    else:  # None of the model's words were taken, so its doubts do not apply.
+        proposal = Translation(source=plan.source, warnings=plan.warnings, passes=proposal.passes)
     if needs_revising(dataclasses.replace(plan, draft=text)) or _protected(text) != _protected(draft):
         return Translation(source=proposal.source, error="the draft could not be mended; revise it by hand")
     _, terms = assemble(with_terms_found([text], plan.terms), plan.terms, {})
@@ -102,6 +112,57 @@ def _forbidden_in(text: str, plan: Plan) -> list[Span]:
 
 def _protected(text: str) -> list[str]:
     return sorted(text[slice(*one.span)] for one in find_protected(text))
+
+
+def _renamed(draft: str, proposal: str, plan: Plan) -> str:
+    """With each noun exchanged for which the rules suffice."""
+    for _ in range(len(plan.terms) + len(_forbidden_in(draft, plan))):
+        changes = next(filter(None, (one.respellings() for one in _renamings(draft, proposal, plan))), None)
+        if not changes:
+            break
+        draft = respelt_text(draft, changes)
+    return draft
+
+
+def _renamings(draft: str, proposal: str, plan: Plan) -> Iterator[Renaming]:
+    met, unwanted = _occurrences(draft, plan.terms), _forbidden_in(draft, plan)
+    proposed = _occurrences(proposal, plan.terms)
+    uses = Counter[tuple[str, ...]]()
+    for term, occurrence, in_proposal in zip(plan.terms, met, proposed, strict=True):
+        if not term.lemmas or not term.text.istitle():
+            continue
+        listed = [
+            (one.span, old)
+            for old in term.replaces
+            for one in occurrences(draft, old, exact=False)
+            if one.span in unwanted and old.istitle() and old.isalpha()
+        ]
+        shown = _replaced_noun(draft, proposal, in_proposal.span) if in_proposal and not occurrence else None
+        english = plan.source[slice(*term.span)].lower() if term.span else ""
+        plural = english != (term.source or "").lower() and is_plural(english or "-")
+        new = Noun(term.text, term.gender or gender_of(term.text))
+        uses[term.forms] += 1
+        # The uses of a term take the old word's places in turn, and the last takes any that are left.
+        is_last = uses[term.forms] == sum(other.forms == term.forms for other in plan.terms)
+        for span, old in (listed or filter(None, [shown])) if is_last or not occurrence else ():
+            yield Renaming(draft, span, Noun(old, gender_of(old)), new, plural, proposal)
+
+
+def _replaced_noun(draft: str, proposal: str, term: Span) -> tuple[Span, str] | None:
+    """The noun of the draft, or the part of it, for which the model wrote the term. With its lemma."""
+    for change in _changes(_words(draft), _words(proposal)):
+        holder = next((word for word in change.new if _touches([word], [term])), None)
+        nouns = [
+            word for word in change.old if word.text[0].isupper() and not _DETERMINER.fullmatch(word.stem)
+        ]
+        if not holder or len(nouns) != 1:
+            continue
+        (old,), lead, tail = nouns, proposal[holder.span[0] : term[0]], proposal[term[1] : holder.span[1]]
+        part = old.text.removeprefix(lead).removesuffix(tail).capitalize()
+        is_aligned = len(lead + part + tail) == len(old.text)
+        if is_aligned and part.isalpha() and (noun := lemma(part) or lemma(part.removesuffix("s"))):
+            return (old.span[0] + len(lead), old.span[1] - len(tail)), noun
+    return None
 
 
 def _merged(draft: str, proposal: str, plan: Plan) -> str:
@@ -140,8 +201,8 @@ def _stem(word: str) -> str:
 
 def _changes(old: list[_Word], new: list[_Word]) -> Iterator[_Change]:
     """Words with the same stem are paired one by one. What lies between such pairs is one change."""
-    stems = ([word.stem for word in side] for side in (old, new))
-    for kind, start, end, new_start, new_end in difflib.SequenceMatcher(None, *stems, False).get_opcodes():
+    matcher = difflib.SequenceMatcher(None, [word.stem for word in old], [word.stem for word in new], False)
+    for kind, start, end, new_start, new_end in matcher.get_opcodes():
         own, theirs = old[start:end], new[new_start:new_end]
         if kind == "equal":
             yield from (_Change([one], [other]) for one, other in zip(own, theirs, strict=True))

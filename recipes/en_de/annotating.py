@@ -18,8 +18,8 @@ from recipes.en_de.paradigms import Word
 from recipes.en_de.substitutes import Edits, Substitutes, out_of_agreement
 
 _TERMS = 0.55
-_REVISION = 0.13
-"""Of the examples with terms: the translation with another word for one of them is given as a draft."""
+_REVISION, _PLAIN_REVISION = 0.4, 0.22
+"""Of the terms: a draft with another word for it is made. Of those with the same articles, few are kept."""
 _MARKUP, _NEW_NAMES = 0.07, 0.15
 
 _NEW_TARGET, _NEW_SOURCE, _EXACT, _GENDER, _ALTERNATIVE, _UNPLACED, _BRAND = (
@@ -104,7 +104,10 @@ class Annotator:
         gender, unplaced = self._dictionary.sure_gender(word), self._chance(_UNPLACED)
         if changes.draft is None and self._chance(_REVISION):
             old = self._substitutes.german(links, german, sources[0], any_gender=True)
-            changes.draft = [*old.edits, *out_of_agreement(links, german, old.word)] if old else None
+            if old and (
+                (articles := out_of_agreement(links, german, old.word)) or self._chance(_PLAIN_REVISION)
+            ):
+                changes.draft = [*old.edits, *articles]
         if self._chance(_NEW_TARGET) and (new := self._substitutes.german(links, german, sources[0])):
             word, edits = new.word, new.edits
             gender = word.gender

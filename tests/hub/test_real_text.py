@@ -1,9 +1,14 @@
 """Faults that users of translation tools report, with `en-de` and with imported t5-small."""
 
+import json
+from pathlib import Path
+
+import polib
 import pytest
 import regex
 
 from levt_jax import Glossary, Translator
+from levt_jax.cli import main
 
 GLOSSARY = {
     **{
@@ -113,3 +118,50 @@ def test_en_de_addresses_the_reader_as_it_is_asked_to():
         translator.translate(lines, formality=one)[0].text for one in (None, "formal", "informal")
     )
     assert "Sie Ihr" in default and "Sie Ihr" in formal and "du dein" in informal
+
+
+@pytest.fixture(params=["en-de", "t5-small"])
+def levt(request, tmp_path, monkeypatch):
+    """Runs the command on a file with this name and text. Gives the status and the output's path."""
+    model = request.getfixturevalue("t5_folder") if request.param == "t5-small" else request.param
+    monkeypatch.chdir(tmp_path)
+
+    def run(name, text, *flags):
+        Path(name).write_text(text)
+        output = name if name.endswith(".po") else "out.jsonl"
+        flags = flags if name.endswith(".po") else (*flags, "--format", "jsonl")
+        return main(["translate", name, "--model", str(model), "--beam", "1", "--output", output, *flags])
+
+    return run
+
+
+def catalogue(language, *texts):
+    header = f'msgid ""\nmsgstr "Language: {language}\\nContent-Type: text/plain; charset=UTF-8\\n"\n\n'
+    return header + "\n".join(str(polib.POEntry(msgid=text)) for text in texts)
+
+
+def test_a_catalogue_keeps_its_keys_its_breaks_and_its_region(levt):
+    Path("terms.csv").write_text("en,de-DE,de-CH\nbicycle,Fahrrad,Velo\n")
+    texts = ["Do you really want to turn\noff the computer?", "Close all &windows", "&File"]
+    texts += ["The bicycle is on the street."]
+    assert levt("app.po", catalogue("de_CH", *texts), "--glossary", "terms.csv") == 0
+    wrapped, windows, file, swiss = (entry.msgstr for entry in polib.pofile("app.po"))
+    assert regex.fullmatch(r"[^\n?]+\n[^\n?]+schalten\?", wrapped)
+    assert windows.count("&") == 1 and "Fenster" in windows.replace("&", "")
+    assert file == "&Datei"
+    assert "Velo" in swiss and "Strasse" in swiss
+
+
+def test_tags_hide_no_phrase_and_a_ban_cuts_no_meaning(levt):
+    lines = [
+        {"text": "The <b>red</b> car.", "forbid": ["rote Auto"]},
+        {"text": "I have no money.", "forbid": ["kein"]},
+        {"text": "We sit in the <b>coffee</b> shop."},
+        {"text": "Le chien dort dans le jardin."},
+    ]
+    assert levt("in.jsonl", "\n".join(map(json.dumps, lines)), "--term", "coffee shop=Kaffeehaus") == 1
+    car, money, shop, french = map(json.loads, Path("out.jsonl").read_text().splitlines())
+    assert "rote Auto" not in regex.sub("</?b>", "", car["text"])
+    assert money["error"] or regex.search("nicht|keine|ohne|fehlt|nichts", money["text"])
+    assert "Kaffeehaus" in shop["text"] and regex.search("<b>.+</b>", shop["text"])
+    assert french["flags"] and french["text"] == french["source"]

@@ -62,9 +62,9 @@ def test_a_draft_that_meets_its_terms_is_not_decoded():
     assert revised(plan, Translation(source="")).text == " Verzeichnisse  öffnen"
 
 
-@pytest.mark.parametrize("proposal", ["Ordner %s", "Verzeichnis"])
+@pytest.mark.parametrize("proposal", ["%s ersetzen", "austauschen"])
 def test_a_revision_that_lacks_a_term_or_a_placeholder_fails(proposal):
-    mended = revised(plan_of("Folder %s", "Ordner %s"), Translation(source="", text=proposal))
+    mended = revised(plan_of("Replace %s", "%s ersetzen"), Translation(source="", text=proposal))
     assert mended.error and not mended.text
 
 

@@ -13,6 +13,7 @@ from levt_jax.documents.xliff_file import (
     SETTLED_STATES,
     XliffFile,
     XliffScope,
+    context_of,
     is_untranslated,
     line_of,
     locked_parts,
@@ -27,11 +28,6 @@ _SUGGESTIONS = ("mt-", "tm-", "fuzzy-", "rejected-", "leveraged-mt")
 """How those values of `state-qualifier` begin that mark a target as nobody's own work."""
 
 _UNCONFIRMED = ("Draft", "Rejected")
-_CONTEXTS = (
-    "{*}context-group/{*}context[@context-type='x-gettext-msgctxt']",
-    "{*}note[@from='meaning']",  # Angular's, in each version.
-    "{*}notes/{*}note[@category='meaning']",
-)
 
 
 def read_entries(data: bytes, name: str, source: LanguageChoice, target: LanguageChoice) -> TranslatedFile:
@@ -80,7 +76,7 @@ def _entries(xliff: XliffFile, segment: Element, scope: XliffScope) -> Iterator[
                 line_of(theirs[mid]),
                 [pair.texts],
                 functools.partial(rewrite, mid, pair),
-                context=_context(segment if scope.unit is None else scope.unit),
+                context=context_of(segment, scope),
                 approved=_is_approved(segment, target, mid),
             )
 
@@ -116,7 +112,3 @@ def _trados_segment(segment: Element, mid: str) -> Element | None:
     """Trados keeps a segment's state in an `<sdl:seg>` of its own."""
     definitions = segment.iterfind("{*}seg-defs/{*}seg") if mid else ()
     return next((one for one in definitions if one.get("id", "").replace(" ", "_x0020_") == mid), None)
-
-
-def _context(unit: Element) -> str | None:
-    return next(filter(None, map(unit.findtext, _CONTEXTS)), None)

@@ -96,7 +96,7 @@ def _unit(xml: XmlSource, message: Element, target: str, newline: str, declaring
             edit = Edit(xml.places[translation].span, markup)
         return [*declaring, edit]
 
-    return Unit(line_of(source), [inline.text], fill)
+    return Unit(line_of(source), [inline.text], fill, context=message.findtext("comment") or None)
 
 
 def _form_count(xml: XmlSource, translation: Element | None, target: str) -> int:

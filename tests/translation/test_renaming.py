@@ -1,0 +1,77 @@
+"""A noun is exchanged by rule, with the words that agree with it. No model is asked."""
+
+import itertools
+
+import pytest
+
+from levt_jax.text.german_nouns import gender_of
+from levt_jax.text.term_forms import occurrences
+from levt_jax.translation.renaming import Noun, Renaming, respelt_text
+
+
+def renamed(text, old, new, *, plural=False, proposal="", gender=gender_of):
+    span = occurrences(text, old, exact=False)[0].span
+    renaming = Renaming(text, span, Noun(old, gender_of(old)), Noun(new, gender(new)), plural, proposal)
+    return (changes := renaming.respellings()) and respelt_text(text, changes)
+
+
+ALIKE = [
+    "Der neue Ordner ist leer.|Die neue Mappe ist leer.|Das neue Verzeichnis ist leer.",
+    "Wählen Sie einen leeren Ordner.|Wählen Sie eine leere Mappe.|Wählen Sie ein leeres Verzeichnis.",
+    "Name des alten Ordners|Name der alten Mappe|Name des alten Verzeichnisses",
+    "Im Ordner suchen|In der Mappe suchen|Im Verzeichnis suchen",
+    "Zum Ordner %s|Zur Mappe %s|Zum Verzeichnis %s",
+    "Neuen Ordner anlegen|Neue Mappe anlegen|Neues Verzeichnis anlegen",
+    "Kein passender Ordner gefunden|Keine passende Mappe gefunden|Kein passendes Verzeichnis gefunden",
+    "mit <b>diesem</b> Ordner|mit <b>dieser</b> Mappe|mit <b>diesem</b> Verzeichnis",
+    "Sie sehen denselben Ordner.|Sie sehen dieselbe Mappe.|Sie sehen dasselbe Verzeichnis.",
+    "für den „Post“-Ordner|für die „Post“-Mappe|für das „Post“-Verzeichnis",
+    "aus dem zuletzt benutzten Ordner|aus der zuletzt benutzten Mappe|aus dem zuletzt benutzten Verzeichnis",
+    "für den zu öffnenden Ordner|für die zu öffnende Mappe|für das zu öffnende Verzeichnis",
+    "für den im Baum gewählten Ordner|für die im Baum gewählte Mappe|für das im Baum gewählte Verzeichnis",
+    "für einen Ordner, den Sie teilen|für eine Mappe, die Sie teilen|für ein Verzeichnis, das Sie teilen",
+    "für den Ordner, in dem es liegt|für die Mappe, in der es liegt|für das Verzeichnis, in dem es liegt",
+    "Der Ordner, der fehlt|Die Mappe, die fehlt|Das Verzeichnis, das fehlt",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("row", ALIKE)
+def test_each_gender_becomes_each_other(row):
+    versions = zip(row.split("|"), ("Ordner", "Mappe", "Verzeichnis"), strict=True)
+    for (text, old), (wanted, new) in itertools.permutations(versions, 2):
+        assert renamed(text, old, new) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "wanted"),
+    [
+        ("Alle Ordner löschen", "Ordner", "Verzeichnis", "Alle Verzeichnisse löschen"),
+        ("Liste der Ordner", "Ordner", "Mappe", "Liste der Mappen"),
+        ("in %d Dateien suchen", "Datei", "Dokument", "in %d Dokumenten suchen"),
+        ("mit Bildern und Dateien", "Datei", "Dokument", "mit Bildern und Dokumenten"),
+    ],
+)
+def test_a_plural_stays_one(text, old, new, wanted):
+    assert renamed(text, old, new, plural=True) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "wanted"),
+    [
+        ("Schreiben Sie dem Benutzer.", "Benutzer", "Kunde", "Schreiben Sie dem Kunden."),
+        ("Name des Kunden", "Kunde", "Benutzer", "Name des Benutzers"),
+        ("Ordnerliste zeigen", "Ordner", "Sammlung", "Sammlungsliste zeigen"),
+        ("im Unterordner", "Ordner", "Verzeichnis", "im Unterverzeichnis"),
+        ("Der Ordner fehlt. Legen Sie ihn an.", "Ordner", "Mappe", "Die Mappe fehlt. Legen Sie sie an."),
+        ("Der Ordner ist da. Er ist leer.", "Ordner", "Verzeichnis", "Das Verzeichnis ist da. Es ist leer."),
+        ("Der Ordner im Baum. Er ist alt.", "Ordner", "Mappe", "Die Mappe im Baum. Er ist alt."),
+    ],
+)  # fmt: skip
+def test_weak_nouns_compounds_and_pronouns(text, old, new, wanted):
+    assert renamed(text, old, new) == wanted
+
+
+def test_the_model_gives_a_gender_that_is_not_known():
+    rename = dict(text="mit der Datei", old="Datei", new="Akte", gender=lambda _: None)  # noqa: C408
+    assert renamed(**rename) is None
+    assert renamed(**rename, proposal="Nur mit der Akte.") == "mit der Akte"
