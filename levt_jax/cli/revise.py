@@ -12,9 +12,10 @@ from pathlib import Path
 
 from levt_jax.cli.audits import add_audit_arguments, counted, read_file, split_files, term_options
 from levt_jax.cli.display import Display
+from levt_jax.cli.journal import Journal, resumable
 from levt_jax.cli.outputs import command_output, refuse_to_overwrite
+from levt_jax.cli.streaming import translate_texts
 from levt_jax.documents.existing.entries import TranslatedFile
-from levt_jax.documents.existing.reading import read_translations
 from levt_jax.documents.review import ReviewPage
 from levt_jax.errors import LevtError
 from levt_jax.importers.named import model_folder
@@ -59,60 +60,48 @@ def run(args: argparse.Namespace) -> int:
     with contextlib.ExitStack() as stack:
         output = stack.enter_context(command_output(args.output, inputs))
         file = read_file(path, original, args)
-        _refuse_to_lose(args.output, original, file)
+        file.check_target(path)
+        if not file.notes:  # Only a note keeps the old translation of a file that is revised in place.
+            refuse_to_overwrite("--output", args.output, [path])
         options = term_options(args, file.source, file.target)
         folder = model_folder(args.model, file.source, file.target)
         languages = {"source": file.source, "target": file.target}
         page = args.report and ReviewPage(args.report, title=file.name, headings=_HEADINGS, **languages)
         page = page and stack.enter_context(page)
         display = stack.enter_context(Display("Revising"))
-        translate = functools.partial(_translated, folder, options, tuple(args.forbid), display)
+        journal = stack.enter_context(resumable(args.output, vars(args), None, [folder, *map(Path, inputs)]))
+        translate = functools.partial(_translated, folder, options, tuple(args.forbid), journal, display)
         revised = revise(file, Auditor(file.source, file.target, options, args.forbid), translate)
+        _refuse_to_lose(args.output, path, revised.content)
         output.write(revised.content)
         for revision in revised.revisions if page else ():
             page.add(revision.line, _row(revision), before=revision.before)
     return _summarise(file, revised, display)
 
 
-def _refuse_to_lose(output: Path, original: Path | None, file: TranslatedFile) -> None:
-    """Refuses an output that holds a translation which the result would lack.
-
-    A file may be its own output if a note in it keeps each translation that is revised.
-    """
-    if not file.notes:
-        refuse_to_overwrite("--output", output, [file.name])
-    if not output.is_file() or not output.stat().st_size or output.samefile(file.name):
-        return
-    advice = "Name another file, or delete it."
-    try:
-        existing = read_translations(output, original, source=file.source, target=file.target)
-    except LevtError:
-        raise LevtError(f"{output} is not a version of {file.name}, and would be lost. {advice}") from None
-    kept = {pair for entry in file.entries for pair in entry.pairs}
-    sources = {pair.source for pair in kept}
-    for entry in existing.entries:
-        is_earlier_revision = not entry.approved and entry.pairs[0].source in sources
-        if not (is_earlier_revision or kept.issuperset(entry.pairs)):
-            raise LevtError(f"{output}, line {entry.line}: this translation would be lost. {advice}")
+def _refuse_to_lose(output: Path, path: Path, result: bytes) -> None:
+    """An output that exists must be the file itself, a copy of that, or the very result."""
+    if output.is_file() and output.read_bytes() not in (b"", result, path.read_bytes()):
+        raise LevtError(f"{output} differs from {path}, and would be lost. Name another file, or delete it.")
 
 
 def _translated(
-    model: Path, options: Options, forbid: tuple[str, ...], display: Display, requests: list[Request]
+    model: Path,
+    options: Options,
+    forbid: tuple[str, ...],
+    journal: Journal,
+    display: Display,
+    requests: list[Request],
 ) -> list[Translation]:
     """The model is loaded only now, so a file that needs no change does not wait for it."""
     reuse_freed_memory()
     from levt_jax.translator import Translator
 
     translator = Translator.load(model)
-    display.show(0, "starting")
     requests = [dataclasses.replace(request, forbid=forbid) for request in requests]
-    starts = range(0, len(requests), translator.backlog)
-    pending = [translator.submit(requests[start : start + translator.backlog], options) for start in starts]
-    results: list[Translation] = []
-    for work in pending:
-        results += work.result()
-        display.show(len(results) / len(requests), f"{len(results)} of {len(requests)} texts")
-    return results
+    submit = functools.partial(translator.submit, options=options)
+    results = translate_texts(requests, submit, translator.backlog, journal, display.show)
+    return [results[request] for request in requests]
 
 
 def _row(revision: Revision) -> Translation:

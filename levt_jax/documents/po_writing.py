@@ -9,7 +9,8 @@ from levt_jax.documents.po_syntax import PoEntry
 from levt_jax.documents.units import REMARK, Edit
 from levt_jax.errors import LineError
 
-_OLD_REMARK = re.compile(rf"# {REMARK}[^\r\n]*+\r?\n?")
+_OLD_REMARK = re.compile(rf"# {REMARK}(?!revised from )[^\r\n]*+\r?\n?")
+"""The remark of a revision stays, since it may hold the only copy of a person's translation."""
 
 
 def source_forms(entry: PoEntry, plurals: Plurals | None) -> dict[str, str]:

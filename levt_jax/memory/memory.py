@@ -70,17 +70,21 @@ class TranslationMemory:
 
 
 def _approved_units(path: Path, source: str, target: str) -> Iterator[MemoryMatch]:
+    """A source that the file translates in several ways, as for two plural forms, has no exact match."""
     file = read_translations(path, source=source, target=target)
-    accelerators = file.accelerators()
-    for entry in file.entries:
-        if entry.approved and not entry.fault:
-            for pair in entry.pairs:
-                plain = PlainPair(*pair, accelerators)
-                if plain.source and plain.translation:
-                    texts = _normalised(plain.source), plain.translation
-                    written = pair.source.strip(), pair.translation.strip()
-                    marked = None if written == texts else written
-                    yield MemoryMatch(*texts, 1.0, file.name, entry.line, entry.context or None, marked)
+    file.check_target(path)
+    accelerators, first = file.accelerators(), dict[tuple[str, str | None], str | None]()
+    for entry in (entry for entry in file.entries if entry.approved and not entry.fault):
+        for pair in entry.pairs:
+            plain = PlainPair(*pair, accelerators)
+            if not (plain.source and plain.translation):
+                continue
+            texts, context = (_normalised(plain.source), plain.translation), entry.context or None
+            if first.setdefault(key := (texts[0], context), plain.translation) != plain.translation:
+                first[key] = None
+            written = pair.source.strip(), pair.translation.strip()
+            similarity, marked = 1.0 if first[key] else _NEARLY_EXACT, None if written == texts else written
+            yield MemoryMatch(*texts, similarity, file.name, entry.line, context, marked)
 
 
 def _normalised(text: str) -> str:

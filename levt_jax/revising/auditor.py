@@ -12,6 +12,7 @@ from levt_jax.requests import Request
 from levt_jax.text import languages
 from levt_jax.text.spans import Span
 from levt_jax.text.term_forms import Occurrence, assigned, occurrences, written_occurrences
+from levt_jax.text.words import is_whole
 from levt_jax.translation.locks import Demands, Lock, find_locks
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import MAX_LINE_CHARACTERS
@@ -69,7 +70,7 @@ class Auditor:
         if missing and untagged != translation:
             missing = min(missing, self._missing(demands.terms, source, untagged), key=len)
         yield from _missing_findings(missing, demands.terms)
-        yield from self._forbidden_findings(demands, source, untagged)
+        yield from self._forbidden_findings(demands, missing, source, untagged)
 
     def _missing(self, terms: Sequence[Lock], source: str, text: str) -> list[Lock]:
         if not terms:
@@ -88,13 +89,20 @@ class Auditor:
         found = (one for form in term.forms for one in written_occurrences(text, form))
         return [*term.forms, *(text[slice(*one.span)] for one in found)]
 
-    def _forbidden_findings(self, demands: Demands, source: str, text: str) -> Iterator[Finding]:
-        """A deprecated word counts in any form, but not as part of a term that is required."""
+    def _forbidden_findings(
+        self, demands: Demands, missing: Sequence[Lock], source: str, text: str
+    ) -> Iterator[Finding]:
+        """A deprecated word counts in any form, but not as part of a term that is required.
+
+        In a compound it counts only while its term is missing. Otherwise that means something else.
+        """
         inflects = self._can_inflect and self._options.inflect is not False
         for phrase in dict.fromkeys([*self._forbid, *demands.deprecated]):
             found, is_deprecated = written_occurrences(text, phrase), phrase not in self._forbid
             if is_deprecated and inflects:
-                found += occurrences(text, phrase, exact=False)
+                is_replaced = any(phrase in term.replaces for term in missing)
+                forms = occurrences(text, phrase, exact=False)
+                found += [one for one in forms if is_replaced or is_whole(text, one.span)]
             if not found:
                 continue
             spared = _copied_spans(source, text)

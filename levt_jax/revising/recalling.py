@@ -5,6 +5,7 @@ import dataclasses
 from levt_jax.requests import Request
 from levt_jax.revising.auditor import Auditor
 from levt_jax.translation.options import Options
+from levt_jax.translation.surface import in_local_spelling
 
 
 def with_match(request: Request, options: Options, source: str, target: str) -> Request:
@@ -20,4 +21,5 @@ def with_match(request: Request, options: Options, source: str, target: str) -> 
     auditor = Auditor(source, target, options, request.forbid)
     stands = match.is_exact and not auditor.findings(text, match.translation)
     indent = request.text[: request.text.index(text)]
-    return dataclasses.replace(request, draft=indent + match.translation, revise=stands, match=match)
+    draft = indent + in_local_spelling(text, target, match.translation)
+    return dataclasses.replace(request, draft=draft, revise=stands, match=match)

@@ -9,7 +9,7 @@ Wählen Sie  in  dem  neu  angelegten  Ordner  ,  der  ...
 
 # ruff: noqa: SIM905
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -69,6 +69,11 @@ PREPOSITIONS: dict[str, tuple[Case, ...]] = {
 }
 """The cases that each takes, the more usual first."""
 
+PRONOUNS = {"m": ("er", "ihn", "ihm"), "f": ("sie", "sie", "ihr"), "n": ("es", "es", "ihm")}
+"""Nominative, accusative and dative."""
+
+_ONE_OF = regex.compile("(?i)(k?ein|jed|welch)(e[rnms]?)")
+_QUOTED_NAME = regex.compile(r""" [„»"][^„»"]{1,80}[“«"]""")
 _ADVERBS = frozenset(
     """auch bereits besonders bisher bzw dann derzeit dort gerade hier nicht noch nur oben schon sehr soeben
     unten zu zuletzt zuvor""".split()
@@ -121,7 +126,8 @@ class NounPhrase:
             determiner = before.pop()
         if not preposition and _text_at(before, -1).lower() in PREPOSITIONS:
             preposition = before.pop()
-        return cls(before, preposition, determiner, adjectives, _words(text, noun[1], noun[1] + _REACH))
+        end = name.end() if (name := _QUOTED_NAME.match(text, noun[1])) else noun[1]
+        return cls(before, preposition, determiner, adjectives, _words(text, end, end + _REACH))
 
     @property
     def is_bare(self) -> bool:
@@ -198,6 +204,17 @@ class NounPhrase:
                 return [(self.after[at].span, table[Reading(case, new)])]
         return []
 
+    def with_one_of_them(self, old: Gender, new: Gender) -> Respellings:
+        """The change to the `einer` of `einer der Ordner`, once the noun has the `new` gender."""
+        found = _ONE_OF.fullmatch(_text_at(self.before, -1))
+        if not found or self.preposition or not self.determiner or not self.determiner.text.endswith("er"):
+            return []
+        outer = NounPhrase(self.before[:-1], None, None, (), self.after)
+        governed = PREPOSITIONS.get(_text_at(self.before, -2).lower())
+        cases = [case for case in governed or CASES[:3] if _LIKE_DIESER[Reading(case, old)] == found[2]]
+        case = max(cases, key=outer.likelihood, default=None)
+        return [(self.before[-1].span, found[1] + _LIKE_DIESER[Reading(case, new)])] if case else []
+
     @property
     def _governed(self) -> tuple[Case, ...]:
         word = self.preposition.text.lower() if self.preposition else ""
@@ -215,6 +232,21 @@ class NounPhrase:
             yield self.determiner, form
         for adjective in self.adjectives:
             yield adjective, regex.sub("e[rnms]?$", endings[reading], adjective.text, count=1)
+
+
+def respelt_text(text: str, changes: Respellings) -> str:
+    for (start, end), new in sorted(dict(changes).items(), reverse=True):
+        text = text[:start] + new + text[end:]
+    return text
+
+
+def undeclined(word: str) -> str | None:
+    """What all forms of a determiner or pronoun share: `d` for `dem`, `in` for `im`, `er` for `ihn`."""
+    if any(word in forms for forms in PRONOUNS.values()) and word != "ihr":
+        return "er"
+    if found := _DETERMINER.fullmatch(word.lower()):
+        return found["dieser"] or found["ein"] or "d" + (found["same"] or "")
+    return _CONTRACTIONS.get(word.lower(), "").partition(" ")[0] or None
 
 
 def _determiner(word: str, reading: Reading) -> tuple[str, bool]:
@@ -310,7 +342,7 @@ def _is_noun(words: Sequence[PlacedWord], index: int) -> bool:
     return not opens or (lemma(word) or word)[0].isupper()
 
 
-def _clause(words: "Iterator[PlacedWord] | Sequence[PlacedWord]") -> list[str]:
+def _clause(words: Iterable[PlacedWord]) -> list[str]:
     texts = []
     for word in words:
         if word.text in ",.:;!?(":

@@ -10,6 +10,7 @@ from levt_jax.errors import LineError
 from levt_jax.requests import Alternative, Translation
 from levt_jax.text.spans import Span, between, shifted
 from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.translation.drafts.revising import revised
 from levt_jax.translation.forbidden import check_absent, check_rewording, held_by
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
@@ -24,7 +25,6 @@ from levt_jax.translation.rendering import (
     respelt,
     with_terms_found,
 )
-from levt_jax.translation.revising import revised
 from levt_jax.translation.segments import MAX_FORM_PIECES, Form, Output, Segment
 from levt_jax.translation.span_guard import SpanGuard
 from levt_jax.translation.surface import in_local_spelling

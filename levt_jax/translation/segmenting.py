@@ -16,10 +16,10 @@ from levt_jax.text.spans import Span, merged
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import is_word_character
 from levt_jax.translation.capabilities import Capabilities
+from levt_jax.translation.drafts.revising import needs_revising
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan
-from levt_jax.translation.revising import needs_revising
 from levt_jax.translation.segments import (
     FREE_PIECES,
     MAX_FORM_PIECES,
@@ -56,7 +56,7 @@ class Segmenter:
         """
         if plan.error or plan.language or not plan.source.strip():
             return plan
-        if plan.revise and not needs_revising(plan):
+        if plan.revise and not needs_revising(plan.draft or "", plan):
             return plan
         try:
             segments = self._segments(plan, places or {}, split and not self.options.reference_rules)

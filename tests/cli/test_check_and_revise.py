@@ -1,7 +1,9 @@
+import collections
 import json
 import subprocess
 import sys
 import types
+from concurrent.futures import Future
 from pathlib import Path
 
 import polib
@@ -48,7 +50,7 @@ def model(monkeypatch):
         assert options.glossary.find("folder")
         model.requests += requests
         results = [Translation(source=one.text, text=model.revisions[one.draft]) for one in requests]
-        return types.SimpleNamespace(result=lambda: results)
+        return types.SimpleNamespace(result=lambda: results, future=Future())
 
     model.submit = submit
     module = types.SimpleNamespace(Translator=types.SimpleNamespace(load=lambda folder: model))
@@ -171,11 +173,26 @@ def test_a_file_without_findings_is_copied_without_the_model(monkeypatch):
     assert Path("new.po").read_bytes() == content
 
 
+def test_a_second_revision_keeps_the_note_with_the_first_translation(model):
+    assert levt("revise", "de.po", "--output", "de.po") == 0
+    model.revisions = collections.defaultdict(str, {"Das Verzeichnis leeren": "Das Fach leeren"})
+    levt("revise", "de.po", "--output", "de.po", "--term", "folder=Fach")
+    assert Path("de.po").read_text().count("revised from") > 2 and "Den Ordner" in Path("de.po").read_text()
+
+
+def test_a_file_in_another_language_is_not_revised_as_german(model, capsys):
+    for name, text in (("en/app.json", "Empty the folder"), ("fr/app.json", "Vider le dossier")):
+        Path(name).parent.mkdir()
+        Path(name).write_text(json.dumps({"key": text}))
+    assert levt("revise", "en/app.json", "fr/app.json", "--output", "new.json") == 2
+    assert not Path("new.json").exists()
+
+
 def test_no_translation_is_lost_to_the_output(model, capsys):
     assert [levt("revise", "de.po", "--output", "new.po") for _ in range(2)] == [0, 0]
     Path("new.po").write_text(theirs := PO.replace("6 Minuten", "5 Minuten"), encoding="utf-8")
     assert levt("revise", "de.po", "--output", "new.po") == 2
-    assert "new.po, line 16: this translation would be lost" in capsys.readouterr().err
+    assert "new.po differs from de.po, and would be lost" in capsys.readouterr().err
     assert Path("new.po").read_text(encoding="utf-8") == theirs
 
     Path("a.en").write_text("Hello\nEmpty the folder\n")

@@ -6,6 +6,7 @@ from pathlib import Path
 import polib
 import pytest
 
+from levt_jax import TranslationMemory
 from levt_jax.cli import main
 from levt_jax.storage.bundle import save_bundle
 from tests import toy
@@ -65,6 +66,20 @@ def test_other_matches_are_named_but_not_taken(translate):
         "Datei speichern",
         0.93,
     )
+
+
+def test_a_source_with_two_translations_has_no_exact_match(translate):
+    plural = 'msgid "%d series"\nmsgid_plural "%d series"\nmsgstr[0] "%d Serie"\nmsgstr[1] "%d Serien"\n'
+    Path("old.po").write_text(HEADER + plural)
+    assert TranslationMemory.load("old.po", source="en", target="de").lookup("%d series").similarity == 0.99
+
+
+def test_a_memory_must_be_in_the_target_language_and_is_respelt_for_its_region(translate, capsys):
+    Path("in.txt").write_text("Close\n")
+    Path("old.po").write_text(HEADER + 'msgid "Close"\nmsgstr "Schließen"\n')
+    assert (translate("in.txt", "--target", "de-CH"), capsys.readouterr().out) == (0, "Schliessen\n")
+    Path("fr.po").write_text('msgid "Close"\nmsgstr "Fermer"\n')
+    assert translate("in.txt", "--memory", "fr.po") == 2
 
 
 def test_a_memory_is_never_the_output(translate, capsys):

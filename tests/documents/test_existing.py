@@ -241,12 +241,12 @@ def test_app_strings_are_paired_by_key_and_icu_by_branch(read):
     file = read("fr.json", content, json.dumps(source))
     assert file.target == "fr"
     assert [pair for entry in file.entries for pair in entry.pairs] == [
-        ("{n} folder", "Ein Ordner"),
-        ("{n} folders", "{n} Ordner"),
+        ("1 folder", "Ein Ordner"),
+        ("32 folders", "32 Ordner"),
         ("Open", "Ouvrir"),
     ]
     assert rewritten(file, 1, "Ouvre").decode() == content.replace("Ouvrir", "Ouvre")
-    assert "one {Ein Fach}" in rewritten(file, 0, "Ein Fach", "{n} Ordner").decode()
+    assert "one {Ein Fach}" in rewritten(file, 0, "Ein Fach", "32 Ordner").decode()
     assert (
         "not a valid ICU" in read("de.json", content.replace("}}", "}"), json.dumps(source)).entries[0].fault
     )

@@ -47,7 +47,8 @@ def load(*paths, target="de"):
 
 def test_exact_and_close_matches_name_their_place(path):
     memory = load(path)
-    exact = MemoryMatch("Delete the folder", "Ordner löschen", 1.0, str(path), 4)
+    marked = "&Delete the folder", "Ordner &löschen"
+    exact = MemoryMatch("Delete the folder", "Ordner löschen", 1.0, str(path), 4, marked=marked)
     assert memory.lookup(" Delete the folder\n") == exact
     assert memory.lookup("Delete the folders") == replace(exact, similarity=pytest.approx(17 / 18))
     assert memory.lookup("%d cafe\u0301s").is_exact
@@ -56,9 +57,9 @@ def test_exact_and_close_matches_name_their_place(path):
 
 def test_only_the_same_context_is_exact_and_it_is_preferred(path):
     memory = load(path)
-    assert memory.lookup("Open", "verb")[1:3] == ("Öffnen", 1.0)
-    assert memory.lookup("Open", "state")[1:3] == ("Offen", 1.0)
-    assert memory.lookup("Opens", "verb")[1:3] == ("Öffnen", 0.8)
+    matches = [memory.lookup("Open", "verb"), memory.lookup("Open", "state"), memory.lookup("Opens", "verb")]
+    found = [(match.translation, match.similarity) for match in matches]
+    assert found == [("Öffnen", 1.0), ("Offen", 1.0), ("Öffnen", 0.8)]
     others = [memory.lookup("Open"), memory.lookup("Open", "sky"), memory.lookup("Delete the folder", "menu")]
     assert [match.similarity for match in others] == [0.99] * 3
 

@@ -5,13 +5,16 @@ import itertools
 import pytest
 
 from levt_jax.text.german_nouns import gender_of
+from levt_jax.text.german_phrases import respelt_text
 from levt_jax.text.term_forms import occurrences
-from levt_jax.translation.renaming import Noun, Renaming, respelt_text
+from levt_jax.translation.drafts.renaming import Noun, Renaming
 
 
-def renamed(text, old, new, *, plural=False, proposal="", gender=gender_of):
+def renamed(text, old, new, *, plural=False, english="", proposal="", gender=gender_of):
     span = occurrences(text, old, exact=False)[0].span
-    renaming = Renaming(text, span, Noun(old, gender_of(old)), Noun(new, gender(new)), plural, proposal)
+    renaming = Renaming(
+        text, span, Noun(old, gender_of(old)), Noun(new, gender(new)), plural, english, proposal
+    )
     return (changes := renaming.respellings()) and respelt_text(text, changes)
 
 
@@ -30,6 +33,9 @@ ALIKE = [
     "für den zu öffnenden Ordner|für die zu öffnende Mappe|für das zu öffnende Verzeichnis",
     "für den im Baum gewählten Ordner|für die im Baum gewählte Mappe|für das im Baum gewählte Verzeichnis",
     "für einen Ordner, den Sie teilen|für eine Mappe, die Sie teilen|für ein Verzeichnis, das Sie teilen",
+    "im Ordner „Post“, der fehlt|in der Mappe „Post“, die fehlt|im Verzeichnis „Post“, das fehlt",
+    "Der Ordner fehlt. Wählen Sie einen anderen.|Die Mappe fehlt. Wählen Sie eine andere.|"
+    "Das Verzeichnis fehlt. Wählen Sie ein anderes.",
     "für den Ordner, in dem es liegt|für die Mappe, in der es liegt|für das Verzeichnis, in dem es liegt",
     "Der Ordner, der fehlt|Die Mappe, die fehlt|Das Verzeichnis, das fehlt",
 ]  # fmt: skip
@@ -46,6 +52,8 @@ def test_each_gender_becomes_each_other(row):
     ("text", "old", "new", "wanted"),
     [
         ("Alle Ordner löschen", "Ordner", "Verzeichnis", "Alle Verzeichnisse löschen"),
+        ("Einer der Ordner ist leer.", "Ordner", "Verzeichnis", "Eines der Verzeichnisse ist leer."),
+        ("in einer der Dateien", "Datei", "Ordner", "in einem der Ordner"),
         ("Liste der Ordner", "Ordner", "Mappe", "Liste der Mappen"),
         ("in %d Dateien suchen", "Datei", "Dokument", "in %d Dokumenten suchen"),
         ("mit Bildern und Dateien", "Datei", "Dokument", "mit Bildern und Dokumenten"),
@@ -69,6 +77,13 @@ def test_a_plural_stays_one(text, old, new, wanted):
 )  # fmt: skip
 def test_weak_nouns_compounds_and_pronouns(text, old, new, wanted):
     assert renamed(text, old, new) == wanted
+
+
+def test_a_pronoun_follows_the_noun_only_if_it_may_stand_for_it():
+    text, english = "Peter öffnete den Ordner. Er war froh.", "Peter opened the folder. He was glad."
+    assert renamed(text, "Ordner", "Mappe", english=english) == "Peter öffnete die Mappe. Er war froh."
+    owner = renamed("Den Ordner und seinen Inhalt", "Ordner", "Mappe", english="The folder and its content")
+    assert owner == "Die Mappe und ihren Inhalt"
 
 
 def test_the_model_gives_a_gender_that_is_not_known():

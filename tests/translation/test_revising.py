@@ -6,8 +6,8 @@ from levt_jax import Glossary, Translator
 from levt_jax.errors import LevtError
 from levt_jax.requests import Request, Translation
 from levt_jax.text.source_format import Factor
+from levt_jax.translation.drafts.revising import revised
 from levt_jax.translation.options import Options
-from levt_jax.translation.revising import revised
 from levt_jax.translation.splitting import shares_of
 from tests import toy
 
@@ -54,6 +54,14 @@ def test_only_the_term_and_what_agrees_with_it_change(line, draft, proposal, res
     mended = revised(plan_of(line, draft), Translation(source=line, text=proposal))
     assert mended.text == result
     assert all(term.applied and result[slice(*term.span)] == term.target for term in mended.terms)
+
+
+def test_a_compound_that_means_something_else_stays(tmp_path):
+    (tmp_path / "terms.csv").write_text("en,de,forbidden\nfolder,Verzeichnis,Ordner\n")
+    options = Options(glossary=Glossary.load(tmp_path / "terms.csv").for_languages("en", "de"))
+    request = Request("The binder and %d folder(s)", draft="Der Aktenordner und %d Ordner", revise=True)
+    mended = revised(toy.plan(request, options, **MODEL), Translation(source="", error="no matter"))
+    assert mended.text == "Der Aktenordner und %d Verzeichnisse"
 
 
 def test_a_draft_that_meets_its_terms_is_not_decoded():

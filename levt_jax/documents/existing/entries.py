@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from levt_jax.documents.accelerators import Accelerators
-from levt_jax.documents.target_language import as_tag
+from levt_jax.documents.target_language import as_tag, check_undeclared
 from levt_jax.documents.units import Edit
 from levt_jax.errors import LevtError
 from levt_jax.text import languages
@@ -75,6 +76,11 @@ class TranslatedFile:
             return None
         sources = [entry.pairs[0].source for entry in self.entries]
         return Accelerators.used_in(sources, languages.primary(self.source), self.marks)
+
+    def check_target(self, path: Path) -> None:
+        """Refuses the file at `path` if its words, or else its name, show another target language."""
+        pairs = [entry.pairs[0] for entry in self.entries]
+        check_undeclared(pairs, self.name, path, source=self.source, target=self.target)
 
 
 class LanguageChoice(NamedTuple):

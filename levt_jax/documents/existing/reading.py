@@ -10,7 +10,7 @@ from levt_jax.documents.existing.entries import LanguageChoice, TextPair, Transl
 from levt_jax.documents.existing.paired_files import read_paired, sources_for
 from levt_jax.documents.existing.tmx import MAX_TMX_BYTES
 from levt_jax.documents.formats import content_of, format_of
-from levt_jax.documents.target_language import as_tag, named_language
+from levt_jax.documents.target_language import as_tag, folder_language, named_language
 from levt_jax.documents.units import Edit
 from levt_jax.errors import LevtError, LineError
 from levt_jax.files import read_at_most
@@ -67,11 +67,11 @@ def _read_bilingual(path: Path, source: LanguageChoice, target: LanguageChoice) 
 
 
 def _language_in_name(path: Path) -> str | None:
-    """As in `de.po`, or in the `train.de` of a corpus."""
+    """As in `de.po` or `de/app.json`, or in the `train.de` of a corpus."""
     extension = path.suffix.removeprefix(".")
     if len(extension) == 2 and languages.identify(extension) and not format_of(path):
         return as_tag(extension)
-    return named_language(path)
+    return folder_language(path.parent.name) or named_language(path)
 
 
 def _by_branch(entry: TranslatedEntry, file: TranslatedFile) -> TranslatedEntry:

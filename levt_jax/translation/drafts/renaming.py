@@ -16,9 +16,10 @@ import regex
 from levt_jax.text.german import inflected_forms, noun_forms
 from levt_jax.text.german_lexicon import lemma
 from levt_jax.text.german_nouns import gender_of, opening_form
-from levt_jax.text.german_phrases import Declension, NounPhrase, Reading, Respellings
+from levt_jax.text.german_phrases import Declension, NounPhrase, Reading, Respellings, respelt_text
 from levt_jax.text.source_format import Gender
 from levt_jax.text.spans import Span
+from levt_jax.translation.drafts.references import References
 
 _WORD_BEFORE = regex.compile(
     r"""(?r)(?:(?:[»„"][^»„"]{1,60}[«“"]|<\w+>[^<>]{1,60}</\w+>|%\w+|\{\w+\})-[\w&-]*|[\w&-]*)\Z"""
@@ -27,10 +28,6 @@ _WORD_BEFORE = regex.compile(
 
 _LETTERS_BEFORE = regex.compile(r"(?r)\p{L}+\Z")
 _GOES_ON = regex.compile(r"\p{L}|(?:[“”\"«»]|</\w+>)*-(?:\w|,| und| oder)")
-_PRONOUNS = {"m": ("er", "ihn", "ihm"), "f": ("sie", "sie", "ihr"), "n": ("es", "es", "ihm")}
-"""Nominative, accusative and dative."""
-
-_LATER_WORD = regex.compile(r"(?<=(?P<opens>[.!?:] +)?)\b\p{L}+\b(?! \p{Ll}+e[nrs]? \p{Lu})")
 
 
 class Noun(NamedTuple):
@@ -47,7 +44,7 @@ class Renaming:
     Attributes:
         span: The old noun, or its part of a compound.
         is_plural: Whether the English is. `Ordner` alone does not show its number.
-        proposal: The model's translation with the new noun.
+        english, proposal: The source, and the model's translation of it with the new noun.
     """
 
     text: str
@@ -55,6 +52,7 @@ class Renaming:
     old: Noun
     new: Noun
     is_plural: bool
+    english: str
     proposal: str
 
     def respellings(self) -> Respellings | None:
@@ -70,7 +68,10 @@ class Renaming:
             return None
         (_, old), new, changes = max(choices, key=lambda choice: self._merit(phrase, choice[0], choice[2]))
         if old != "plural" and new != "plural" and old != new and (self.new.gender or not phrase.is_bare):
-            changes += [*phrase.with_relative_pronoun(old, new), *self._pronouns(old, new)]
+            references = References(self.text, self.span, old, new, self.english, self.proposal)
+            changes += [*phrase.with_relative_pronoun(old, new), *references.respellings()]
+        elif old == "plural" and self.old.gender and self.new.gender:
+            changes += phrase.with_one_of_them(self.old.gender, self.new.gender)
         return changes
 
     def _choices(self, phrase: NounPhrase) -> Iterator[tuple[Reading, Declension, Respellings]]:
@@ -111,33 +112,8 @@ class Renaming:
         if lead and form.startswith(lead[0]):
             start = lead.start()
         written = self.text[start:end]
-        return (start, end), form.upper() if written.isupper() else form if written[
-            0
-        ].isupper() else form.lower()
-
-    def _pronouns(self, old: Gender, new: Gender) -> Iterator[tuple[Span, str]]:
-        """Those that can mean no other noun, and those that the model has changed too."""
-        start, end = self.span
-        has_rival = any(
-            _may_be(word, old) for word in regex.findall(r"(?<=\w )\p{Lu}\w+ ", self.text[:start])
-        )
-        for found in _LATER_WORD.finditer(self.text, end):
-            word = found[0].lower() if found["opens"] and found[0] != "Sie" else found[0]
-            if word not in _PRONOUNS[old]:
-                has_rival |= not found["opens"] and word != "Sie" and word.istitle() and _may_be(word, old)
-                continue
-            forms = [new for was, new in zip(_PRONOUNS[old], _PRONOUNS[new], strict=True) if was == word]
-            proposed = [form for form in forms if _count(form, self.proposal) > _count(form, self.text)]
-            if proposed or not (has_rival or word == "es"):
-                is_object = self.text.endswith(("Sie ", "um ", "du "), 0, found.start())
-                form = (proposed or forms)[-1 if is_object else 0]
-                yield found.span(), form.capitalize() if found["opens"] else form
-
-
-def respelt_text(text: str, changes: Respellings) -> str:
-    for (start, end), new in sorted(dict(changes).items(), reverse=True):
-        text = text[:start] + new + text[end:]
-    return text
+        case = str.upper if written.isupper() else str if written[0].isupper() else str.lower
+        return (start, end), case(form)
 
 
 def _forms(noun: str, reading: Reading, is_bare: bool) -> tuple[str, ...]:
@@ -158,14 +134,3 @@ def _forms(noun: str, reading: Reading, is_bare: bool) -> tuple[str, ...]:
     if reading.case == "genitive" and not is_bare:
         return (*forms.genitives, *((noun,) if noun.endswith("s") else (noun + "s", noun + "es")))
     return (noun,)
-
-
-def _may_be(word: str, gender: Gender) -> bool:
-    """Whether a pronoun of this gender could stand for the noun. `sie` stands for plurals too."""
-    word = word.strip()
-    singular = lemma(word) or word
-    return gender_of(singular) in (gender, None) or (gender == "f" and singular != word)
-
-
-def _count(word: str, text: str) -> int:
-    return len(regex.findall(rf"\b{word}\b|(?<=[.!?] ){word.capitalize()}\b(?<!Sie)", text))
