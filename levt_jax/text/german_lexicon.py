@@ -13,6 +13,6 @@ def lemma(word: str) -> str | None:
 @functools.cache
 def _packed() -> Mapping[str, str]:
     """A fifth of the memory of a table, for look-ups that are slower but mostly cached."""
-    from simplemma.strategies import StreamDictionaryFactory
+    from simplemma.strategies import LOW_MEMORY_DICTIONARY_FACTORY
 
-    return StreamDictionaryFactory().get_dictionary("de")
+    return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary("de")  # The checks use the same one.

@@ -242,11 +242,11 @@ def test_app_strings_are_paired_by_key_and_icu_by_branch(read):
     assert file.target == "fr"
     assert [pair for entry in file.entries for pair in entry.pairs] == [
         ("1 folder", "Ein Ordner"),
-        ("32 folders", "32 Ordner"),
+        ("{n} folders", "{n} Ordner"),
         ("Open", "Ouvrir"),
     ]
     assert rewritten(file, 1, "Ouvre").decode() == content.replace("Ouvrir", "Ouvre")
-    assert "one {Ein Fach}" in rewritten(file, 0, "Ein Fach", "32 Ordner").decode()
+    assert "one {Ein Fach}" in rewritten(file, 0, "Ein Fach", "{n} Ordner").decode()
     assert (
         "not a valid ICU" in read("de.json", content.replace("}}", "}"), json.dumps(source)).entries[0].fault
     )
