@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from levt_jax.cli.display import Display, say
-from levt_jax.cli.outputs import as_private_as, command_output, refuse_to_overwrite
+from levt_jax.cli.outputs import Inputs, as_private_as, command_output, refuse_to_overwrite
 from levt_jax.cli.signals import unwinding_on_signals
 from levt_jax.cli.tally import Tally
 from levt_jax.cli.translation_run import TranslationRun
@@ -25,6 +25,7 @@ from levt_jax.documents.preparing import (
     declared_target,
     prepare,
 )
+from levt_jax.documents.record import OutputRecord
 from levt_jax.documents.target_language import folder_language
 from levt_jax.errors import LevtError
 from levt_jax.files import is_stream, replacing_file
@@ -50,12 +51,16 @@ def translate_file(args: argparse.Namespace, row: FileFormat) -> int:
             display = reporting.enter_context(Display("Translating", bar=not output.isatty()))
             tally = job.tally(str(path), display, reporting)
             filled = document.finish(job.translations(document.requests, journal, display))
-            output.write(filled.content)
             tally.name = filled.name
             _report(filled, tally)
+            if args.output and _is_useless(filled, document, row):
+                journal.discard()
+                raise LevtError(f"Every text failed, so {args.output} was not written.")
+            output.write(filled.content)
+            if earlier and filled.record:
+                _save(filled.record, earlier, inputs)
         if earlier and filled.record:
-            with as_private_as([*inputs, earlier]) as closed:
-                filled.record.save(earlier, closed)
+            _save(filled.record.settled, earlier, inputs)
     return tally.finish()
 
 
@@ -78,21 +83,22 @@ def translate_folder(args: argparse.Namespace) -> int:
         requests = [request for document in project.documents.values() for request in document.requests]
         project.write(job.translations(requests, journal, display), tally)
     say(project.summary())
-    return max(tally.finish(), int(project.is_incomplete))
+    return max(tally.finish(), project.status)
 
 
 class _Project:
     """The files of one run over a folder.
 
     Attributes:
-        is_incomplete: Whether a translation that is due could not be written.
+        status: The least exit status: 1 if a translation that is due could not be written, and 2 if
+            every text of a file failed.
     """
 
     def __init__(self, folder: Path, output: Path, job: TranslationRun) -> None:
         self.documents: dict[FolderFile, PreparedDocument] = {}
-        self.is_incomplete = False
+        self.status = 0
         self._folder, self._output, self._job = folder, output, job
-        self._counts = Counter(dict.fromkeys(("written", "unchanged", "kept", "passed over"), 0))
+        self._counts = Counter(dict.fromkeys(("written", "unchanged", "kept", "failed", "passed over"), 0))
 
     def read(self, report: Path | None) -> None:
         found = list(
@@ -126,18 +132,26 @@ class _Project:
         for file, document in self.documents.items():
             filled = document.finish(translations)
             _report(filled, tally, filled.name)
+            if _is_useless(filled, document, file.format):
+                self._counts["failed"] += 1
+                self.status = LevtError.exit_status
+                say(f"Every text of {file.path} failed, so {file.output} was not written.")
+                continue
             with as_private_as([*self._folders(file), *self._job.settings]):
                 file.output.parent.mkdir(parents=True, exist_ok=True)
             if (content_of(file.output) if file.output.exists() else b"") != document.kept:
                 self._keep(f"{file.output} changed during the run, so it is kept. Run the command again.")
                 continue
-            with as_private_as(self._inputs(file)) as closed:
-                if filled.content != document.kept:
-                    with replacing_file(file.output, closed=closed) as stream:
-                        stream.write(filled.content)
+            if filled.content != document.kept:
+                with (
+                    as_private_as(self._inputs(file)) as closed,
+                    replacing_file(file.output, closed=closed) as stream,
+                ):
+                    stream.write(filled.content)
+                    if filled.record:
+                        _save(filled.record, file.output, self._inputs(file))
             if filled.record:
-                with as_private_as([*self._inputs(file), file.output]) as closed:
-                    filled.record.save(file.output, closed)
+                _save(filled.record.settled, file.output, self._inputs(file))
             self._counts["unchanged" if filled.content == document.kept else "written"] += 1
 
     def summary(self) -> str:
@@ -178,8 +192,18 @@ class _Project:
 
     def _keep(self, message: str, *, is_due: bool = True) -> None:
         self._counts["kept"] += 1
-        self.is_incomplete |= is_due
+        self.status = max(self.status, int(is_due))
         say(message)
+
+
+def _is_useless(filled: FilledDocument, document: PreparedDocument, row: FileFormat) -> bool:
+    """Whether the output would be the source's text alone. A file that is being completed keeps its own."""
+    return filled.all_failed and (row.kind == "document" or (row.kind == "strings" and not document.kept))
+
+
+def _save(record: OutputRecord, output: Path, inputs: Inputs) -> None:
+    with as_private_as([*inputs, output]) as closed:
+        record.save(output, closed)
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -22,8 +22,8 @@ class FilledDocument:
         units: Each text that was translated, with the line on which its unit starts. A plural gives one for
             each distinct form. A unit that stays untranslated gives one, with its error.
         name: The file to which those lines refer.
-        notices: What a person should know about translations that were kept, each with its line.
-        record: What to save beside the output once that is written, for the next run.
+        notices: What a person should know about text that was kept, each with its line.
+        record: What to save beside the output, for the next run.
     """
 
     content: bytes
@@ -32,14 +32,25 @@ class FilledDocument:
     notices: Sequence[tuple[int, str]] = ()
     record: OutputRecord | None = None
 
+    @property
+    def all_failed(self) -> bool:
+        """Whether there were texts to translate, and none of them was."""
+        return bool(self.units) and all(result.error for _, result in self.units)
+
 
 @dataclass
 class FilledUnits:
-    """The edits that record a document's translations, its results by line, and the keys that failed."""
+    """The edits that record a document's translations, its results by line, and the keys to look at.
+
+    Attributes:
+        comments: Further edits, which mark the flagged translations of a monolingual file.
+    """
 
     edits: list[Edit] = field(default_factory=list)
+    comments: list[Edit] = field(default_factory=list)
     results: list[tuple[int, Translation]] = field(default_factory=list)
     failed_keys: set[str] = field(default_factory=set)
+    flagged_keys: set[str] = field(default_factory=set)
 
 
 class Filling:
@@ -70,8 +81,12 @@ class Filling:
             edits, results = _fill(unit, [self._messages[text] for text in unit.texts], own)
             filled.edits += edits
             filled.results += [(unit.line, result) for result in results]
-            if unit.key is not None and any(result.error for result in results):
-                filled.failed_keys.add(unit.key)
+            has_failed = any(result.error for result in results)
+            remark = "" if has_failed else _remark(results)
+            if remark and unit.comment:
+                filled.comments += unit.comment(remark)
+            if unit.key is not None and (has_failed or remark):
+                (filled.failed_keys if has_failed else filled.flagged_keys).add(unit.key)
         return filled
 
     def _requests(self, unit: Unit) -> list[Request]:

@@ -68,12 +68,28 @@ class SourceFolder:
                 yield PassedOver(path, "it is a link")
             elif path.is_dir() and self._output.is_dir() and path.samefile(self._output):
                 continue
-            elif language not in (None, self._source) and name in originals:
+            elif language not in (None, self._source) and (
+                name in originals or self._mirrors(path, language)
+            ):
                 yield PassedOver(path, f"it is a translation into '{language}'")
             elif path.is_dir():
                 yield from self._walk(path, (*parts, path.name))
             else:
                 yield self._file(path, parts)
+
+    def _mirrors(self, folder: Path, language: str | None) -> bool:
+        """Whether a folder such as `docs/fr` holds translations of the files in `docs`.
+
+        Most of its files must have a namesake there, since `docs/it` may be about computers and have an
+        `index.md` too. In a folder that is named for the target, one is enough.
+        """
+        mirrored = []
+        for path in filter(Path.is_file, folder.rglob("*")):
+            inner = path.relative_to(folder)
+            if not any(part.startswith(".") for part in inner.parts):
+                names = (path.name, _without_language(path)[0])
+                mirrored.append(any((folder.parent / inner.parent / name).is_file() for name in names))
+        return sum(mirrored) > (0 if language == languages.primary(self._target) else len(mirrored) / 2)
 
     def _file(self, path: Path, parts: Sequence[str]) -> FolderFile | PassedOver:
         row = format_of(path) if path.is_file() else None

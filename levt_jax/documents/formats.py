@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import BinaryIO, Literal
 
+from levt_jax.documents.other_formats import OTHER_EXTENSIONS, other_kind
 from levt_jax.documents.units import Document
 from levt_jax.errors import LevtError, suggestion
 from levt_jax.files import read_at_most
@@ -47,6 +48,7 @@ class FileFormat:
 
 _XML_PROLOG = r"(?:\s*+<(?:\?(?s:.*?)\?|!--(?s:.*?)--|!DOCTYPE(?:[^>\[]|\[[^\]]*+\])*+)>)*+\s*+"
 _XLIFF_EXTENSIONS = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf")
+_MARKDOWN_EXTENSIONS = (".md", ".markdown", ".mdown", ".mdwn", ".mkd", ".mkdn", ".rmd", ".qmd")
 
 # Android's `.xml` and Qt's `.ts` are the extensions of other things too, so only their content counts.
 _TABLE = (
@@ -59,7 +61,7 @@ _TABLE = (
     FileFormat("android", "strings.android", "strings", (), _XML_PROLOG + r"<resources[\s/>]"),
     FileFormat("apple", "strings.apple", "strings", (".strings",)),
     FileFormat("properties", "strings.properties", "strings", (".properties",)),
-    FileFormat("markdown", "prose.markdown", "document", (".md", ".markdown")),
+    FileFormat("markdown", "prose.markdown", "document", _MARKDOWN_EXTENSIONS),
     FileFormat("html", "prose.html", "document", (".html", ".htm", ".xhtml")),
     FileFormat("docx", "prose.docx", "document", (".docx",), is_binary=True),
     FileFormat("srt", "subtitles.srt", "document", (".srt",)),
@@ -67,19 +69,6 @@ _TABLE = (
 )
 FORMATS = {row.name: row for row in _TABLE}
 
-_OTHER_EXTENSIONS = re.compile(
-    r"\.(?:json[5c]|toml|ini|ftl|stringsdict|plist|res[xw]|xml|svg|tmx|tbx|tsx?|mdx|rst|adoc|tex|ass|ssa|csv"
-    r"|docm?|xlsx?|pptx?|od[tsp]|rtf|pdf|epub|idml|mo|qm|zip|gz|png|jpe?g|gif|webp|mp[34])"
-)
-_OTHER_STARTS = {
-    "XML": r"\s*<\?xml",
-    "HTML": r"(?i)\s*<(?:!doctype|html)",
-    "JSON": r'\s*\{\s*"[^"\n]*"\s*:',
-    "a subtitle file": r"WEBVTT|\s*\d+\s+\d\d:\d\d:\d\d[,.]\d+ -->",
-    "RTF": r"\{\\rtf",
-    "PDF": r"%PDF-",
-    "an archive": r"PK\x03\x04|\x1f\x8b",
-}
 _START_BYTES = 1 << 16
 
 
@@ -116,9 +105,13 @@ def read_document(path: str | Path, *, source: str, target: str) -> Document:
 
 def content_of(file: Path | BinaryIO, name: str = "") -> bytes:
     """A document's bytes, up to the limit. `name` is what messages call a stream."""
-    data = read_at_most(file, MAX_ARCHIVE_BYTES, _too_large(name or file, MAX_ARCHIVE_BYTES), name=name)
+    too_large = (
+        f"{name or file} is larger than {MAX_DOCUMENT_BYTES:,} bytes ({MAX_ARCHIVE_BYTES:,} for DOCX). "
+        "Split it."
+    )
+    data = read_at_most(file, MAX_ARCHIVE_BYTES, too_large, name=name)
     if len(data) > MAX_DOCUMENT_BYTES and not data.startswith(b"PK\x03\x04"):
-        raise LevtError(_too_large(name or file, MAX_DOCUMENT_BYTES))
+        raise LevtError(too_large)
     return data
 
 
@@ -126,16 +119,12 @@ def structured_kind(path: Path, stream: BinaryIO) -> str | None:
     """What an input is, if it is something other than lines. It consumes nothing of the buffered `stream`."""
     if path.suffix.lower() in (".tsv", ".jsonl"):
         return None
-    if _OTHER_EXTENSIONS.fullmatch(path.suffix.lower()) and stream.seekable():
+    if OTHER_EXTENSIONS.fullmatch(path.suffix.lower()) and stream.seekable():
         return f"a {path.suffix} file"
     start = "" if stream.isatty() else _text(stream.peek())  # type: ignore[attr-defined]
     if row := _format_by_start(start):
         return row.name.upper()
-    return next((kind for kind, pattern in _OTHER_STARTS.items() if re.match(pattern, start)), None)
-
-
-def _too_large(name: object, limit: int) -> str:
-    return f"{name} is larger than {limit:,} bytes. Split it."
+    return other_kind(start)
 
 
 def _format_by_start(start: str) -> FileFormat | None:

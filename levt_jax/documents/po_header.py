@@ -14,6 +14,7 @@ from levt_jax.text.encoding import decode, evident_encoding
 _CHARSET = re.compile(rb"Content-Type:[^\\]{0,80}?charset=([\w.:-]+)", re.IGNORECASE)
 _PLURAL_FORMS = re.compile(r"nplurals\s*=\s*(\d\d?)\s*;\s*plural\s*=([^;]+)")
 
+# Babel's rules follow CLDR, which gives French, Spanish and others a third form that gettext's lack.
 _SLAVIC_FEW = "n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2"
 _PLURAL_RULES = {
     language: rule

@@ -16,7 +16,13 @@ from levt_jax.documents.filling import FilledDocument, Filling
 from levt_jax.documents.formats import FileFormat, content_of, format_of, required_format
 from levt_jax.documents.record import OutputRecord, digest, record_path
 from levt_jax.documents.strings.completing import Completion
-from levt_jax.documents.target_language import as_tag, check_undeclared, is_named_for, named_language
+from levt_jax.documents.target_language import (
+    as_tag,
+    check_output,
+    check_undeclared,
+    named_language,
+    output_languages,
+)
 from levt_jax.documents.units import Edit, edited
 from levt_jax.errors import LevtError
 from levt_jax.requests import Request, Translation
@@ -32,7 +38,7 @@ class OutputNotOurs(LevtError):
     def __init__(self, output: Path, record: OutputRecord, source: bytes) -> None:
         cause = "has been edited since it was translated" if record.written else "was not written by levt"
         super().__init__(f"{output} {cause}, so it is kept. Delete it to translate it again.")
-        self.is_current = record.source == digest(source)
+        self.is_current = record.source == digest(source) and not record.replaced
 
 
 @dataclass(frozen=True)
@@ -107,13 +113,19 @@ def declared_target(path: str | Path, earlier: Path | None = None) -> str | None
     What `earlier` declares comes first, then what `path` declares, then the name of the file to be written.
     A name may also show the source language, so use the region only if the language is the model's target.
     """
-    for file in filter(None, (earlier, Path(path))):
+    path = Path(path)
+    for file in filter(None, (earlier, path)):
         row = format_of(file) if file.is_file() else None
         if not row or row.kind != "bilingual" or not (data := content_of(file)).strip():
             continue
         if locale := row.module.declared_locale(data, str(file)):
             return as_tag(locale)
-    return named_language(earlier or Path(path))
+    if not earlier:
+        return named_language(path)
+    if shown := output_languages(earlier, path):
+        return shown[0]
+    row = format_of(path)
+    return named_language(earlier) if row and row.kind == "bilingual" else None
 
 
 def _kept_content(file: InputDocument, output: Path) -> bytes:
@@ -154,7 +166,8 @@ class _Preparation:
         if self.kept.strip():
             name = str(self.output)
         if document.units and not document.declares_target:
-            self._check_language(document.pairs, name, self.output or self.file.path)
+            named = (self.output or self.file.path) if self.judge_name else None
+            check_undeclared(document.pairs, name, named, source=self.source, target=self.target)
         filling = Filling(document, source=self.source, target=self.target)
 
         def finish(translations: Mapping[Request, Translation]) -> FilledDocument:
@@ -169,23 +182,23 @@ class _Preparation:
     def strings(self) -> PreparedDocument:
         name, data = str(self.file.path), self.file.data
         completion = Completion(
-            self.file.format.module.SYNTAX, data, name, source=self.source, target=self.target
+            self.file.format.module.SYNTAX, data, name, self.output, source=self.source, target=self.target
         )
         # A mere copy of the source holds nobody's translation.
         if self.output and self.kept.strip() and self.kept != data:
             completion.keep(self.kept, str(self.output), OutputRecord.of(self.output))
         document = completion.document
-        # Most of these formats cannot declare their language, so a name that shows it counts as that.
-        if self.output and document.units and not is_named_for(self.output, self.target):
-            self._check_language(completion.pairs, str(self.output), self.output)
+        if document.units:
+            self._check_language(completion.pairs)
         filling = Filling(document, source=self.source, target=self.target)
 
         def finish(translations: Mapping[Request, Translation]) -> FilledDocument:
             filled = filling.filled(translations)
-            text = edited(document.text, filled.edits)
-            is_untouched = completion.is_new and document.units and not (filled.edits or filled.failed_keys)
+            edits = [*filled.comments, *filled.edits]
+            text = edited(document.text, edits)
+            is_untouched = completion.is_copy and document.units and not (edits or filled.failed_keys)
             content = data if is_untouched else document.encode(text)
-            record = completion.record(text, filled.failed_keys) if self.output else None
+            record = completion.record(text, filled.failed_keys, filled.flagged_keys) if self.output else None
             return FilledDocument(content, filled.results, name, completion.notices, record)
 
         return PreparedDocument(filling.requests, finish, self.kept, has_text=bool(document.pairs))
@@ -193,25 +206,28 @@ class _Preparation:
     def document(self) -> PreparedDocument:
         name, data = str(self.file.path), self.file.data
         document = self.file.format.module.read(data, name, source=self.source, target=self.target)
-        if self.output and self.kept.strip():
+        self._check_language(pairs=())
+        replaced = digest(self.kept) if self.kept.strip() else ""
+        if self.output and replaced:
             record = OutputRecord.of(self.output)
-            if record.written != digest(self.kept):
+            if replaced not in (record.written, record.replaced):
                 raise OutputNotOurs(self.output, record, data)
         filling = Filling(document, source=self.source, target=self.target)
 
         def finish(translations: Mapping[Request, Translation]) -> FilledDocument:
             filled = filling.filled(translations)
-            content = document.encode(edited(document.text, filled.edits))
-            return FilledDocument(
-                content, filled.results, name, record=OutputRecord(digest(data), digest(content))
-            )
+            content = document.encode(edited(document.text, [*filled.comments, *filled.edits]))
+            record = OutputRecord(digest(data), digest(content), replaced=replaced)
+            return FilledDocument(content, filled.results, name, document.notices, record)
 
         return PreparedDocument(filling.requests, finish, self.kept)
 
-    def _check_language(self, pairs: Sequence[tuple[str, str]], name: str, named: Path | None) -> None:
-        check_undeclared(
-            pairs, name, named if self.judge_name else None, source=self.source, target=self.target
-        )
+    def _check_language(self, pairs: Sequence[tuple[str, str]]) -> None:
+        """Most monolingual formats cannot declare their language, so a name that shows it counts as that."""
+        if self.output:
+            check_output(
+                pairs, self.output, self.file.path, self.judge_name, source=self.source, target=self.target
+            )
 
 
 def _renumbered(

@@ -27,6 +27,11 @@ class OutputRecord:
         sources: For each key of app strings, the source text that its translation belongs to.
         translations: For each key, its translation when it was last seen.
         untranslated: The keys that failed, and so still hold their source text.
+        changed: For each key that was reported as outdated, its new source text at that time.
+        flagged: The keys whose translations a check flagged, and that nobody has edited.
+        replaced, retried: Only while the output is being replaced: the document that it was, and the keys
+            that had failed in it. With them the record is true of the old file and of the new one, so it is
+            saved before the output is, and once more after it as `settled`.
     """
 
     source: str = ""
@@ -34,6 +39,15 @@ class OutputRecord:
     sources: dict[str, str] = field(default_factory=dict)
     translations: dict[str, str] = field(default_factory=dict)
     untranslated: list[str] = field(default_factory=list)
+    changed: dict[str, str] = field(default_factory=dict)
+    flagged: list[str] = field(default_factory=list)
+    replaced: str = ""
+    retried: list[str] = field(default_factory=list)
+
+    @property
+    def settled(self) -> "OutputRecord":
+        """What holds once the output has been written."""
+        return dataclasses.replace(self, replaced="", retried=[])
 
     @classmethod
     def of(cls, output: Path) -> "OutputRecord":

@@ -1,5 +1,6 @@
 """The language of a document's translations, where the document does not declare it."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -37,17 +38,19 @@ def named_language(path: Path) -> str | None:
     if path.suffix.lower() == ".pot":
         return None
     folder = path.absolute().parent
-    names = _IN_STEM.findall(path.stem)
-    if path.suffix.lower() in UNDERSCORE_EXTENSIONS:
-        names += _AFTER_UNDERSCORE.findall(path.stem)
     if _PLATFORM_FOLDER.fullmatch(folder.name):
         return folder_language(folder.name)
     if folder.name == "LC_MESSAGES":
-        names.insert(0, folder.parent.name)
-    elif folder.parent.name.lower() in _LOCALE_FOLDERS:
-        names.append(folder.name)
-    tags = (as_tag(name) for name in names if re.fullmatch(_LOCALE, name))
-    return next(filter(languages.identify, tags), None)
+        return folder_language(folder.parent.name) or _file_language(path)
+    is_locale_folder = folder.parent.name.lower() in _LOCALE_FOLDERS
+    return _file_language(path) or (folder_language(folder.name) if is_locale_folder else None)
+
+
+def _file_language(path: Path) -> str | None:
+    names = _IN_STEM.findall(path.stem)
+    if path.suffix.lower() in UNDERSCORE_EXTENSIONS:
+        names += _AFTER_UNDERSCORE.findall(path.stem)
+    return next(filter(languages.identify, map(as_tag, names)), None)
 
 
 def folder_language(name: str) -> str | None:
@@ -57,38 +60,75 @@ def folder_language(name: str) -> str | None:
     return as_tag(name) if re.fullmatch(_LOCALE, name) and languages.identify(as_tag(name)) else None
 
 
-def is_named_for(path: Path, language: str) -> bool:
-    named = _shown_language(path)
-    return named is not None and languages.primary(named) == languages.primary(language)
+def output_languages(output: Path, original: Path) -> list[str]:
+    """The languages that a translation's path shows and its original's does not, the surest first.
+
+    So `hr/leave.md` may become `hr/leave.de.md` or `de/hr/leave.md`, where `hr` is no language.
+    """
+    added = [part for part in output.stem.split(".")[1:] if part not in original.stem.split(".")]
+    added += re.findall(rf"\A{re.escape(original.stem)}[-_]({_LOCALE})\Z", output.stem)
+    folders = itertools.zip_longest(output.parents, original.parents, fillvalue=Path())
+    folder = next((own for own, other in folders if own.name not in (other.name, "LC_MESSAGES")), None)
+    if folder and not original.absolute().is_relative_to(folder.absolute()):
+        added.append(folder.name)
+    own = _file_language(output) if output.name != original.name else None
+    return list(filter(None, [*map(folder_language, added), own]))
 
 
-def _shown_language(path: Path) -> str | None:
-    """In `de/hr.json` the folder is the language, and the file is about human resources."""
-    return folder_language(path.parent.name) or named_language(path)
+def check_output(
+    pairs: Sequence[tuple[str, str]],
+    output: Path,
+    original: Path,
+    judge_name: bool,
+    *,
+    source: str,
+    target: str,
+) -> None:
+    """Refuses a monolingual output whose translations, or else whose name, show another language."""
+    shown = output_languages(output, original)
+    if languages.primary(target) in map(languages.primary, shown):
+        return
+    named = shown[0] if shown and judge_name else None
+    if cause := _other_language(pairs, str(output), output, named, source, target):
+        raise LevtError(
+            f"{cause}, but the model writes '{target}'. Choose a model for that language, or another output."
+        )
 
 
 def check_undeclared(
     pairs: Sequence[tuple[str, str]], name: str, output: Path | None, *, source: str, target: str
 ) -> None:
-    """Refuses a document whose translations, or else the name of whose output, show another language."""
+    """Refuses a bilingual file whose translations, or else whose output's name, show another language."""
+    # In `de/hr.po` the folder is the language, and the file is about human resources.
+    named = (folder_language(output.parent.name) or named_language(output)) if output else None
+    if cause := _other_language(pairs, name, output, named, source, target):
+        raise LevtError(
+            f"{cause}, but the model writes '{target}'. Choose a model for that language. "
+            f"If the file is meant to be '{target}', declare that as its target language."
+        )
+
+
+def _other_language(
+    pairs: Sequence[tuple[str, str]],
+    name: str,
+    output: Path | None,
+    named: str | None,
+    source: str,
+    target: str,
+) -> str | None:
+    """What shows that a file is not in the target language. `named` is what the name of `output` shows."""
     language = languages.primary(target)
     words = _own_words(pairs)
     share = _share(words, language)
     if share > 0.6:
-        return
-    named = output and _shown_language(output)
+        return None
     if named and languages.primary(named) not in (language, languages.primary(source)):
-        cause = f"The name of {output} says that it is for '{named}'"
-    elif words and _is_foreign(words, share, language):
-        cause = (
+        return f"The name of {output} says that it is for '{named}'"
+    if words and _is_foreign(words, share, language):
+        return (
             f"{name} holds translations, with words such as '{max(words[:20], key=len)}', in another language"
         )
-    else:
-        return
-    raise LevtError(
-        f"{cause}, but the model writes '{target}'. Choose a model for that language. "
-        f"If the file is meant to be '{target}', declare that as its target language."
-    )
+    return None
 
 
 def _own_words(pairs: Sequence[tuple[str, str]]) -> list[str]:

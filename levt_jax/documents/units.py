@@ -1,11 +1,14 @@
 """What a reader finds in a document. Translations go back as edits, so every other byte stays as it was."""
 
+import bisect
+import functools
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from levt_jax.errors import LevtError
 from levt_jax.text import languages
+from levt_jax.text.encoding import evident_encoding, line_at
 from levt_jax.text.opus_mt import advice_for_pair
 from levt_jax.text.spans import Span
 
@@ -37,6 +40,7 @@ class Unit:
             An edit that several units need, such as to a header, is made once.
         key: What an app string is known by, in every language and every version of its file.
         context: What tells it from another message with the same source, as gettext's `msgctxt` does.
+        comment: From a remark to the edits that put it into a comment, where `fill` leaves it out.
     """
 
     line: int
@@ -44,6 +48,7 @@ class Unit:
     fill: Callable[[Sequence[str], str], list[Edit]]
     key: str | None = None
     context: str | None = None
+    comment: Callable[[str], list[Edit]] | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +61,7 @@ class Document:
         marks: The accelerator marks that the file declares.
         messages: Whether its texts are a program's messages, which may have accelerator marks, ICU syntax
             and wrapped sentences. Other texts go to the model as they are.
+        notices: What a person should know about text that is left as it is, each with its line.
     """
 
     text: str
@@ -65,12 +71,31 @@ class Document:
     declares_target: bool = True
     marks: str = ""
     messages: bool = True
+    notices: Sequence[tuple[int, str]] = ()
 
 
 def newline_of(text: str) -> str:
     """The line end that a file uses first."""
     match = re.search(r"\r\n?|\n", text)
     return match[0] if match else "\n"
+
+
+def line_finder(text: str) -> Callable[[int], int]:
+    """What gives the line of any offset in the text."""
+    starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
+    return functools.partial(bisect.bisect, starts)
+
+
+def damaged(text: str, name: str, offset: int, cause: str) -> LevtError:
+    """The error for a file that cannot be read, with the line of the offset."""
+    return LevtError(f"{name}, line {line_at(text, offset)}: {cause}.")
+
+
+def encoded(text: str, encoding: str, original: bytes) -> bytes:
+    """With the original's byte-order marks, and with references for characters that the encoding lacks."""
+    mark = "\ufeff".encode(encoding) if evident_encoding(original) else b""
+    marks = re.match(b"(?:%b)*+" % re.escape(mark), original)
+    return (marks[0] if marks else b"") + text.encode(encoding, "xmlcharrefreplace")
 
 
 def check_language(where: str, side: str, declared: str | None, language: str, other: str) -> None:

@@ -1,10 +1,10 @@
 """XLIFF 1.2 and 2.0: which segments to fill, and how each version marks one as needing review."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from levt_jax.documents.inline import InlineText
+from levt_jax.documents.plural_bars import barred_forms, with_barred_forms
 from levt_jax.documents.units import Document, Edit, Unit, edited
 from levt_jax.documents.xliff_file import (
     NEEDS_REVIEW_1,
@@ -35,9 +35,6 @@ from levt_jax.text.safe_xml import local_name
 from levt_jax.text.spans import shifted
 
 __all__ = ["declared_locale", "merged", "read"]
-
-# Symfony joins plural forms so: `One apple|{{ count }} apples`. A bar inside braces or a tag is not that.
-_PLURAL_BAR = re.compile(r"(?<=[^\s|])\|(?=[^\s|])(?![^{}<>]{0,200}+[}>])")
 
 
 def read(data: bytes, name: str, *, source: str, target: str) -> Document:
@@ -72,15 +69,14 @@ def _unit(xliff: XliffFile, segment: Element, scope: XliffScope) -> Unit | None:
         for part in _open_parts(segment, source, target, state)
         if (inline := InlineText(xliff.xml, part, preserve_space=scope.preserve_space)).text.strip()
     }
-    forms = [[one.text] if one.markup else _PLURAL_BAR.split(one.text) for one in inlines.values()]
 
     def fill(translations: Sequence[str], remark: str) -> list[Edit]:
         if scope.has_frozen_range:
             raise LineError('<sm translate="no"/> is not supported; use <mrk translate="no">')
         remaining = iter(translations)
         contents = {
-            part: inline.restore("|".join(next(remaining) for _ in texts), xliff.newline)
-            for (part, inline), texts in zip(inlines.items(), forms, strict=True)
+            part: inline.restore(with_barred_forms(inline.text, remaining), xliff.newline)
+            for part, inline in inlines.items()
         }
         content = contents[source] if source in contents else _segmented(xliff.xml, source, target, contents)
         written = _write_target(xliff, source, target, content)
@@ -88,8 +84,8 @@ def _unit(xliff: XliffFile, segment: Element, scope: XliffScope) -> Unit | None:
         notes = xliff.note(scope.unit, source, written.span[1], remark) if remark else []
         return [*scope.language_edits, *state, written, *notes]
 
-    texts = [text for own in forms for text in own]
-    return Unit(line_of(source), texts, fill, context=context_of(segment, scope)) if forms else None
+    texts = [form for inline in inlines.values() for form in barred_forms(inline.text)]
+    return Unit(line_of(source), texts, fill, context=context_of(segment, scope)) if texts else None
 
 
 def _segmented(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from levt_jax.documents.units import encoded
 from levt_jax.errors import LevtError, LineError
 from levt_jax.text import safe_xml
 from levt_jax.text.encoding import evident_encoding
@@ -81,11 +82,11 @@ def encoder(data: bytes, text: str, name: str) -> Callable[[str], bytes]:
     declaration = _DECLARED_ENCODING.match(text)
     for encoding in filter(None, (evident_encoding(data), declaration and declaration[1], "UTF-8")):
         with contextlib.suppress(LookupError, UnicodeError):
-            if data.endswith(body := text.encode(encoding)):
+            if encoded(text, encoding, data) == data:
                 break
     else:
         raise LevtError(f"{name} cannot be written back unchanged in its encoding. Save it as UTF-8.")
-    return lambda edited: data.removesuffix(body) + edited.encode(encoding, "xmlcharrefreplace")
+    return lambda edited: encoded(edited, encoding, data)
 
 
 def tag_name(start_tag: str) -> str:

@@ -184,12 +184,14 @@ def test_each_output_is_as_private_as_its_own_source(levt):
         ("en/a.json --output en/a.json", "would overwrite"),
         ("en/a.json --output a.yml", "not of the same format"),
         ("en/a.json --output fr.json", "it is for 'fr'"),
+        ("notes.txt --input-format markdown --output fr/notes.md", "it is for 'fr'"),
         ("en/a.json --output notes.txt", "would be lost"),
         ("notes.txt --input-format markdown --output notes.txt", "would overwrite"),
     ],
 )
 def test_a_refusal_writes_nothing(levt, arguments, message):
     files = {"en/a.json": ["sea"], "bad/a.json": ["sea"], "bad/z.json": "[\n,", "notes.txt": "mine"}
+    Path("fr").mkdir()
     result = levt(arguments, files)
     assert (result.status, message in result.err, result.texts, visible()) == (2, True, [], set(files))
     assert not Path("de").exists()
@@ -219,3 +221,56 @@ def test_a_binary_document_is_not_written_to_a_terminal(levt, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", terminal)
         assert "cannot be shown in a terminal" in levt("a.docx", {"a.docx": ""}).err
+
+
+def test_an_edit_from_before_the_warning_does_not_answer_it(levt, command):
+    arguments, warning = command("a.json"), "'k' has changed"
+    levt(arguments, {"en/a.json": {"k": "Keep it"}})
+    assert warning in levt(arguments, {"de/a.json": {"k": "Behalten"}, "en/a.json": {"k": "Delete it"}}).err
+    assert warning in levt(arguments).err
+    assert warning in levt(arguments, {"de/a.json": {"k": "Löschen"}, "en/a.json": {"k": "Move it"}}).err
+    assert warning not in levt(arguments, {"en/a.json": {"k": "Delete it"}}).err
+
+
+def test_a_document_whose_every_text_fails_replaces_nothing(levt, command):
+    levt(command("a.md"), {"en/a.md": "boat"})
+    result = levt(command("a.md"), {"en/a.md": "line 3"})
+    assert (result.status, "was not written" in result.err, Path("de/a.md").read_text()) == (2, True, "BOAT")
+    assert levt(command("a.md"), {"en/a.md": "ship"}).status == 0
+    assert (levt(command("a.json"), {"en/a.json": ["line 3"]}).status, Path("de/a.json").exists()) == (
+        2,
+        False,
+    )
+
+
+@pytest.mark.parametrize("renames", range(3))
+@pytest.mark.parametrize(
+    ("name", "before", "after", "expected"),
+    [("a.md", "boat", "ship", "SHIP"), ("a.yml", "a: line 3\nb: b", "a: line 3\nb: b\nc: c", "c: C")],
+)
+def test_a_run_that_dies_between_an_output_and_its_record_can_be_repeated(
+    levt, command, monkeypatch, renames, name, before, after, expected
+):
+    levt(command(name), {f"en/{name}": before})
+    replace, left = Path.replace, iter(range(renames))
+
+    def dying(path, target):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return replace(path, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", dying)
+        assert levt(command(name), {f"en/{name}": after}).status == 130
+    again = levt(command(name))
+    assert (again.status, expected in Path("de", name).read_text()) == (int(name == "a.yml"), True)
+    assert "replaced" not in read(f"de/.levt/{name}.record")
+
+
+@pytest.mark.parametrize("output", ["out", "docs/de"])
+def test_a_folder_that_mirrors_its_parent_is_a_translation(levt, output):
+    own = ["index.md", "sub/a.md", "it/index.md", "it/vpn.md"]
+    others = ["fr/index.md", "fr/sub/a.fr.md", "fr/old.md", "de/index.md", "de/old.md"]
+    levt(f"docs --output {output}", {f"docs/{name}": "sea" for name in own + others})
+    written = {str(Path(name).relative_to(output)) for name in visible() if Path(name).read_text() == "SEA"}
+    assert written | {"index.md"} == set(own)

@@ -5,9 +5,11 @@ import re
 from xml.etree import ElementTree
 
 import polib
+import pytest
 
 from levt_jax.cli.display import Display
 from levt_jax.cli.tally import Tally
+from levt_jax.documents import translate_document
 from levt_jax.documents.lines import format_line
 from levt_jax.documents.review import ReviewPage
 from levt_jax.requests import Translation
@@ -77,3 +79,63 @@ def test_xliff_2_gets_one_list_of_notes_before_the_segments(fill):
     for unit, notes in ((first, [REMARK]), (second, [REMARK, "Mine"])):
         assert [one.tag for one in unit] == ["{urn:x}notes", "{urn:x}segment", "{urn:x}segment"]
         assert [one.text for one in unit[0].iterfind("{urn:x}note")] == notes
+
+
+NASTY = ("5 --> */ {{ 6 \\",)
+PLAIN = "levt: check this translation: 5 --> */ {{ 6 \\."
+SPACED = "levt: check this translation: 5 - -> * / {{ 6 \\."
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.properties", "# Mine\r\na=a\r\n", f"# Mine\r\n# {PLAIN}\r\na=A\r\n"),
+        ("a.yml", "a:\n  - b\n", f"a:\n  # {PLAIN}\n  - B\n"),
+        ("a.yml", "a: |\n  b\nc: {d: d, e: e}\n", f"# {PLAIN}\na: |\n  B\n# {PLAIN}\nc: {{d: D, e: E}}\n"),
+        ("a.strings", '"a" = "a"; b;', f'/* {SPACED} */\n"a" = "A"; /* {SPACED} */b = "B";'),
+        (
+            "a.xml",
+            '<resources>\n <string name="a">a</string></resources>',
+            f'<resources>\n <!-- {SPACED} -->\n <string name="a">A</string></resources>',
+        ),
+        ("a.json", '["a"]', '["A"]'),
+        ("a.md", "a", "A"),
+        (
+            "a.vtt",
+            "WEBVTT\n\nid\n00:01.000 --> 00:02.000\na\n",
+            f"WEBVTT\n\nNOTE {PLAIN.replace('-->', '→')}\n\nid\n00:01.000 --> 00:02.000\nA\n",
+        ),
+        (
+            "a.html",
+            "<title>a</title>",
+            "<title>A</title><!-- levt: check this translation: 5 - -&gt; */ { { 6 \\. "
+            "Its source, in line 1, begins: a -->",
+        ),
+    ],
+    ids=range(9),
+)
+def test_a_monolingual_file_gets_a_comment_where_no_reader_sees_it(fill, name, content, expected):
+    assert fill(name, content, flags=NASTY).content.decode() == expected
+
+
+def test_a_new_remark_takes_the_place_of_an_old_one(fill):
+    kept = "a: Ah\n# levt: check this translation: old.\nb:\n"
+    assert (
+        fill("a.yml", "a: a\nb: b\n", flags=NASTY, earlier=kept).content.decode()
+        == f"a: Ah\n# {PLAIN}\nb: B\n"
+    )
+
+
+def test_a_flagged_key_is_reported_until_it_is_edited(tmp_path):
+    source, output = tmp_path / "en.json", tmp_path / "de.json"
+    source.write_text('{"dose": "Take 5."}')
+
+    def notices():
+        filled = translate_document(source, lambda _: [FLAGGED], source="en", target="de", earlier=output)
+        output.write_bytes(filled.content)
+        filled.record.save(output, 0)
+        return [notice[:18] for _, notice in filled.notices]
+
+    assert [notices(), notices(), notices()] == [[], ["'dose' was flagged"], ["'dose' was flagged"]]
+    output.write_text('{"dose": "Nimm 5."}')
+    assert notices() == []

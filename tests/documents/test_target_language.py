@@ -94,3 +94,41 @@ def test_the_name_of_the_output_counts_and_not_that_of_the_input(tmp_path):
     assert b"Meer" in run("fr.po", "de.po").content
     with pytest.raises(LevtError, match="for 'es'"):
         run("a.pot", "es.po")
+
+
+def translate_to(folder, name, output):
+    (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        {".json": '["Sea"]', ".srt": "1\n00:00:01,000 --> 00:00:02,000\nSea"}.get(path.suffix, "Sea")
+    )
+    meer = [Translation(source="Sea", text="Meer")]
+    return translate_document(path, lambda _: meer, source="en", target="de", earlier=folder / output)
+
+
+@pytest.mark.parametrize(
+    ("name", "output"),
+    [
+        *(("a.md", output) for output in ("a.fr.md", "fr/a.md", "a_fr.md", "fr.md")),
+        ("en/sub/a.html", "fr/sub/a.html"),
+        ("en/sub/a.json", "fr/sub/a.json"),
+        ("a.en.srt", "a.fr.forced.srt"),
+    ],
+)
+def test_a_monolingual_file_is_not_written_under_another_languages_name(tmp_path, name, output):
+    with pytest.raises(LevtError, match="it is for 'fr'"):
+        translate_to(tmp_path, name, output)
+
+
+@pytest.mark.parametrize(
+    ("name", "output", "language"),
+    [
+        ("en/a.json", "de-CH/a.json", "de-CH"),
+        ("en/hr/a.md", "de_AT/hr/a.md", "de-AT"),
+        ("hr/a.md", "hr/a.de.md", "de"),
+        ("it/src/a.md", "it/a.md", None),
+        ("it.md", "out/it.md", None),
+    ],
+)
+def test_only_what_the_outputs_path_adds_is_a_language(tmp_path, name, output, language):
+    assert b"Meer" in translate_to(tmp_path, name, output).content
+    assert declared_target(tmp_path / name, tmp_path / output) == language

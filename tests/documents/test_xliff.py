@@ -138,6 +138,7 @@ def test_a_translation_that_would_break_the_file_is_not_written(fill, translatio
     [
         ("<source>\n  Wrapped \n  text.\nNew line</source>", ["Wrapped text.\nNew line"]),
         ('<source xml:space="preserve">Kept\n  so</source>', ["Kept\n  so"]),
+        ("<source>|One boat | Two boats</source>", ["One boat", "Two boats"]),
         ("<source>One boat|{{ n|round }} boats.</source>", ["One boat", "{{ n|round }} boats."]),
         ('<source>A.</source><seg-source><mrk mtype="seg" mid="1">A.</mrk></seg-source>', ["A."]),
         ("<source> </source>", []),

@@ -1,21 +1,24 @@
 """HTML pages and fragments. The text is translated where it stands, and the markup keeps its bytes."""
 
 import codecs
+import dataclasses
 import functools
+import html
 import re
 
 from levt_jax.documents.prose.html_tokens import HtmlReader, text_rewrites
-from levt_jax.documents.prose.rewrites import encoded, line_finder, refusal, span_of, units_of
+from levt_jax.documents.prose.rewrites import span_of, units_of
 from levt_jax.documents.prose.templates import MaskedText, template_masks, without_front_matter
 from levt_jax.documents.prose.tokens import Token
 from levt_jax.documents.target_language import as_tag
-from levt_jax.documents.units import Document, Edit, edited
+from levt_jax.documents.units import Document, Edit, Unit, damaged, edited, encoded, line_finder
 from levt_jax.errors import LevtError
 from levt_jax.text.encoding import decode, decode_or_guess, evident_encoding
 
 MAX_TAGS = 500_000
 
 _HEAD_BYTES = 1 << 14
+_QUOTED_WORDS = 6
 _CHARSET = re.compile(
     rb"""<!--.*?(?:-->|\Z) | <(?:meta\b[^<>]*?\bcharset|\?xml\b[^<>]*?\bencoding)\s*=\s*["']?\s*([\w.:-]+)""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
@@ -32,8 +35,9 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     reader, tokens = _read(text, name, source)
     if tokens and tokens[-1].name == "unfinished":
         cause = "a tag, comment, script or title starts here and never ends. End it"
-        raise refusal(text, name, span_of(tokens[-1:])[0], cause)
+        raise damaged(text, name, span_of(tokens[-1:])[0], cause)
     units = units_of(text, [*reader.rewrites, *text_rewrites(tokens)], line_finder(text))
+    units = [dataclasses.replace(unit, comment=functools.partial(_comment, text, unit)) for unit in units]
 
     def encode(translated: str) -> bytes:
         if translated == text:
@@ -43,10 +47,18 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     return Document(text, units, encode, messages=False)
 
 
+def _comment(text: str, unit: Unit, remark: str) -> list[Edit]:
+    """At the page's end, since one in an attribute or a title would be shown. No template can start in it."""
+    start = " ".join(unit.texts[0].split()[:_QUOTED_WORDS])
+    words = html.escape(f"{remark} Its source, in line {unit.line}, begins: {start}", quote=False)
+    inert = re.sub(r"(?<=-)(?=-)|(?<=\{)(?=[{%#])", " ", words)
+    return [Edit((len(text), len(text)), f"<!-- {inert} -->", closes=True)]
+
+
 def _read(text: str, name: str, source: str) -> tuple[HtmlReader, list[Token]]:
     body = without_front_matter(text)
     masked = MaskedText(body, template_masks(body))
-    reader = HtmlReader(masked, source, functools.partial(refusal, text, name))
+    reader = HtmlReader(masked, source, functools.partial(damaged, text, name))
     return reader, list(reader.tokens(masked.view, 0))
 
 

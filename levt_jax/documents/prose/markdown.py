@@ -9,20 +9,11 @@ from collections.abc import Iterator, Sequence
 from levt_jax.documents.prose.html_tokens import text_rewrites
 from levt_jax.documents.prose.markdown_tokens import MarkdownBlock, MarkdownReader, normal_label
 from levt_jax.documents.prose.markdown_writing import BlockWriter, anchor, bare_characters, title_written
-from levt_jax.documents.prose.rewrites import (
-    Copier,
-    SpanRewrite,
-    encoded,
-    line_finder,
-    plain_rewrite,
-    refusal,
-    span_of,
-    units_of,
-)
+from levt_jax.documents.prose.rewrites import Copier, SpanRewrite, plain_rewrite, span_of, units_of
 from levt_jax.documents.prose.stretches import spliced, stretches
 from levt_jax.documents.prose.templates import without_front_matter
 from levt_jax.documents.prose.tokens import Role, Token
-from levt_jax.documents.units import Document
+from levt_jax.documents.units import Document, damaged, encoded, line_finder
 from levt_jax.errors import LevtError
 from levt_jax.text.encoding import decode_or_guess, evident_encoding
 from levt_jax.text.spans import Span
@@ -57,7 +48,7 @@ class _MarkdownFile:
     def __init__(self, text: str, name: str, source: str) -> None:
         self._text = text
         self._reader = MarkdownReader(
-            without_front_matter(text), source, functools.partial(refusal, text, name)
+            without_front_matter(text), source, functools.partial(damaged, text, name)
         )
         self._definitions = list(self._reader.definitions())
         labels = {normal_label(label) for label, *_ in self._definitions}

@@ -11,6 +11,11 @@ _MARGIN = r"^[ \t>]*+"
 _LINE_END = r"(?=[ \t\r]*+$)"
 _ATTRIBUTE_LIST = r"\{(?::|\ ?(?:[\#.][\w-]|[\w-]++=))[^{}\n`]*+\}"
 
+# MDX's JavaScript. A sentence may begin with these words too, so all of the line must be code.
+_IMPORT = r"""import\ (?:\w++,\ )?(?:\w++|\*\ as\ \w++|\{[\w\ ,]*+\})\ from\ ["']
+    (?:[^\s"']++["'];|(?=[^\s"']*?[./]|[^\sA-Z"']++["'])[^\s"']++["'])(?:\ *+//.*+)?"""
+_EXPORT = r"export\ (?:const\ [\w{}:,\ ]++=|(?:default\ )?function\ ?\w*+\ ?\(|default\ (?:[({\[]|\w++;)).*+"
+
 _ADMONITION = re.compile(
     rf"""{_MARGIN} (?P<sign>!!![ ]|\?\?\?[ +]|===[ !+])
     (?P<marker>[\w\ -]*+"(?=.*(?P<end>"){_LINE_END}) | \ ?[\w-]++(?:\ inline(?:\ end)?)?)""",
@@ -27,7 +32,7 @@ _WORDLESS_LINES = re.compile(
           | :::\ [\w.]++\r?\n[ \t]++(?:options|handler):.*+(?:\n[ \t].*+)*+
           | :{{3,}}+[ \t]*+(?:\{{.*+|[\w.-]*+) | \[\[?_?TOC_?\]?\] | \*\[[^\]\n]++\]:.*+ | --8<--.*+
           | {_ATTRIBUTE_LIST} | \{{\{{[<%](?:(?!\{{\{{|\}}\}})[^`])*+\}}\}}
-          | import\ (?=.*\ from\ ["']).*+ | export\ (?:const|default|function)\ .*+
+          | {_IMPORT} | {_EXPORT}
         ) {_LINE_END}
       | :(?=[ \t]) )""",
     re.VERBOSE | re.MULTILINE,
@@ -36,8 +41,9 @@ _WORDLESS_LINES = re.compile(
 
 _VALUES = re.compile(
     r"\[\[[^\[\]\n`]++\]\](?![(\[])|\\\((?=[^\n`()]*?(?:[\^_=]|\\\w))(?:(?!\\[()])[^\n`])*+\\\)"
+    r"|(?<![\]\\])\[-?@[^\[\]\n`]++\](?![(\[:])|(?<![\w/])@(?:fig|tbl|sec|eq|lst)-[\w-]++|\\@ref\([\w:-]++\)"
 )
-"""Wiki links and formulas."""
+"""Wiki links, formulas, and the citations and cross-references of Pandoc, Quarto and R Markdown."""
 
 _FOOTNOTE = r"\[\^[^\s\[\]\\`]++\]"
 _MARKS = re.compile(rf"(?<!\\)(?:{_ATTRIBUTE_LIST}|{_FOOTNOTE}(?![:(])|(?<=\S){_FOOTNOTE}(?=:))")

@@ -43,6 +43,9 @@ _LEAVES = {
 MARGIN = re.compile(r"\n[ \t>]*")
 """A line end inside a paragraph, with the indentation and the marks of quotes that follow it."""
 
+_TEX = re.compile(r"[\\^_={}]")
+_WORD = re.compile(r"[^\W\d_]{3}")
+_TWO_WORDS = re.compile(r"[^\W\d_]{3},?\s[^\W\d_]{2}|[^\W\d_]{2},?\s[^\W\d_]{3}")
 _END_TAG = re.compile(r"</([^\s>]+)")
 
 
@@ -185,7 +188,7 @@ class MarkdownReader:
 
     def _words(self, event: MarkdownEvent) -> Iterator[Token]:
         start, end = event.span
-        is_prices = event.kind == "InlineMath" and self._view[end : end + 1].isdigit()  # $5-$10
+        is_prices = event.kind == "InlineMath" and self._is_prices(event)
         if event.kind != "Text" and not is_prices:
             yield Token(Role.VALUE, event.span, event.data, event.kind)
             return
@@ -196,6 +199,14 @@ class MarkdownReader:
                 yield Token(Role.VALUE if self.html.elements.keep_text else role, span, text)
             else:
                 yield Token(role, span, name="template")
+
+    def _is_prices(self, formula: MarkdownEvent) -> bool:
+        """Whether its dollar signs are currency, as in `$5-$10` and `5$/month or 50$/year`."""
+        start, end = formula.span
+        if self._view[end : end + 1].isdigit():
+            return True
+        words = _WORD if self._view[start - 1 : start].isdigit() else _TWO_WORDS
+        return not _TEX.search(formula.data) and bool(words.search(formula.data))
 
     def _tag(self, event: MarkdownEvent, closed: Container[str]) -> Iterator[Token]:
         """An element that is never closed, such as `<file>`, is a word."""

@@ -4,17 +4,13 @@ One span may lie in another: an image's `alt` in a sentence, or a text box in a 
 with the words around it, so both make one unit.
 """
 
-import bisect
 import functools
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from levt_jax.documents.prose.stretches import spliced, stretches
 from levt_jax.documents.prose.tokens import Role, Token
 from levt_jax.documents.units import Edit, Unit, edited
-from levt_jax.errors import LevtError
-from levt_jax.text.encoding import evident_encoding, line_at
 from levt_jax.text.spans import Span, shifted, starting_in
 
 Copier = Callable[[Span | None], str]
@@ -46,22 +42,6 @@ def span_of(tokens: Sequence[Token]) -> Span:
     first, last = tokens[0].span, tokens[-1].span
     assert first and last
     return first[0], last[1]
-
-
-def line_finder(text: str) -> Callable[[int], int]:
-    """What gives the line of any offset in the text."""
-    starts = [0, *(found.end() for found in re.finditer(r"\r\n?|\n", text))]
-    return functools.partial(bisect.bisect, starts)
-
-
-def refusal(text: str, name: str, offset: int, cause: str) -> LevtError:
-    return LevtError(f"{name}, line {line_at(text, offset)}: {cause}.")
-
-
-def encoded(text: str, encoding: str, original: bytes) -> bytes:
-    """With the original's byte-order mark, and with references for the characters that the encoding lacks."""
-    has_mark = evident_encoding(original) and original.startswith("\ufeff".encode(encoding))
-    return ("\ufeff" + text if has_mark else text).encode(encoding, "xmlcharrefreplace")
 
 
 def units_of(text: str, rewrites: Iterable[SpanRewrite], line_of: Callable[[int], int]) -> list[Unit]:

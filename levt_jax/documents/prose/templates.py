@@ -15,7 +15,15 @@ from levt_jax.text.spans import Span, between, starting_in
 Mask = tuple[Span, Role]
 
 _FRONT_MATTER = re.compile(
-    r"\s*+(---|\+\+\+)[ \t]*+[\r\n](?:.*?[\r\n])??(?:\1|\.\.\.)[ \t]*+(?![^\r\n])", re.DOTALL
+    r"\s*+(---|\+\+\+)[ \t]*+(?=[\r\n])(?P<content>.*?[\r\n])(?:\1|\.\.\.)[ \t]*+(?![^\r\n])", re.DOTALL
+)
+# Slides begin with `---` too. After a blank line `# Title` is a heading, and `Note: ...` a sentence.
+_YAML_START = re.compile(
+    r"""\s*+\Z
+    | (?:\r\n?|\n)(?![ \t]*+[\r\n]) (?:\s*+\#[^\r\n]*+)*+ \s*+ (?:\Z|\{|[^\s:]++(?:\ [^\s:]++){0,2}\ *+:\s)
+    | (?:\s*+\#[^\r\n]*+)*+ \s*+ (?:[a-z_][\w.-]*+\ *+:\s|(?:[\w-]++:[^\r\n]*+(?:\r\n?|\n)){2})
+    """,
+    re.VERBOSE,
 )
 
 # No template crosses the end of code, which may hold half of one. None crosses its own opening either,
@@ -79,7 +87,9 @@ def template_masks(text: str) -> Iterator[Mask]:
 def without_front_matter(text: str) -> str:
     """The text with blank lines in place of the YAML or TOML at its start."""
     found = _FRONT_MATTER.match(text)
-    return "\n" * found.end() + text[found.end() :] if found else text
+    if not found or (found[1] == "---" and not _YAML_START.match(found["content"])):
+        return text
+    return "\n" * found.end() + text[found.end() :]
 
 
 def _filler(length: int) -> str:

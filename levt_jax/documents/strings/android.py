@@ -6,11 +6,13 @@ quotes, drops those quotes, and needs `\'` for an apostrophe.
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from levt_jax.documents.short_tags import ShortTags
 from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue
 from levt_jax.documents.strings.escapes import escaped, numbered, unescaped, with_literal_percents
+from levt_jax.documents.strings.layout import EntryLayout
 from levt_jax.documents.strings.syntax import StringSyntax
 from levt_jax.documents.units import Edit, edited
 from levt_jax.documents.xml_source import (
@@ -41,7 +43,7 @@ def parse(text: str, name: str, expected: Sequence[str] = ()) -> StringTree:
     root = KeyedEntry("", xml.places[xml.root].span, xml.places[xml.root].start_tag)
     is_frozen = xml.root.get("translatable") == "false"
     root.children = [_resource(xml, element, is_frozen) for element in xml.root]
-    return StringTree(text, name, root, XML_COMMENT)
+    return StringTree(text, name, root, XML_COMMENT, ("<!-- ", " -->"))
 
 
 def _resource(xml: XmlSource, element: Element, is_frozen: bool) -> KeyedEntry:
@@ -151,5 +153,19 @@ def _with_namespaces(kept: StringTree, source: StringTree) -> str:
     return edited(kept.text, [Edit((offset, offset), "".join(missing))])
 
 
-SYNTAX = StringSyntax(parse, _decoded, _with_namespaces)
+def _overlay(source: StringTree, output: Path) -> str:
+    """Android takes from `values` whatever `values-de` lacks. A copy there would hide later changes."""
+    folder = output.absolute().parent
+    if not folder.name.startswith("values-") or folder == Path(source.name).absolute().parent:
+        return source.text
+    layout, edits, floor = EntryLayout(source), [], source.root.key_span[1]
+    for index, entry in enumerate(source.root.children):
+        start, end = layout.extent(source.root, index)
+        if not entry.value and not any(entry.strings()):
+            edits.append(Edit((floor + len(source.text[floor:start].rstrip()), end), ""))
+        floor = end
+    return edited(source.text, edits)
+
+
+SYNTAX = StringSyntax(parse, _decoded, _with_namespaces, _overlay)
 read = SYNTAX.read

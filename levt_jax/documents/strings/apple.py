@@ -4,9 +4,10 @@ import functools
 import re
 from collections.abc import Callable, Sequence
 
-from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size, damaged
+from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size
 from levt_jax.documents.strings.escapes import escaped, unescaped, with_literal_percents
 from levt_jax.documents.strings.syntax import StringSyntax, decoded_unicode
+from levt_jax.documents.units import damaged
 from levt_jax.errors import LevtError
 
 _COMMENT = re.compile(r"/\*(?s:.*?)\*/|//[^\r\n]*+")
@@ -30,7 +31,7 @@ def parse(text: str, name: str, expected: Sequence[str] = ()) -> StringTree:
         value = StringValue(span, string, functools.partial(_written, lead, string))
         root.children.append(KeyedEntry(_string(entry["key"]), entry.span(), entry.span("key"), value))
         position = entry.end()
-    return StringTree(text, name, root, _COMMENT)
+    return StringTree(text, name, root, _COMMENT, ("/* ", " */"))
 
 
 def _string(written: str) -> str:

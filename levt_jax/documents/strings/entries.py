@@ -1,13 +1,12 @@
 """A file of app strings as a tree of keys, in which each entry knows its place in the file's text."""
 
-import bisect
 import functools
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
+from levt_jax.documents.units import damaged, line_finder
 from levt_jax.errors import LevtError
-from levt_jax.text.encoding import line_at
 from levt_jax.text.safe_xml import MAX_DEPTH, MAX_NODES
 from levt_jax.text.spans import Span
 
@@ -75,6 +74,7 @@ class StringTree:
 
     Attributes:
         comment: Matches one comment, where it is searched for between entries.
+        comment_frame: What opens a comment, and what closes it unless the line's end does.
         locale: The language that the file declares, and how to declare another.
     """
 
@@ -82,6 +82,7 @@ class StringTree:
     name: str
     root: KeyedEntry
     comment: re.Pattern[str] | None = None
+    comment_frame: tuple[str, str] | None = None
     locale: StringValue | None = None
 
     def __post_init__(self) -> None:
@@ -92,18 +93,14 @@ class StringTree:
                 raise LevtError(f"{self.where(entry.span[0])}: the keys are too long. Shorten them.")
 
     def line(self, offset: int) -> int:
-        return bisect.bisect_right(self._line_starts, offset) + 1
+        return self._line_of(offset)
 
     def where(self, offset: int) -> str:
         return f"{self.name}, line {self.line(offset)}"
 
     @functools.cached_property
-    def _line_starts(self) -> list[int]:
-        return [line_end.end() for line_end in re.finditer(r"\r\n?|\n", self.text)]
-
-
-def damaged(text: str, name: str, offset: int, cause: str) -> LevtError:
-    return LevtError(f"{name}, line {line_at(text, offset)}: {cause}.")
+    def _line_of(self) -> Callable[[int], int]:
+        return line_finder(self.text)
 
 
 def check_size(text: str, name: str, offset: int, *, entries: int, depth: int = 0) -> None:

@@ -4,17 +4,17 @@ import dataclasses
 import json
 import re
 from collections.abc import Sequence
-from pathlib import PurePath
+from pathlib import Path
 
-from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size, damaged
+from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size
 from levt_jax.documents.strings.escapes import escaped
 from levt_jax.documents.strings.syntax import StringSyntax, within_locale
+from levt_jax.documents.units import damaged
 from levt_jax.errors import LevtError
 
 # The standard library judges the syntax but gives no positions. These tokens are enough for text it accepts.
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]|[^\s\[\]{},:"]++', re.DOTALL)
 _MESSAGE_KEYS = {"message", "defaultMessage"}
-_NOTE_KEYS = {"description", "placeholders"}
 
 
 def parse(text: str, name: str, expected: Sequence[str] = ()) -> StringTree:
@@ -87,16 +87,17 @@ def _string(token: str) -> str:
 
 
 def _has_notes(root: KeyedEntry, name: str) -> bool:
-    """Whether each key has a `message`, and beside it only notes, as in a browser extension."""
+    """Whether each key has a message, and beside it only notes, as in a browser extension.
+
+    A `description` may as well be shown below its `message`, so those two alone do not tell.
+    """
     shapes = [
         {part.key for part in entry.children} for entry in root.children if entry.children or entry.value
     ]
     if not all(keys & _MESSAGE_KEYS for keys in shapes):
         return False
-    is_extension = PurePath(name).name.lower() == "messages.json"
-    return is_extension or all(
-        "defaultMessage" in keys or keys <= _MESSAGE_KEYS | _NOTE_KEYS for keys in shapes
-    )
+    is_extension = "_locales" in Path(name).absolute().parts or any("placeholders" in keys for keys in shapes)
+    return is_extension or all("defaultMessage" in keys for keys in shapes)
 
 
 def _freeze(entry: KeyedEntry) -> None:

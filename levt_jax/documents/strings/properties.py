@@ -5,9 +5,10 @@ import re
 from collections.abc import Callable, Sequence
 
 from levt_jax.documents.po_formats import as_read, as_written
-from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size, damaged
+from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size
 from levt_jax.documents.strings.escapes import escaped, numbered, unescaped, with_literal_percents
 from levt_jax.documents.strings.syntax import StringSyntax, decoded_unicode
+from levt_jax.documents.units import damaged
 from levt_jax.text.encoding import decode_or_guess, evident_encoding
 from levt_jax.text.icu_syntax import has_choice
 
@@ -40,7 +41,7 @@ def parse(text: str, name: str, expected: Sequence[str] = ()) -> StringTree:
         write = functools.partial(_written, pattern, flags)
         string = StringValue(line.span("value"), as_read(pattern, flags), write)
         root.children.append(KeyedEntry(unescaped(key), line.span(), line.span("key"), string))
-    return StringTree(text, name, root, _COMMENT)
+    return StringTree(text, name, root, _COMMENT, ("# ", ""))
 
 
 def _is_message_format(pattern: str) -> bool:

@@ -1,29 +1,23 @@
 """What a monolingual format of app strings provides, and the units that follow from it."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from levt_jax.documents.plural_bars import barred_forms, with_barred_forms
 from levt_jax.documents.strings.entries import StringTree, StringValue
 from levt_jax.documents.strings.plural_forms import plural_edits
+from levt_jax.documents.strings.remarks import RemarkWriter
+from levt_jax.documents.strings.settings import is_text
 from levt_jax.documents.target_language import named_language
 from levt_jax.documents.units import Document, Edit, Unit, check_language, edited
 from levt_jax.documents.xml_source import encoder
 from levt_jax.errors import LevtError
 from levt_jax.text import languages
 from levt_jax.text.encoding import decode
-
-_LETTER = re.compile(r"[^\W\d_]")
-_NOT_TEXT = re.compile(
-    r"""true | false | ltr | rtl | \#[\dA-Fa-f]{3,8} | @(?:\.\w++)?:\S++                # vue-i18n's link
-      | (?=.*(?:MM|yy|YY|dd|mm)) (?:([yYMdDEhHmsaAzZ])\1*+(?![A-Za-z])[-/.,:\ ]*+)++    # dd/MM/yyyy
-    """,
-    re.VERBOSE,
-)
-# Symfony and vue-i18n join plural forms so: `one boat | {n} boats`. A bar inside braces or a tag is not that.
-_PLURAL_BAR = re.compile(r"(?<!\|)\|(?!\|)(?![^{}<>]{0,200}+[}>])")
 
 
 def decoded_unicode(data: bytes, name: str) -> tuple[str, Callable[[str], bytes]]:
@@ -41,11 +35,14 @@ class StringSyntax:
         decode: From a file's bytes and name to its text, and the way back.
         adapted: From the text of a translation and that of its source to the former, with whatever it
             needs in order to hold the latter's entries.
+        overlay: From a source and the path of its translation to the source's text, without the entries
+            that the program finds in the source itself.
     """
 
     parse: Callable[[str, str, Sequence[str]], StringTree]
     decode: Callable[[bytes, str], tuple[str, Callable[[str], bytes]]] = decoded_unicode
     adapted: Callable[[StringTree, StringTree], str] = lambda kept, source: kept.text
+    overlay: Callable[[StringTree, Path], str] = lambda source, output: source.text
 
     def read(self, data: bytes, name: str, *, source: str, target: str) -> Document:
         """Every string that is text. The document's text has the target's plural forms and locale."""
@@ -76,14 +73,10 @@ class StringSyntax:
 
 def document_of(tree: StringTree, encode: Callable[[str], bytes], lines: dict[str, int]) -> Document:
     """With a unit for each string that is text and whose key is in `lines`."""
-    strings = [(key, value) for key, value in tree.root.strings() if is_text(value.text)]
-    units = [_unit(key, value, lines[key]) for key, value in strings if key in lines]
+    strings = [(key, value) for key, value in tree.root.strings() if is_text(value.text, key)]
+    remarks = RemarkWriter(tree)
+    units = [_unit(key, value, lines[key], remarks) for key, value in strings if key in lines]
     return Document(tree.text, units, encode, pairs=[(value.text, "") for _, value in strings])
-
-
-def is_text(string: str) -> bool:
-    """Numbers, colours, switches and date patterns are not."""
-    return bool(_LETTER.search(string)) and not _NOT_TEXT.fullmatch(string.strip())
 
 
 def within_locale(tree: StringTree, expected: Sequence[str], quote: Callable[[str], str]) -> StringTree:
@@ -103,20 +96,9 @@ def _is_locale(key: str) -> bool:
     return bool(re.fullmatch(r"[a-z]{2,3}(?:[-_][A-Za-z\d]{2,4}){0,2}", key) and languages.identify(key))
 
 
-def _forms(text: str) -> list[str]:
-    """The parts between a text's bars, unless those may be inside a table, code or a placeholder."""
-    forms = _PLURAL_BAR.split(text)
-    if re.search("[\n`]|<[gx]", text) or any(form.count("{") != form.count("}") for form in forms):
-        return [text]
-    return forms
-
-
-def _unit(key: str, value: StringValue, line: int) -> Unit:
-    forms = _forms(value.text)
-
+def _unit(key: str, value: StringValue, line: int, remarks: RemarkWriter) -> Unit:
     def fill(translations: Sequence[str], remark: str) -> list[Edit]:
-        remaining = iter(translations)
-        text = "|".join(next(remaining) if form.strip() else form for form in forms)
+        text = with_barred_forms(value.text, iter(translations))
         return [] if text == value.text else [Edit(value.span, value.write(text))]
 
-    return Unit(line, [form for form in forms if form.strip()], fill, key)
+    return Unit(line, barred_forms(value.text), fill, key, comment=functools.partial(remarks.edits, key))

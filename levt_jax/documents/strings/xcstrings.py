@@ -18,7 +18,8 @@ from levt_jax.documents.strings.json import parse_values
 from levt_jax.documents.strings.layout import EntryLayout
 from levt_jax.documents.strings.merging import EntryMerge
 from levt_jax.documents.strings.plural_forms import form_origins
-from levt_jax.documents.strings.syntax import decoded_unicode, is_text
+from levt_jax.documents.strings.settings import is_text
+from levt_jax.documents.strings.syntax import decoded_unicode
 from levt_jax.documents.units import Document, Edit, Unit, check_language, edited
 from levt_jax.errors import LevtError
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import yaml
 
-from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size, damaged
+from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue, check_size
 from levt_jax.documents.strings.json import quoted
 from levt_jax.documents.strings.syntax import StringSyntax, within_locale
-from levt_jax.documents.units import newline_of
+from levt_jax.documents.units import damaged, newline_of
 from levt_jax.errors import LevtError
 from levt_jax.text.spans import Span
 
@@ -38,7 +38,7 @@ def parse(text: str, name: str, expected: Sequence[str] = ()) -> StringTree:
     if root.value:
         raise LevtError(f"{name} holds a single value, not keys with their texts.")
     root.key, root.span = "", (0, len(text))
-    return within_locale(StringTree(text, name, root, _COMMENT), expected, _plain_or_quoted)
+    return within_locale(StringTree(text, name, root, _COMMENT, ("# ", "")), expected, _plain_or_quoted)
 
 
 def _events(text: str, name: str) -> Iterator[yaml.Event]:

@@ -61,6 +61,13 @@ class Subtitles:
             fill = functools.partial(self._fill, sentences, tagged, shared_edits)
             yield Unit(line, [sentence.text for sentence in tagged], fill)
 
+    def notices(self) -> list[tuple[int, str]]:
+        """One for all the speakers' names, since a label may only look like one."""
+        if not (names := self._transcript.names):
+            return []
+        line = self._captions[min(names.values())].lines[0].number
+        return [(line, f"these are taken for speakers' names, and are not translated: {', '.join(names)}")]
+
     def _add(self, cue: Cue, *, touches: bool) -> None:
         lines = list(cue.lines)
         while touches and lines and (original := self._echoed(lines[0])):

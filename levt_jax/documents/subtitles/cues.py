@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from levt_jax.documents.units import encoded
 from levt_jax.errors import LevtError
 from levt_jax.text import languages
 from levt_jax.text.encoding import decode, decode_or_guess, evident_encoding
@@ -83,9 +84,7 @@ def decoded(data: bytes, name: str, language: str) -> tuple[str, Callable[[str],
     evident = evident_encoding(data)
     code_page = None if evident else _code_page(data, language)
     text = decode(data, name, code_page) if code_page else decode_or_guess(data, name)[0]
-    encoding = evident or "UTF-8"
-    mark = "\ufeff" if data.startswith("\ufeff".encode(encoding)) else ""
-    return text, lambda edited: data if edited == text else (mark + edited).encode(encoding)
+    return text, lambda edited: data if edited == text else encoded(edited, evident or "UTF-8", data)
 
 
 def _code_page(data: bytes, language: str) -> str | None:

@@ -7,6 +7,7 @@ Dashes, brackets, notes of music and the dots that link two cues are in no sente
 """
 
 import bisect
+import functools
 import itertools
 import re
 from collections import Counter
@@ -16,7 +17,9 @@ from typing import NamedTuple
 
 import regex
 
+from levt_jax.checks.vocabulary import lexicon
 from levt_jax.documents.subtitles.styled import CueStyle, StyledText
+from levt_jax.text import languages
 from levt_jax.text.sentences import sentence_spans
 from levt_jax.text.spans import Span
 from levt_jax.text.words import is_unspaced
@@ -42,8 +45,15 @@ _SEPARATOR = regex.compile(
 )
 _SPEAKER = regex.compile(rf"^{_DASH}?\ ?(?P<label>{_LABEL})", regex.MULTILINE)
 _ROLE = re.compile(
-    r"(?i)\b(?:(?:wo)?m[ae]n|boy|girl|child|both|all|crowd|voice|narrator|reporter|student|teacher|note|warning)\b"
+    r"(?i)\b(?:(?:wo)?m[ae]n|boy|girl|child|both|all|crowd|voice|narrator|reporter|speaker|student|teacher)\b"
 )
+# English given names that the lexicon knows only as ordinary words.
+_WORD_NAME = re.compile(
+    "amber|april|art|buck|buddy|chase|chip|chuck|crystal|daisy|dawn|dean|drew|faith|ginger|grace|grant|hazel|"
+    "heather|holly|hope|hunter|iris|ivy|jade|joy|june|lily|may|miles|olive|pat|pearl|penny|ray|rich|rob|rose|"
+    "ruby|sandy|sue|summer|violet|wade|will"
+)
+_WITHIN_SENTENCE = regex.compile(r"(?<=[\p{Ll},] )\p{Lu}\p{Ll}++")
 _LEADING_DOTS = re.compile(r"(?:\.{2,3}|…) ?")
 _TRAILING_DOTS = re.compile(r" ?(?:\.{2,3}|…)\Z")
 _PUNCTUATED = re.compile(r"[,;.!?…][\"'”’»]?\Z")
@@ -77,6 +87,7 @@ class Transcript:
 
     Attributes:
         utterances: With a line for each speaker or sound, however they were wrapped.
+        names: The labels that are speakers' names, each with the index of the first utterance that has it.
     """
 
     def __init__(self, utterances: Sequence[Utterance], language: str) -> None:
@@ -84,22 +95,45 @@ class Transcript:
         words = (word for one in utterances for word in _WORD.findall(one.styled.text))
         self._common_words = set(filter(str.islower, words)) - {"i"}
         self.utterances = [replace(one, styled=self._unwrapped(one.styled)) for one in utterances]
-        labels = Counter(
-            found["label"] for one in self.utterances for found in _SPEAKER.finditer(one.styled.text)
-        )
-        speakers = (label for label, count in labels.items() if label.isupper() or count > 1)
-        self._names = {speaker for speaker in speakers if not _ROLE.search(speaker)}
+        labels = [
+            (found["label"], index)
+            for index, one in enumerate(self.utterances)
+            for found in _SPEAKER.finditer(one.styled.text)
+        ]
+        counts, firsts = Counter(label for label, _ in labels), dict(reversed(labels))
+        self.names = {
+            label: firsts[label]
+            for label, count in counts.items()
+            if (label.isupper() or count > 1) and self._is_name(label)
+        }
 
     def sentences(self) -> Iterator[list[Phrase]]:
         """Without speakers' names. Alone, `BILL` would be translated as an invoice."""
         for passage in self._passages():
-            if len(passage) == 1 and self.styled(passage[0]).text in self._names:
+            if len(passage) == 1 and self.styled(passage[0]).text in self.names:
                 continue
             for sentence in self._sentences_of(passage):
                 yield from self._within_size(sentence)
 
     def styled(self, phrase: Phrase) -> StyledText:
         return self.utterances[phrase.utterance].styled[slice(*phrase.span)]
+
+    def _is_name(self, label: str) -> bool:
+        """`BILL` and `DR. LEE` are. `DANGER` and `STEP ONE` have a word that is known only in lower case."""
+        known = lexicon(languages.primary(self._language))
+        return not _ROLE.search(label) and all(
+            word not in known
+            or word.title() in known
+            or _WORD_NAME.fullmatch(word)
+            or word in self._spoken_names
+            for word in _WORD.findall(label.lower())
+        )
+
+    @functools.cached_property
+    def _spoken_names(self) -> set[str]:
+        """Words that have a capital within a sentence, and never lack one: `Thanks, Ace.`"""
+        found = (word for one in self.utterances for word in _WITHIN_SENTENCE.findall(one.styled.text))
+        return set(map(str.lower, found)) - self._common_words
 
     def _unwrapped(self, styled: StyledText) -> StyledText:
         lines = [line.squeezed() for line in styled.lines()]

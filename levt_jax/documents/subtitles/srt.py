@@ -31,7 +31,7 @@ _MARKUP = CueMarkup(_TAG, closing=lambda tag: f"</{tag['opens']}>", unescape=str
 def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     text, encode = decoded(data, name, source)
     subtitles = Subtitles(list(_cues(text, name)), _MARKUP, newline_of(text), name, source)
-    return Document(text, list(subtitles.units()), encode, messages=False)
+    return Document(text, list(subtitles.units()), encode, messages=False, notices=subtitles.notices())
 
 
 def _cues(text: str, name: str) -> Iterator[Cue]:

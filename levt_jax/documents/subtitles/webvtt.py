@@ -1,9 +1,11 @@
-"""WebVTT (`.vtt`). Only the text of cues changes, and the header's `Language` if it has one."""
+"""WebVTT (`.vtt`). The text of cues changes, and the header's `Language`. A flagged cue gains a note."""
 
+import bisect
+import dataclasses
 import functools
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from levt_jax.documents.subtitles.captions import Subtitles
 from levt_jax.documents.subtitles.cues import Cue, FileLine, cue_of, decoded, file_lines, timing
@@ -43,8 +45,22 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
         check_language(name, "source", language[1], source, target)
         edits.append(Edit(language.span(1), target))
     cues = [cue for cue in _cues(text, name) if not (cue.lines and _METADATA.match(cue.lines[0].text))]
-    subtitles = Subtitles(cues, _MARKUP, newline_of(text), name, source)
-    return Document(text, list(subtitles.units(edits)), encode, messages=False)
+    newline = newline_of(text)
+    subtitles = Subtitles(cues, _MARKUP, newline, name, source)
+    blocks = [block[0] for block in _blocks(text)]
+    units = [
+        dataclasses.replace(unit, comment=functools.partial(_note, blocks, unit.line, newline))
+        for unit in subtitles.units(edits)
+    ]
+    return Document(text, units, encode, messages=False, notices=subtitles.notices())
+
+
+def _note(starts: Sequence[FileLine], line: int, newline: str, remark: str) -> list[Edit]:
+    """A comment before the block that holds the line. `starts` are the first lines of all blocks."""
+    offset = starts[bisect.bisect(starts, line, key=lambda start: start.number) - 1].span[0]
+    if offset == starts[0].span[0]:  # No blank line ends the header, so there is no place for a note.
+        return []
+    return [Edit((offset, offset), f"NOTE {re.sub('-++>', '→', remark)}{newline * 2}")]
 
 
 def _cues(text: str, name: str) -> Iterator[Cue]:

@@ -228,3 +228,25 @@ def test_any_translation_keeps_the_structure_and_is_read_as_written():
             2
         ].upper().replace("REF", "")
     assert len(failures) < count / 50
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("---\n\nFirst slide.\n\n---\n\nSecond.", ["First slide.", "Second."]),
+        ("---\n\n# Title\n\n---\n", ["Title"]),
+        ("---\r\n\r\nNote: this.\r\n\r\n---\r\n", ["Note: this."]),
+        ("---\n# Title\n\n- One\n---\n", ["Title", "One"]),
+        *((f"---\n{keys}---\nText", ["Text"]) for keys in ("", "# c\n", "\ntitle: a\n", "My Title: a\n")),
+        ("---\r\n# c\r\ntags:\r\n- a\r\n---\r\nText", ["Text"]),
+        ('import data from "Excel" and save it', ['import data from "Excel" and save it']),
+        ("export default settings to a file", ["export default settings to a file"]),
+        ("import { A } from './A'\n\nimport B from 'b';\n\nexport const c = 1\n\nText", ["Text"]),
+        ("It is 5$/month or 50$/year.", ["It is 5$/month or 50$/year."]),
+        ("Give $/month or else $/year, not US$ but A$.", ["Give $/month or else $/year, not US$ but A$."]),
+        ("It is 2$\\times$ or $a b$ here.", ["It is 2<x1/> or <x2/> here."]),
+        ("See @fig-map in [@lee, p. 3] now.", ["See <x1/> in <x2/> now."]),
+    ],
+)
+def test_prose_that_looks_like_an_extension_is_read(source, expected):
+    assert texts(markdown, source) == expected

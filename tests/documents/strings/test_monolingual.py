@@ -6,7 +6,10 @@ import re
 import pytest
 import yaml
 
+from levt_jax.documents import translate_document
+from levt_jax.documents.formats import read_document
 from levt_jax.errors import LevtError
+from levt_jax.requests import Translation
 
 XLIFF = 'xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2"'
 
@@ -201,3 +204,33 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n
 def test_a_damaged_or_outsized_file_is_refused(fill, name, content, message):
     with pytest.raises(LevtError, match=message):
         fill(name, content)
+
+
+def test_settings_among_the_strings_stay(fill):
+    settings = {"a": "en-US", "b": "zh_Hant", "c": "M/d/y", "d": "d.M.y", "e": "fa fa-home", "locale": "en"}
+    settings |= {"icon": "home", "backIcon": "arrow-left", "test_id": "save-button"}
+    words = {"f": "read-only", "g": "a.m.", "h": "M.D.", "i": "no", "id": "identifier", "my_icon": "An icon"}
+    assert sources(fill("en.json", json.dumps(settings | words))) == list(words.values())
+
+
+def test_a_description_is_a_note_only_in_a_browser_extension(fill, tmp_path):
+    content = '{"net": {"message": "No network", "description": "Check your cable."}}'
+    assert sources(fill("messages.json", content)) == ["No network", "Check your cable."]
+    (path := tmp_path / "_locales/en/messages.json").parent.mkdir(parents=True)
+    path.write_text(content)
+    assert [unit.key for unit in read_document(path, source="en", target="de").units] == ["net.message"]
+
+
+def test_another_values_folder_gets_only_what_is_translated(tmp_path):
+    fixed = (
+        '  <!-- Why -->\n  <string name="a" translatable="false">a</string>\n  <color name="c">#fff</color>\n'
+    )
+    (path := tmp_path / "values/strings.xml").parent.mkdir()
+    path.write_text(android(fixed + '  <string name="b">b</string>\n  <string name="r">@string/b</string>'))
+
+    def content(output):
+        same = [Translation(source="b", text="b")]
+        return translate_document(path, lambda _: same, source="en", target="de", earlier=output).content
+
+    assert content(tmp_path / "values-de/strings.xml").decode() == android('  <string name="b">b</string>')
+    assert content(None) == content(tmp_path / "copy.xml") == path.read_bytes()

@@ -272,3 +272,13 @@ def test_whatever_the_model_writes_stays_text(module, seed):
         as_xml = payload if module is webvtt else payload.replace("&", "&amp;")
         assert "".join(ElementTree.fromstring(f"<p>{as_xml}</p>").itertext()).strip()
         assert module is webvtt or "{\\" not in payload
+
+
+def test_a_label_of_ordinary_words_is_translated_and_names_are_reported():
+    labels = ["DANGER", "STEP ONE", "Remember", "Remember", "BILL", "DR. OKAFOR", "WILL", "TURNIP"]
+    document = read(
+        srt, file_of(srt, *(f"{label}: go {n}." for n, label in enumerate(labels)), "Thanks, Turnip.")
+    )
+    assert [text for unit in document.units for text in unit.texts if text[-1] != "."] == labels[:4]
+    ((line, notice),) = document.notices
+    assert (line, notice.partition(": ")[2]) == (19, ", ".join(labels[4:]))
