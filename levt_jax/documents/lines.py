@@ -52,11 +52,27 @@ def read_lines(stream: BinaryIO, format: InputFormat, encoding: str | None = Non
             yield Request(line.decode(errors="replace"), error=str(error))
 
 
+def read_record(record: object) -> Request:
+    """The request for a `jsonl` object that is already parsed. One that is not valid gets an `error`."""
+    try:
+        return _parse_record(record)
+    except LineError as error:
+        return Request(json.dumps(record, ensure_ascii=False), error=str(error))
+
+
 def format_line(number: int, translation: Translation, format: OutputFormat) -> bytes:
     """Exactly one line of output, with its LF."""
     if format == "text":
         return _LINE_BREAK.sub(" ", translation.text).encode(errors="replace") + b"\n"
-    record = {
+    line = json.dumps(as_record(number, translation), ensure_ascii=False)
+    # JSON allows these unescaped, but readers such as `str.splitlines` would cut the line at them.
+    line = _UNICODE_LINE_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    return line.encode(errors="backslashreplace") + b"\n"
+
+
+def as_record(number: int, translation: Translation) -> dict[str, Any]:
+    """The object that the `jsonl` format writes for the translation of line `number`."""
+    record: dict[str, Any] = {
         "line": number,
         "source": translation.source,
         "text": translation.text,
@@ -82,10 +98,7 @@ def format_line(number: int, translation: Translation, format: OutputFormat) -> 
         record["alternatives"] = [
             {"text": one.text, "score": _rounded(one.score)} for one in translation.alternatives
         ]
-    line = json.dumps(record, ensure_ascii=False)
-    # JSON allows these unescaped, but readers such as `str.splitlines` would cut the line at them.
-    line = _UNICODE_LINE_BREAK.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
-    return line.encode(errors="backslashreplace") + b"\n"
+    return record
 
 
 def _rounded(score: float | None) -> float | None:
@@ -170,9 +183,11 @@ def _unquoted(cells: list[str]) -> list[str]:
 
 
 def _parse_jsonl(line: str) -> Request:
-    if not line.strip():
-        return Request("")
-    record = _fields(_load_json(line), "the line", required="text", optional=("terms", "forbid", "draft"))
+    return _parse_record(_load_json(line)) if line.strip() else Request("")
+
+
+def _parse_record(value: object) -> Request:
+    record = _fields(value, "the line", required="text", optional=("terms", "forbid", "draft"))
     if not isinstance(record["text"], str):
         raise LineError("'text' must be a string")
     if not isinstance(draft := record.get("draft"), str | None):

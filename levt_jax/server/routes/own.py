@@ -1,14 +1,12 @@
 """Our own routes for translating: `jsonl` objects in and out, and the list of models."""
 
-import io
-import json
 from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from levt_jax.config import Formality
-from levt_jax.documents.lines import format_line, read_lines
+from levt_jax.documents.lines import as_record, read_record
 from levt_jax.server import limits
 from levt_jax.server.admission import TextRoute
 from levt_jax.server.directions import language_name
@@ -53,12 +51,8 @@ def translate_lines(given: LinesParameters, service: CurrentService) -> Translat
     direction = service.directions.choose(given.source, given.target, given.model)
     glossary = service.glossary(given.glossary_id, direction)
     direction = direction.with_formality(given.formality).with_glossary(glossary, given.inflect)
-    jsonl = "".join(f"{json.dumps(line)}\n" for line in given.lines)
-    translations = direction.translate(list(read_lines(io.BytesIO(jsonl.encode()), "jsonl")))
-    written = (
-        format_line(number, translation, "jsonl") for number, translation in enumerate(translations, 1)
-    )
-    return TranslatedLines(lines=[json.loads(line) for line in written])
+    translations = direction.translate(list(map(read_record, given.lines)))
+    return TranslatedLines(lines=[as_record(number, one) for number, one in enumerate(translations, 1)])
 
 
 @router.get("/levt/models")
