@@ -10,11 +10,13 @@ from urllib.parse import urlencode
 import pydantic_core
 from fastapi import Request, Response, params
 from fastapi.routing import APIRoute
+from starlette.datastructures import FormData
 
 from levt_jax.server import access, limits
 from levt_jax.server.parameters import (
     body_parameters,
     declared_length,
+    query_fields,
     query_parameters,
     read_body,
     with_body,
@@ -64,7 +66,7 @@ class TextRoute(APIRoute):
     async def _as_declared(self, request: Request, body: bytes) -> Request:
         """The request with all its parameters where the handler expects them, and without the key."""
         if self._takes_file:
-            return with_body(request.scope, body)
+            return _Upload(request, body)
         given = query_parameters(request) | await body_parameters(request, body)
         given = {name: value for name, value in given.items() if name not in _KEY_PARAMETERS}
         if self.body_field is None:  # DeepL's own client sends a form with a GET.
@@ -77,6 +79,19 @@ class UploadRoute(TextRoute):
     """A route that takes a glossary or a document."""
 
     max_bytes = limits.MAX_UPLOAD_BYTES
+
+
+class _Upload(Request):
+    """A request with a file. Its form is completed from its query, as any other body is."""
+
+    def __init__(self, request: Request, body: bytes) -> None:
+        super().__init__(request.scope, with_body(request.scope, body).receive)
+        self._query_fields = query_fields(request)
+
+    async def form(self, **bounds: Any) -> FormData:  # type: ignore[override]
+        form = await super().form(**bounds)
+        fields = [*(field for field in self._query_fields if field[0] not in form), *form.multi_items()]
+        return FormData([field for field in fields if field[0] not in _KEY_PARAMETERS])
 
 
 def _key_among(parameters: dict[str, Any]) -> object:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from babel import Locale, UnknownLocaleError
 
+from levt_jax.checks.vocabulary import is_word_of
 from levt_jax.config import Formality
 from levt_jax.documents.target_language import as_tag
 from levt_jax.errors import LevtError, suggestion
@@ -88,12 +89,13 @@ class Directions:
         ]
 
     def warm_up(self) -> None:
-        """Compiles every program, and reads the word lists that glossaries and checks load on first use."""
+        """Compiles every program, and reads the word lists that are otherwise loaded on first use."""
         sample = Request("The <b>old dogs</b> of Berlin found 2 kennels, and the manager is glad.")
         glossary = Glossary({"dog": "Hund", "kennel": "Hundehütte", "find": "aufspüren", "old": "betagt"})
         for model in self._models:
             model.translator.warm_up(SERVER_OPTIONS)
             model.with_glossary(glossary).submit([sample]).result()
+            is_word_of("file", languages.primary(model.source))  # For accelerator keys and wrapped lines.
 
     def offered(self) -> list[ServedDirection]:
         """Each model, followed by the varieties of its target language."""

@@ -79,7 +79,7 @@ class DocumentJobs:
         self, name: str, content: bytes, direction: ServedDirection, glossary: str | None
     ) -> tuple[str, str]:
         """The new job's id and key. `glossary` is a snapshot, so later edits do not change the job."""
-        uploads.check_format(name, content, self._database.scratch)
+        uploads.check_format(name, content, direction.source, self._database.scratch)
         identifier, key = secrets.token_hex(16).upper(), secrets.token_hex(32).upper()
         settings = [direction.source, direction.target, direction.name, direction.options.formality]
         with self._database.transaction() as connection:

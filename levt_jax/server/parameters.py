@@ -77,8 +77,12 @@ def with_body(scope: Scope, body: bytes) -> Request:
     return Request(scope, receive)
 
 
+def query_fields(request: Request) -> list[tuple[str, str]]:
+    return _form_fields(request.scope["query_string"])
+
+
 def query_parameters(request: Request) -> dict[str, Any]:
-    return _form_parameters(request.scope["query_string"])
+    return _grouped(query_fields(request))
 
 
 async def body_parameters(request: Request, body: bytes) -> dict[str, Any]:
@@ -91,7 +95,7 @@ async def body_parameters(request: Request, body: bytes) -> dict[str, Any]:
     if kind == FORM:
         if body.startswith(b"{"):
             raise LevtError("The request looks like JSON. Send it with 'Content-Type: application/json'.")
-        return _form_parameters(body)
+        return _grouped(_form_fields(body))
     if kind == "multipart/form-data":
         async with with_body(request.scope, body).form(max_files=0, max_fields=_MAX_FIELDS) as form:
             return _grouped(form.multi_items())
@@ -109,12 +113,12 @@ def _json_parameters(body: bytes) -> dict[str, Any]:
     return value
 
 
-def _form_parameters(encoded: bytes) -> dict[str, Any]:
+def _form_fields(encoded: bytes) -> list[tuple[str, str]]:
     """Starlette's parser would garble both unescaped UTF-8, which curl sends, and other encodings."""
     if encoded.count(b"&") >= _MAX_FIELDS:
         raise too_large(f"A request holds at most {limits.MAX_TEXTS:,} texts.")
     try:
-        return _grouped(parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict"))
+        return parse_qsl(encoded.decode(), keep_blank_values=True, errors="strict")
     except UnicodeDecodeError:
         raise LevtError("The request's parameters are not valid UTF-8.") from None
 

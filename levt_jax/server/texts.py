@@ -1,6 +1,6 @@
 """The texts of a request, plain or HTML, as documents; and translating several of those in one batch."""
 
-import re
+import dataclasses
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -10,12 +10,8 @@ from levt_jax.documents.units import Document, Edit, Unit, edited
 from levt_jax.errors import LevtError
 from levt_jax.requests import Translation
 from levt_jax.server.directions import ServedDirection
+from levt_jax.server.segments import LineBreaks, segments
 from levt_jax.text.spans import Span
-
-LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-"""A line, without the white space around it."""
-
-_WHOLE = re.compile(r"\S(?:.*\S)?", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -27,14 +23,13 @@ class TextAnswer:
     warnings: list[str]
 
 
-def plain_document(text: str, *, split_lines: bool = True) -> Document:
-    """Each line is a unit, and the white space around it stays. Without `split_lines` all are one unit."""
+def plain_document(text: str, breaks: LineBreaks = LineBreaks.SPLIT) -> Document:
+    """A unit for each segment. The white space around it stays."""
     units, line, position = [], 1, 0
-    for found in (LINE if split_lines else _WHOLE).finditer(text):
-        between = text[position : found.start()]
-        line += between.count("\n") or between.count("\r")
-        units.append(Unit(line, [unwrapped(found[0])], _replacing(found.span())))
-        position = found.end()
+    for segment in segments(text, breaks):
+        passed, position = text[position : segment.span[0]], segment.span[0]
+        line += passed.count("\n") or passed.count("\r")
+        units.append(Unit(line, [segment.text], _replacing(segment.span)))
     return Document(text, units, str.encode, messages=False)
 
 
@@ -42,11 +37,6 @@ def html_document(text: str, name: str, direction: ServedDirection) -> Document:
     """A page, or a fragment of one."""
     # The mark overrules any <meta charset>, which says nothing about a text that came in JSON.
     return html.read(text.encode("utf-8-sig"), name, source=direction.source, target=direction.target)
-
-
-def unwrapped(text: str) -> str:
-    """Its lines, joined by spaces."""
-    return " ".join(LINE.findall(text))
 
 
 def translate_all(
@@ -57,7 +47,7 @@ def translate_all(
     Raises `LevtError` if any fails, since DeepL's and LibreTranslate's answers have no place for one failure.
     """
     names = [f"Text {number}" for number in range(1, len(texts) + 1)]
-    documents = list(map(read, texts, names))
+    documents = list(map(_as_messages, map(read, texts, names)))
     fillings = [Filling(document, source=direction.source, target=direction.target) for document in documents]
     requests = list(dict.fromkeys(request for filling in fillings for request in filling.requests))
     translations = dict(zip(requests, map(complete_or_failed, direction.translate(requests)), strict=True))
@@ -70,6 +60,15 @@ def complete_or_failed(translation: Translation) -> Translation:
     if missing and not translation.error:
         return Translation(source=translation.source, error=f"the term '{missing[0]}' could not be placed")
     return translation
+
+
+def _as_messages(document: Document) -> Document:
+    """Clients send programs' strings, with accelerator keys and ICU choices, and cannot say that they do.
+
+    Only a text itself shows which marks it uses, so its answer does not depend on the others in a request.
+    """
+    pairs = [(text, "") for unit in document.units for text in unit.texts]
+    return dataclasses.replace(document, pairs=pairs, messages=True)
 
 
 def _answer(document: Document, name: str, filled: FilledUnits) -> TextAnswer:

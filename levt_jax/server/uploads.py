@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING
 
 from levt_jax.documents import FilledDocument, declared_target, is_document, translate_document
 from levt_jax.documents.filling import Filling
+from levt_jax.documents.subtitles.cues import decoded
 from levt_jax.documents.units import edited
-from levt_jax.documents.xml_source import encoder
 from levt_jax.errors import LevtError
 from levt_jax.machine import usable_cores
 from levt_jax.requests import Request, Translation
 from levt_jax.server.directions import SERVER_OPTIONS, ServedDirection
 from levt_jax.server.texts import complete_or_failed, plain_document
-from levt_jax.text.encoding import decode
 
 if TYPE_CHECKING:
     from levt_jax.translator import Pending
@@ -37,9 +36,12 @@ def file_name(given: str | None) -> str:
     return name
 
 
-def check_format(name: str, content: bytes, scratch: Path) -> None:
+def check_format(name: str, content: bytes, language: str, scratch: Path) -> None:
+    """Refuses a file of no known format, and a .txt file that cannot be read as text in `language`."""
     with _on_disk(name, content, scratch) as path:
-        if not _is_lines(path) and not is_document(path):
+        if _is_lines(path):
+            decoded(content, name, language)
+        elif not is_document(path):
             raise LevtError(f"{name} is of no format that this server translates. Plain text ends in .txt.")
 
 
@@ -78,9 +80,8 @@ def _on_disk(name: str, content: bytes, scratch: Path) -> Iterator[Path]:
 def _translate_lines(
     name: str, content: bytes, direction: ServedDirection, report: Callable[[float], None]
 ) -> FilledDocument:
-    """A line that fails stays as it is. The encoding, the line ends and the indentation are kept."""
-    text = decode(content, name)
-    encode = encoder(content, text, name)
+    """A line that fails stays as it is. The layout is kept, and the encoding unless it is a code page."""
+    text, encode = decoded(content, name, direction.source)
     filling = Filling(plain_document(text), source=direction.source, target=direction.target)
     results = _in_chunks([request.text for request in filling.requests], direction, report)
     filled = filling.filled(dict(zip(filling.requests, results, strict=True)))

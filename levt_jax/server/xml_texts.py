@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from levt_jax.documents.short_tags import ShortTags
-from levt_jax.documents.units import Document, Edit, Unit
+from levt_jax.documents.units import Document, Edit, Unit, edited
 from levt_jax.documents.xml_source import XmlSource, escape, tag_name
-from levt_jax.server.texts import LINE, unwrapped
+from levt_jax.server.segments import LineBreaks, segments
 from levt_jax.text.spans import Span
 
 _PROLOGUE = re.compile(r"\ufeff?\s*<(?:\?xml\s|!DOCTYPE)")
@@ -40,7 +40,7 @@ class XmlRules:
     splitting: Collection[str] = ()
     non_splitting: Collection[str] = ()
     outline_detection: bool = True
-    split_lines: bool = True
+    breaks: LineBreaks = LineBreaks.REWRAP
 
 
 def xml_document(text: str, name: str, rules: XmlRules) -> Document:
@@ -76,19 +76,15 @@ class _FragmentReader:
         text = "".join(self._tagged(node, tags) for node in run)
         if not "".join(tags.pieces(text)[::2]).strip():
             return
-        if not self._rules.split_lines:
-            text = text.replace(text.strip(), unwrapped(text), 1)
-        lines = LINE.findall(text)
+        spans, texts = zip(*segments(text, self._rules.breaks), strict=True)
 
         def fill(translations: Sequence[str], remark: str) -> list[Edit]:
-            if list(translations) == lines:
+            if tuple(translations) == texts:
                 return []
-            remaining = iter(translations)
-            translated = LINE.sub(lambda _: next(remaining), text)
-            markup = tags.restore(translated, _escaped)
+            markup = tags.restore(edited(text, map(Edit, spans, translations)), _escaped)
             return [Edit((start - self._offset, end - self._offset), markup)]
 
-        yield Unit(line, lines, fill)
+        yield Unit(line, texts, fill)
 
     def _tagged(self, node: _Node, tags: ShortTags) -> str:
         if isinstance(node, Element):

@@ -59,8 +59,12 @@ def until(condition):
 
 @contextlib.contextmanager
 def serving(folder, key=None):
-    """A client that has the key, with the `service` and its first `model` as attributes."""
-    models = {"en-de": FakeTranslator(), "en-fr": FakeTranslator(target="fr", formality=False)}
+    """A client that has the key, with the `service`, its `models` and the first `model` as attributes."""
+    models = {
+        "en-de": FakeTranslator(),
+        "en-de-small": FakeTranslator(),
+        "en-fr": FakeTranslator(target="fr", formality=False),
+    }
     with open_database(folder) as database, socket.socket(proto=socket.IPPROTO_TCP) as listener:
         listener.bind(("127.0.0.1", 0))
         listener.listen()
@@ -69,10 +73,12 @@ def serving(folder, key=None):
         thread.start()
         try:
             with Client(f"http://127.0.0.1:{listener.getsockname()[1]}", key) as client:
-                client.service, client.model, client.folder = service, models["en-de"], folder
+                client.service, client.folder = service, folder
+                client.models, client.model = models, models["en-de"]
                 yield client
         finally:
-            models["en-de"].gate.set()
+            for model in models.values():
+                model.gate.set()
             server.should_exit = True
             thread.join()
 

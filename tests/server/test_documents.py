@@ -6,7 +6,7 @@ import pytest
 
 from levt_jax.server import limits
 from levt_jax.server.directions import SERVER_OPTIONS
-from tests.server.serving import until
+from tests.server.serving import KEY, Client, until
 
 
 def translated(api, name, content, **fields):
@@ -19,6 +19,37 @@ def translated(api, name, content, **fields):
 def test_lines_keep_their_encoding_and_layout(api, encoding):
     content = "  Café\r\n\r\nTwo".encode(encoding)
     assert translated(api, "A.TXT", content) == "  CAFÉ\r\n\r\nTWO".encode(encoding)
+
+
+def test_lines_in_windows_1252_come_back_as_utf8(api):
+    assert translated(api, "a.txt", "Café “5 €”\r\n".encode("cp1252")) == "CAFÉ “5 €”\r\n".encode()
+
+
+@pytest.mark.parametrize("content", ["Café\n".encode() + b"\xff", b"Caf\xe9\x81", b"Not\0text"])
+def test_lines_that_cannot_be_read_are_not_queued(api, content):
+    response = api.upload("a.txt", content)
+    assert response.status_code == 400
+    assert "UTF-8" in response.json()["message"]
+
+
+def test_an_upload_takes_parameters_from_the_query_too(api):
+    def upload(client, query, **form):
+        return client.post("/v2/document", params=query, data=form, files={"file": ("a.txt", "My dog")})
+
+    query = {"glossary_id": api.add_glossary().json()["glossary_id"], "target_lang": "FR", "auth_key": KEY}
+    with Client(api.url) as stranger:
+        handle = upload(stranger, query, target_lang="DE").raise_for_status().json()
+    api.finished(handle)
+    assert api.about(handle, "/result").text == "MY Köter"
+    assert "'style_id' is not supported" in upload(api, {"style_id": "x"}, target_lang="DE").text
+    terms = api.post("/levt/terms?source=en&target=de", files={"file": ("a.tsv", "dog\tKöter")})
+    assert terms.json()["terms"][0]["targets"] == ["Köter"]
+
+
+def test_an_upload_can_name_its_model(api):
+    assert translated(api, "a.txt", "Hi", model="en-de-small") == b"HI"
+    assert (api.model.calls, api.models["en-de-small"].calls[-1][0]) == ([], ["Hi"])
+    assert "has no model 'en-d'" in api.upload("a.txt", "Hi", model="en-d").text
 
 
 def test_a_document_comes_back_in_its_format(api):
@@ -50,7 +81,6 @@ def test_failed_and_flagged_lines_are_listed(api):
     ("name", "content", "message"),
     [
         ("a.txt", b"I fail", "No text could be translated. Line 1: it is too long."),
-        ("a.txt", b"Caf\xe9", "a.txt, line 1: not valid UTF-8."),
         ("a.txt", b"I crash", "The server failed on this document."),
         ("../../a.xlf", b"<xliff", "a.xlf, line 1: not well-formed XML"),
     ],

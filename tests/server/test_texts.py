@@ -1,3 +1,4 @@
+import io
 import json
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
@@ -6,9 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from levt_jax.documents.lines import format_line, read_lines
 from levt_jax.documents.units import edited
 from levt_jax.requests import TermResult, Translation
 from levt_jax.server.directions import SERVER_OPTIONS
+from levt_jax.server.segments import LineBreaks
 from levt_jax.server.texts import complete_or_failed
 from levt_jax.server.xml_texts import XmlRules, xml_document
 
@@ -22,6 +25,7 @@ def test_lines_are_translated_once_and_the_space_around_them_stays(api):
 @pytest.mark.parametrize("splitting", ["0", "nonewlines"])
 def test_wrapped_lines_can_be_joined(api, splitting):
     assert api.translated("One \n two\n", split_sentences=splitting) == "ONE TWO\n"
+    assert api.translated("\nA\r\nb\r\n \r\n C\nd", split_sentences=splitting) == "\nA B\r\n \r\n C D"
 
 
 @pytest.mark.parametrize(
@@ -143,15 +147,14 @@ def test_a_charset_in_html_does_not_change_a_text(api):
         ("<p>Dog</p><p>house</p>", {"non_splitting": ["p"]}, ["<g1>Dog</g1><g2>house</g2>"]),
         ("<p>Dog</p><p>house</p>", {"outline_detection": False}, ["<g1>Dog</g1><g2>house</g2>"]),
         ("One<br/>Two <d><s>Three</s></d>", {"splitting": ["br", "s"]}, ["One", "Two", "Three"]),
-        ("One\n<b>two</b>", {}, ["One", "<g1>two</g1>"]),
-        ("One\n<b>two</b>", {"split_lines": False}, ["One <g1>two</g1>"]),
+        ("One\n<b>two</b>", {"breaks": LineBreaks.SPLIT}, ["One", "<g1>two</g1>"]),
+        ("One\n<b>two</b>", {"breaks": LineBreaks.JOIN}, ["One <g1>two</g1>"]),
         ("&lt;g1&gt; <b>a</b>", {}, ["<g1> <g2>a</g2>"]),
     ],
 )
 def test_the_sentences_of_xml(text, rules, expected):
-    assert [
-        one for unit in xml_document(text, "x", XmlRules(**rules)).units for one in unit.texts
-    ] == expected
+    units = xml_document(text, "x", XmlRules(**rules)).units
+    assert [one.strip() for unit in units for one in unit.texts] == expected
 
 
 FRAGMENTS = st.recursive(
@@ -187,6 +190,23 @@ def test_our_own_route_answers_each_line_by_itself(api):
     assert (good["line"], good["text"], good["terms"][0]["span"]) == (1, "MY Köter", [3, 8])
     assert "Did you mean 'text'?" in unreadable["error"]
     assert (failed["text"], failed["error"]) == ("", "it is too long")
+
+
+def test_our_own_route_answers_as_the_jsonl_format_does(api):
+    lines = [
+        {"text": "Süß\u2028dog?", "terms": [{"source": "dog", "target": "Köter"}], "forbid": ["Hund"]},
+        {"text": "I doubt it", "draft": "Kaum"},
+        {"text": 1, "draft": "ü"},
+        {"text": "a", "terms": [{"target": 1}]},
+        {},
+    ]
+    jsonl = "\n".join(json.dumps(line, ensure_ascii=False) for line in lines).encode()
+    translations = [
+        api.model.translated(one, SERVER_OPTIONS) for one in read_lines(io.BytesIO(jsonl), "jsonl")
+    ]
+    expected = [json.loads(format_line(number, one, "jsonl")) for number, one in enumerate(translations, 1)]
+    assert api.post("/levt/translate", json={"lines": lines}).json()["lines"] == expected
+    assert [bool(one["error"]) for one in expected] == [False, False, True, True, True]
 
 
 def test_our_own_route_chooses_a_model_by_name(api):

@@ -33,9 +33,9 @@ export function resumeDocuments() {
 
 // One after another, since the server takes only a few large requests at once.
 async function uploadAll(files) {
-  const { source, target } = direction();
+  const { model, source, target } = direction();
   const tone = formality() ? "prefer_less" : "default";
-  const fields = { source_lang: source, target_lang: target, glossary_id: glossaryId(), formality: tone };
+  const fields = { model, source_lang: source, target_lang: target, glossary_id: glossaryId(), formality: tone };
   const cards = files.map((file) => new Card(file.name));
   for (const [index, file] of files.entries()) {
     try {

@@ -13,6 +13,7 @@ from levt_jax.server.admission import TextRoute
 from levt_jax.server.directions import ServedDirection, language_name
 from levt_jax.server.parameters import LanguageCode, NameList, Parameters, SourceCode, TextList
 from levt_jax.server.refusals import not_found
+from levt_jax.server.segments import LineBreaks
 from levt_jax.server.service import CurrentService, Service
 from levt_jax.server.texts import html_document, plain_document, translate_all
 from levt_jax.server.xml_texts import XmlRules, xml_document
@@ -33,11 +34,12 @@ class DeeplChoices(Parameters):
     source_lang: SourceCode | None = None
     formality: Literal["default", "more", "less", "prefer_more", "prefer_less"] = "default"
     glossary_id: str | None = None
+    model: str | None = Field(default=None, description="Not DeepL's: a name from `/levt/models`.")
     enable_beta_languages: bool = Field(default=False, description=_HINT)
 
     def direction(self, service: Service) -> ServedDirection:
         """With the formality, but not yet the glossary."""
-        direction = service.directions.choose(self.source_lang, self.target_lang)
+        direction = service.directions.choose(self.source_lang, self.target_lang, self.model)
         if self.formality.startswith("prefer_") and not direction.takes_formality:
             return direction
         return direction.with_formality(_FORMALITIES.get(self.formality.removeprefix("prefer_")))
@@ -45,7 +47,9 @@ class DeeplChoices(Parameters):
 
 class DeeplTextParameters(DeeplChoices):
     text: TextList
-    split_sentences: Literal["0", "1", "nonewlines", 0, 1] = "1"
+    split_sentences: Literal["0", "1", "nonewlines", 0, 1] | None = Field(
+        default=None, description="Without it, lines of plain text are split, and those of XML rewrapped."
+    )
     tag_handling: Literal["xml", "html"] | None = None
     outline_detection: bool = True
     ignore_tags: NameList = Field(default_factory=list)
@@ -59,13 +63,12 @@ class DeeplTextParameters(DeeplChoices):
 
     def reader(self, direction: ServedDirection) -> Callable[[str, str], Document]:
         """What parses one text, given that and its name."""
-        split_lines = str(self.split_sentences) == "1"
         lists = {
             name: getattr(self, name) for name in ("ignore_tags", "splitting_tags", "non_splitting_tags")
         }
         if self.tag_handling == "xml":
             ignored, splitting, non_splitting = map(_tag_names, lists.values())
-            rules = XmlRules(ignored, splitting, non_splitting, self.outline_detection, split_lines)
+            rules = XmlRules(ignored, splitting, non_splitting, self.outline_detection, self._breaks())
             return lambda text, name: xml_document(text, name, rules)
         for parameter, tags in lists.items():
             if tags:
@@ -74,7 +77,13 @@ class DeeplTextParameters(DeeplChoices):
                 )
         if self.tag_handling == "html":
             return lambda text, name: html_document(text, name, direction)
-        return lambda text, name: plain_document(text, split_lines=split_lines)
+        return lambda text, name: plain_document(text, self._breaks())
+
+    def _breaks(self) -> LineBreaks:
+        """Weblate sends XML and no `split_sentences`. Scripts send plain lines, and expect as many."""
+        if self.split_sentences is None:
+            return LineBreaks.REWRAP if self.tag_handling else LineBreaks.SPLIT
+        return LineBreaks.SPLIT if str(self.split_sentences) == "1" else LineBreaks.JOIN
 
 
 class DeeplTranslation(BaseModel):
