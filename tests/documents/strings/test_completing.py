@@ -2,7 +2,10 @@
 
 import pytest
 
+from levt_jax.documents import translate_document
+from levt_jax.documents.record import OutputRecord, digest
 from levt_jax.errors import LevtError
+from levt_jax.requests import Translation
 
 XLIFF = ' xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2"'
 
@@ -94,3 +97,15 @@ def test_another_structure_is_kept_and_reported(fill):
 def test_a_translation_that_cannot_be_completed_is_refused(fill, name, source, kept, message):
     with pytest.raises(LevtError, match=message):
         fill(name, source, earlier=kept)
+
+
+def test_a_failed_key_is_still_tried_again_if_only_the_record_of_its_retry_was_saved(tmp_path):
+    source, output = tmp_path / "en.json", tmp_path / "de.json"
+    source.write_text('{"a": "Sea"}')
+    output.write_text('{"a":  "Sea"}')
+    OutputRecord(untranslated=[digest("a")]).save(output, 0)
+    meer = [Translation(source="Sea", text="Meer")]
+    for _ in range(2):
+        filled = translate_document(source, lambda _: meer, source="en", target="de", earlier=output)
+        assert filled.content == b'{"a":  "Meer"}'
+        filled.record.save(output, 0)
