@@ -165,7 +165,7 @@ def test_jsonl_output():
     assert format_line(7, translation, "jsonl").decode() == (
         '{"line": 7, "source": "The dog.", "text": "Der Köter.", "rounds": 3, "terms": [{"source": "dog", '
         '"target": "Köter", "applied": true, "span": [4, 9], "confidence": null}], '
-        '"warnings": [], "error": null, "passes": 0, "score": null, "flags": []}\n'
+        '"warnings": [], "error": null, "passes": 0, "score": null, "flags": [], "match": null}\n'
     )
 
 
