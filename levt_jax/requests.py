@@ -74,6 +74,7 @@ class Request:
         error: Why the line could not be read. It then fails with that, and `text` holds what is legible.
         draft: A translation for the model to start from, such as that of a similar line.
         revise: The draft is this line's own, and changes only where its terms demand it.
+        old_words: For a term's source, the word that the draft has for it.
         context: What tells it from other messages with the same text, such as a `msgctxt`.
         match: Where the draft is from, if that is a memory.
     """
@@ -84,6 +85,7 @@ class Request:
     error: str | None = None
     draft: str | None = None
     revise: bool = False
+    old_words: tuple[tuple[str, str], ...] = ()
     context: str | None = None
     match: MemoryMatch | None = None
 

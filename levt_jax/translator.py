@@ -22,6 +22,8 @@ from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.manifest import DEFAULT_MODEL
 from levt_jax.text import languages
+from levt_jax.translation.drafts.old_words import with_old_words
+from levt_jax.translation.drafts.revising import lacking_terms
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.icu_lines import without_choices
 from levt_jax.translation.options import Options
@@ -144,7 +146,7 @@ class Translator:
     def submit(self, requests: Sequence[Request], options: Options) -> Pending[Translation]:
         """The one way in, for `translate` and the commands. It is not part of the public interface.
 
-        It waits only for trials, which a line of several segments needs for terms without a source.
+        It waits only for trials: where a term without a source fits, and which word a draft has for one.
         """
         self._check(options)
         pair = self.source, options.target or self.target
@@ -155,6 +157,11 @@ class Translator:
             from levt_jax.revising.recalling import with_match
 
             requests = [with_match(request, options, *pair) for request in requests]
+        requests = with_old_words(
+            requests,
+            lambda request: lacking_terms(request.draft or "", self._planner.plan(request, options)),
+            lambda lines: self._without_terms(lines, options),
+        )
         segmenter = self._segmenter(options)
         plans = [segmenter.segmented(self._planner.plan(request, options)) for request in requests]
         plans = self._after_trials(plans, segmenter)
@@ -213,6 +220,10 @@ class Translator:
 
     def _segmenter(self, options: Options) -> Segmenter:
         return Segmenter(self._tokenizer, self._manifest, self._engine.capabilities.under(options), options)
+
+    def _without_terms(self, lines: list[str], options: Options) -> list[str]:
+        bare = dataclasses.replace(options, glossary=None, memory=None)
+        return [one.text for one in self.submit(list(map(Request, lines)), bare).result()]
 
     def _after_trials(self, plans: list[Plan], segmenter: Segmenter) -> list[Plan]:
         trials = [segmenter.trials(plan) for plan in plans]

@@ -39,7 +39,8 @@ _SPLIT_VERB = re.compile(
     r"""\b(?P<verb>\w+)(?=
     \ (?:it|them|this|these|(?:the|an?|your|my|its|their|this|these|all)(?:\ \w+){1,3}?)
     \ (?P<particle>up|down|on|off|in|out|over|back|away)
-    (?:[.,;:!?)]|$|\ (?:and|or|before|after|when|if|again|first|to|with|by)\b))""",
+    (?:[.,;:!?)]|$|\ (?:and|or|before|after|when|if|again|first|to|with|by
+        |at|in|on|for|from|as|so|until|while|without|later|now|\w+ly)\b))""",
     re.VERBOSE,
 )
 """A phrasal verb around its object. A particle that a noun follows would be a preposition."""

@@ -51,14 +51,21 @@ class Auditor:
             *findings(source, translation, self._source, self._target),
         ]
 
+    def missing_terms(self, source: str, translation: str) -> list[Lock]:
+        try:
+            return self._missing(self._demands(source).terms, source, translation)
+        except LineError:
+            return []
+
+    def _demands(self, source: str) -> Demands:
+        line, _ = with_tags_outside_terms(source, protected_in(source), self._options)
+        return find_locks(Request(line), self._options, list(protected_in(line)), (), self._can_inflect)
+
     def _term_findings(self, source: str, translation: str) -> Iterator[Finding]:
         if self._options.glossary is None and not self._forbid:
             return
-        line, _ = with_tags_outside_terms(source, protected_in(source), self._options)
         try:
-            demands = find_locks(
-                Request(line), self._options, list(protected_in(line)), (), self._can_inflect
-            )
+            demands = self._demands(source)
         except LineError as error:
             yield Finding("term", str(error))
             return

@@ -13,6 +13,7 @@ from levt_jax.errors import LineError
 from levt_jax.requests import Request, Translation
 from levt_jax.revising.auditor import ABOUT_TERMS, Auditor
 from levt_jax.revising.file_audit import AuditedPair, audit, pair_findings
+from levt_jax.revising.usual_words import with_usual_words
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,10 @@ def revise(
     """
     audited = audit(file, auditor)
     faulty = [pair for pair in audited if _about_terms(pair)]
-    requests = list(dict.fromkeys(map(_request, faulty)))
-    results = dict(zip(requests, translate(requests), strict=True)) if requests else {}
+    plain = list(dict.fromkeys(map(_request, faulty)))
+    translations = (pair.translation for entry in file.entries for pair in entry.pairs)
+    requests = with_usual_words(plain, translations, auditor)
+    results = dict(zip(plain, translate(requests), strict=True)) if requests else {}
     edits, revisions = [], []
     for _, group in itertools.groupby(faulty, lambda pair: id(pair.entry)):
         entry_edits, entry_revisions = _revise_entry(list(group), results, auditor)

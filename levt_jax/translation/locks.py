@@ -36,7 +36,7 @@ class Lock:
         alternatives: The other forms that a term may take.
         lemmas: If a term may be inflected, its dictionary forms. Any form of one of them then meets it.
         gender: Of a term's first form, if its glossary says.
-        replaces: The deprecated targets that its glossary lists with a term.
+        replaces: A term's deprecated targets, or else the word that a draft has for it.
         carries: A term that has taken protected spans over, and so keeps its place among the others.
         members: The protected spans that it is made of.
         edges: The kinds of the first and the last of those, which decide the spacing beside it.
@@ -107,6 +107,11 @@ def find_locks(
         for match in matches
         if match.constraint and not match.doubt
     ]
+    if old_words := dict(request.old_words):
+        terms = [
+            replace(one, replaces=(old_words[one.source],)) if one.source in old_words else one
+            for one in terms
+        ]
     if broken := next((form for term in terms for form in term.forms if _LINE_BREAK.search(form)), None):
         raise LineError(f"the term {broken!r} holds a line break")
     if further:
@@ -129,6 +134,7 @@ def find_locks(
         for one in grouped(line, found)
     ]
     deprecated = [phrase for match in matches if not match.doubt for phrase in match.forbidden]
+    deprecated += old_words.values()
     return Demands(terms, protected, deprecated, [match.doubt for match in matches if match.doubt])
 
 

@@ -5,7 +5,10 @@ import pytest
 from levt_jax import Glossary, Translator
 from levt_jax.errors import LevtError
 from levt_jax.requests import Request, Translation
+from levt_jax.revising.auditor import Auditor
+from levt_jax.revising.usual_words import with_usual_words
 from levt_jax.text.source_format import Factor
+from levt_jax.translation.drafts.old_words import with_old_words
 from levt_jax.translation.drafts.revising import revised
 from levt_jax.translation.options import Options
 from levt_jax.translation.splitting import shares_of
@@ -15,9 +18,13 @@ MODEL = {"family": "autoregressive", "inline_terms": "annotate"}
 GLOSSARY = Glossary({"folder": "Verzeichnis", "replace": "austauschen", "remove": "löschen", "file": "Akte"})
 
 
-def plan_of(line, draft, revise=True):
+OLD_WORDS = {"folder": "Ordner", "replace": "ersetzen", "remove": "wegräumen", "file": "Dokument"}
+
+
+def plan_of(line, draft, revise=True, old_words=OLD_WORDS):
     options = Options(glossary=GLOSSARY.for_languages("en", "de"))
-    return toy.plan(Request(line, draft=draft, revise=revise), options, **MODEL)
+    known = tuple(pair for pair in old_words.items() if pair[0] in line.lower())
+    return toy.plan(Request(line, draft=draft, revise=revise, old_words=known), options, **MODEL)
 
 
 @pytest.mark.parametrize(
@@ -70,10 +77,33 @@ def test_a_draft_that_meets_its_terms_is_not_decoded():
     assert revised(plan, Translation(source="")).text == " Verzeichnisse  öffnen"
 
 
-@pytest.mark.parametrize("proposal", ["%s ersetzen", "austauschen"])
-def test_a_revision_that_lacks_a_term_or_a_placeholder_fails(proposal):
-    mended = revised(plan_of("Replace %s", "%s ersetzen"), Translation(source="", text=proposal))
+@pytest.mark.parametrize("proposal", ["%s ersetzen", "austauschen", "Bitte %s gleich austauschen"])
+def test_without_the_old_word_a_draft_is_left_unless_the_model_kept_all_the_rest(proposal):
+    plan = plan_of("Replace %s", "%s ersetzen", old_words={})
+    mended = revised(plan, Translation(source="", text=proposal))
     assert mended.error and not mended.text
+    guessed = revised(plan, Translation(source="", text="%s austauschen"))
+    assert guessed.text == "%s austauschen" and "guessed" in guessed.flags[0]
+
+
+def test_the_model_is_asked_for_the_old_word():
+    requests = [Request("The folder", draft=draft, revise=True) for draft in ("Unterordner", "Die Mappe")]
+    terms = plan_of("The folder", "Ordner", old_words={}).terms
+    known, unknown = with_old_words(requests, lambda _: terms, lambda lines: ["die Ordner"] * len(lines))
+    assert (known.old_words, unknown.old_words) == ((("folder", "Ordner"),), ())
+
+
+def test_a_file_shows_its_usual_word_for_a_term():
+    pairs = {"Open the folder": "Die Mappe öffnen", "Folder name": "Name der Mappe", "Name": "Name"}
+    pairs |= {
+        "The name of this folder": "Der Name dieser Mappe",
+        "No folder": "Nichts",
+        "My name": "Mein Name",
+    }
+    requests = [Request(source, draft=text) for source, text in pairs.items()]
+    auditor = Auditor("en", "de", Options(glossary=GLOSSARY.for_languages("en", "de")))
+    found = [dict(one.old_words).get("folder") for one in with_usual_words(requests, pairs.values(), auditor)]
+    assert found == ["Mappe", "Mappe", None, "Mappe", None, None]
 
 
 def test_each_sentence_reads_its_own_part_of_the_draft():

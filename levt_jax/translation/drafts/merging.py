@@ -15,7 +15,6 @@ from typing import NamedTuple
 import regex
 
 from levt_jax.text.german import ADJECTIVE_ENDINGS, declined_stem
-from levt_jax.text.german_lexicon import lemma
 from levt_jax.text.german_phrases import undeclined
 from levt_jax.text.german_verbs import PARTICLES
 from levt_jax.text.spans import Span
@@ -50,9 +49,20 @@ class _Change(NamedTuple):
 
 
 def merged(
-    draft: str, proposal: str, wanted: Sequence[Span], unwanted: Sequence[Span], has_verb: bool
+    draft: str,
+    proposal: str,
+    wanted: Sequence[Span],
+    unwanted: Sequence[Span],
+    *,
+    has_verb: bool,
+    is_guess: bool,
 ) -> str:
-    """`wanted` are the missing terms in the proposal, and `unwanted` the forbidden phrases in the draft."""
+    """The draft with the needed changes, or else as it is, if those would lose other words.
+
+    Args:
+        wanted, unwanted: The missing terms in the proposal, and the forbidden phrases in the draft.
+        is_guess: The old words are not known. The model must then have kept all the rest of the draft.
+    """
 
     def is_needed(change: _Change) -> bool:
         if _touches(change.new, wanted) or _touches(change.old, unwanted):
@@ -62,23 +72,19 @@ def merged(
     changes = list(_changes(_words(draft), _words(proposal)))
     needed = [index for index, change in enumerate(changes) if is_needed(change)]
     taken = {*needed, *(other for index in needed for other in _agreeing(changes, index))}
+    strays = (one for index, one in enumerate(changes) if index not in taken and not one.only_agrees)
+    lost = [
+        word
+        for index in needed
+        for word in changes[index].old
+        if word.stem.istitle()
+        and not _touches([word], unwanted)
+        and word.text not in _texts(changes[index].new)
+    ]
+    if (any(strays) or len(lost) > len(wanted)) if is_guess else lost:
+        return draft
     written = (_rewritten(one) if index in taken else _spaced(one.old) for index, one in enumerate(changes))
     return "".join(written) + draft[len(draft.rstrip()) :]
-
-
-def replaced_noun(draft: str, proposal: str, term: Span) -> tuple[Span, str] | None:
-    """The noun of the draft, or the part of it, for which the model wrote the term. With its lemma."""
-    for change in _changes(_words(draft), _words(proposal)):
-        holder = next((word for word in change.new if _touches([word], [term])), None)
-        nouns = [word for word in change.old if word.text[0].isupper() and not undeclined(word.text)]
-        if not holder or len(nouns) != 1:
-            continue
-        (old,), lead, tail = nouns, proposal[holder.span[0] : term[0]], proposal[term[1] : holder.span[1]]
-        part = old.text.removeprefix(lead).removesuffix(tail).capitalize()
-        is_aligned = len(lead + part + tail) == len(old.text)
-        if is_aligned and part.isalpha() and (noun := lemma(part) or lemma(part.removesuffix("s"))):
-            return (old.span[0] + len(lead), old.span[1] - len(tail)), noun
-    return None
 
 
 def _words(text: str) -> list[_Word]:

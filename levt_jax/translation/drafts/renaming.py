@@ -19,6 +19,7 @@ from levt_jax.text.german_nouns import gender_of, opening_form
 from levt_jax.text.german_phrases import Declension, NounPhrase, Reading, Respellings, respelt_text
 from levt_jax.text.source_format import Gender
 from levt_jax.text.spans import Span
+from levt_jax.text.words import is_whole
 from levt_jax.translation.drafts.references import References
 
 _WORD_BEFORE = regex.compile(
@@ -58,7 +59,7 @@ class Renaming:
     def respellings(self) -> Respellings | None:
         """None if the rules do not cover this place."""
         start, end = self.span
-        if not self.new.lemma.istitle() or not self.new.lemma.isalpha():
+        if "-" in self.new.lemma and not is_whole(self.text, self.span):
             return None
         if _GOES_ON.match(self.text, end):
             return [self._noun(opening_form(self.new.lemma))]
@@ -79,7 +80,8 @@ class Renaming:
 
         If the new noun's gender is not known, it is the one that the model gave it.
         """
-        written = self.text[slice(*self.span)].capitalize()
+        written = self.text[slice(*self.span)]
+        written = written if "-" in written else written.capitalize()
         genders: list[Declension] = [self.old.gender] if self.old.gender else ["m", "f", "n"]
         readings = phrase.readings([*genders, "plural"])
         readings = [one for one in readings if written in _forms(self.old.lemma, one, phrase.is_bare)]

@@ -1,8 +1,8 @@
 """Mending a person's translation, the draft, so that it meets its terms.
 
-The model translates the line again, reading the draft and the terms. A noun is then exchanged by the rules of
-`renaming`. The glossary says which is the old one, or else the model's translation shows it. For other terms,
-`merging` takes the model's words.
+A term's old word, which the glossary or `old_words` names, is exchanged by the rules of `renaming` and
+`conjugating`. The model translates the line too, reading the draft and the terms. That settles what the rules
+leave open, and `merging` takes its words for the terms that they do not cover.
 """
 
 import dataclasses
@@ -11,13 +11,15 @@ from collections.abc import Iterator, Sequence
 from levt_jax.glossary.inline_forms import is_plural
 from levt_jax.requests import Translation
 from levt_jax.text.german_nouns import gender_of
-from levt_jax.text.german_phrases import respelt_text
+from levt_jax.text.german_phrases import Respellings, respelt_text
 from levt_jax.text.german_verbs import looks_like_verb
 from levt_jax.text.protected import find_protected
 from levt_jax.text.spans import Coverage, Span
 from levt_jax.text.term_forms import Occurrence, assigned, occurrences
 from levt_jax.text.words import is_whole
-from levt_jax.translation.drafts.merging import merged, replaced_noun
+from levt_jax.translation.drafts.conjugating import adjective_respellings, verb_respellings
+from levt_jax.translation.drafts.merging import merged
+from levt_jax.translation.drafts.old_words import word_class
 from levt_jax.translation.drafts.renaming import Noun, Renaming
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.planning import Plan
@@ -25,7 +27,7 @@ from levt_jax.translation.rendering import assemble, with_terms_found
 
 
 def needs_revising(draft: str, plan: Plan) -> bool:
-    return bool(_lacking(draft, plan) or _forbidden_in(draft, plan))
+    return bool(lacking_terms(draft, plan) or _forbidden_in(draft, plan))
 
 
 def revised(plan: Plan, proposal: Translation) -> Translation:
@@ -37,7 +39,15 @@ def revised(plan: Plan, proposal: Translation) -> Translation:
     elif proposal.error:
         return proposal
     else:
-        text = _merged(text, proposal.text, plan)
+        unknown = [term for term in lacking_terms(text, plan) if not term.replaces]
+        if (text := _merged(text, proposal.text, plan, is_guess=bool(unknown))) == draft and unknown:
+            advice = "list it in the glossary as deprecated"
+            error = (
+                f"it is not clear which word stands for '{unknown[0].source or unknown[0].text}'; {advice}"
+            )
+            return Translation(source=proposal.source, error=error)
+        guesses = (f"the model guessed which words '{term.text}' replaces" for term in unknown)
+        proposal = dataclasses.replace(proposal, flags=(*proposal.flags, *dict.fromkeys(guesses)))
     if needs_revising(text, plan) or _protected(text) != _protected(draft):
         return Translation(source=proposal.source, error="the draft could not be mended; revise it by hand")
     _, terms = assemble(with_terms_found([text], plan.terms), plan.terms, {})
@@ -48,7 +58,7 @@ def _occurrences(text: str, terms: Sequence[Lock]) -> list[Occurrence | None]:
     return assigned(text, [(term.lemmas or term.forms, not term.lemmas) for term in terms])
 
 
-def _lacking(text: str, plan: Plan) -> list[Lock]:
+def lacking_terms(text: str, plan: Plan) -> list[Lock]:
     return [term for term, met in zip(plan.terms, _occurrences(text, plan.terms), strict=True) if not met]
 
 
@@ -60,7 +70,7 @@ def _forbidden_in(text: str, plan: Plan) -> list[Span]:
     if not plan.forbidden:
         return []
     exact = not any(term.lemmas for term in plan.terms)
-    replaced = {phrase for term in _lacking(text, plan) for phrase in term.replaces}
+    replaced = {phrase for term in lacking_terms(text, plan) for phrase in term.replaces}
     allowed = [one.span for one in (*_occurrences(text, plan.terms), *find_protected(text)) if one]
     found = (
         one.span
@@ -76,37 +86,31 @@ def _protected(text: str) -> list[str]:
 
 
 def _renamed(draft: str, proposal: str, plan: Plan) -> str:
-    """With each noun exchanged for which the rules suffice."""
-    for _ in range(len(_lacking(draft, plan)) + len(_forbidden_in(draft, plan))):
-        changes = next(filter(None, (one.respellings() for one in _renamings(draft, proposal, plan))), None)
-        if not changes:
+    """With each word exchanged for which the rules suffice."""
+    for _ in range(len(lacking_terms(draft, plan)) + len(_forbidden_in(draft, plan))):
+        if not (changes := next(filter(None, _exchanges(draft, proposal, plan)), None)):
             break
         draft = respelt_text(draft, changes)
     return draft
 
 
-def _renamings(draft: str, proposal: str, plan: Plan) -> Iterator[Renaming]:
+def _exchanges(draft: str, proposal: str, plan: Plan) -> Iterator[Respellings | None]:
     """A term that is missing takes the first place of its old word, and a compound only if it must."""
-    lacking, unwanted = _lacking(draft, plan), _forbidden_in(draft, plan)
-    proposed = dict(zip(plan.terms, _occurrences(proposal, plan.terms), strict=True))
-    for term in dict.fromkeys([*lacking, *plan.terms]):
-        if not term.lemmas or not term.text.istitle():
-            continue
-        places = sorted(
-            (one.span, old)
-            for old in term.replaces
-            for one in occurrences(draft, old, exact=False)
-            if one.span in unwanted and old.istitle() and old.isalpha()
-        )
-        whole = [(span, old) for span, old in places if is_whole(draft, span)]
-        if len(whole) >= sum(other.forms == term.forms for other in lacking):
-            places = whole
-        if not places and term in lacking and (written := proposed[term]):
-            places = list(filter(None, [replaced_noun(draft, proposal, written.span)]))
-        new = Noun(term.text, term.gender or gender_of(term.text))
-        for span, old in places:
-            nouns = Noun(old, gender_of(old)), new
-            yield Renaming(draft, span, *nouns, _is_plural(term, plan.source), plan.source, proposal)
+    lacking, unwanted = lacking_terms(draft, plan), _forbidden_in(draft, plan)
+    for term in (term for term in dict.fromkeys([*lacking, *plan.terms]) if term.lemmas):
+        new, kind = term.text, word_class(term.text)
+        olds = [old for old in term.replaces if kind and word_class(old) == kind]
+        found = ((one, old) for old in olds for one in occurrences(draft, old, exact=False))
+        places = sorted((pair for pair in found if pair[0].span in unwanted), key=lambda pair: pair[0].span)
+        whole = [(place, old) for place, old in places if is_whole(draft, place.span)]
+        uses = sum(other.forms == term.forms for other in lacking)
+        for place, old in whole if len(whole) >= uses else places:
+            if kind != "noun":
+                yield (verb_respellings if kind == "verb" else adjective_respellings)(draft, place, old, new)
+                continue
+            nouns = Noun(old, gender_of(old)), Noun(new, term.gender or gender_of(new))
+            plural = _is_plural(term, plan.source)
+            yield Renaming(draft, place.span, *nouns, plural, plan.source, proposal).respellings()
 
 
 def _is_plural(term: Lock, line: str) -> bool:
@@ -118,9 +122,9 @@ def _is_plural(term: Lock, line: str) -> bool:
     )
 
 
-def _merged(draft: str, proposal: str, plan: Plan) -> str:
-    lacking = {term.forms for term in _lacking(draft, plan)}
+def _merged(draft: str, proposal: str, plan: Plan, is_guess: bool) -> str:
+    lacking = {term.forms for term in lacking_terms(draft, plan)}
     terms = [term for term in plan.terms if term.forms in lacking]
     wanted = [span for one in _occurrences(proposal, terms) if one for span in one if span]
     has_verb = any(looks_like_verb(term.text) for term in terms)
-    return merged(draft, proposal, wanted, _forbidden_in(draft, plan), has_verb)
+    return merged(draft, proposal, wanted, _forbidden_in(draft, plan), has_verb=has_verb, is_guess=is_guess)
