@@ -1,6 +1,6 @@
 # Trains a model further on text of your own. docs/reference.md explains the keys.
 #
-#   levt train configs/fine_tune.yaml --workdir runs/mine data.train=my/train data.valid=my/valid
+#   levt train fine_tune --workdir runs/mine data.train=my/train data.valid=my/valid
 data:
   max_length: 128
 train:

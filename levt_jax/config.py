@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import yaml
 
-from levt_jax.errors import LevtError
+from levt_jax.errors import LevtError, suggestion
 from levt_jax.files import read_at_most
 from levt_jax.schema import bounded, build
 
@@ -16,6 +16,9 @@ FORMAT_VERSION = 1
 """Of recipes. A file without `format_version` has version 1."""
 
 MAX_RECIPE_BYTES = 1 << 16
+
+_RECIPES = Path(__file__).parent / "configs"
+"""In the repository it is a link to the folder at the top, and in a wheel a copy."""
 
 INCIDENTAL_KEYS = {
     *("format_version", "data.train", "data.valid", "data.tfds", "train.start_from"),
@@ -128,8 +131,8 @@ class SearchConfig:
 class DataConfig:
     """The corpus. `train` and `valid` are prefixes of files `PREFIX.LANGUAGE` or `PREFIX.LANGUAGE.gz`.
 
-    Either may name a JSONL file or a folder of them instead. With `tfds`, the folder of a prepared dataset,
-    they are the names of its splits.
+    Either may name a TMX, PO, XLIFF or JSONL file or a folder instead. With `tfds`, the folder of a prepared
+    dataset, they are the names of its splits.
     """
 
     train: str | None = None
@@ -152,6 +155,7 @@ class TrainConfig:
     freeze: tuple[Literal["embeddings", "encoder"], ...] = ()
     steps: int | None = bounded(None, 1)
     minutes: float | None = bounded(None, 0.001)
+    epochs: float | None = bounded(None, 0.001)
     batch_tokens: int = bounded(2048, 16)
     accumulation: int = bounded(1, 1)
     shapes: int = bounded(5, 1, 64)
@@ -200,14 +204,31 @@ class Config:
 Sections = dict[str, dict[str, Any]]
 
 
+def built_in_recipes() -> dict[str, Path]:
+    return {path.stem: path for path in _RECIPES.glob("*.yaml")}
+
+
+def recipe_file(name: str | Path) -> Path:
+    """The file itself, or for a bare name such as `fine_tune`, the recipe that ships in the package."""
+    path, shipped = Path(name), built_in_recipes()
+    if path.exists() and not path.is_dir():
+        return path
+    if str(name) in shipped:
+        return shipped[str(name)]
+    raise LevtError(
+        f"There is no recipe {name}. Give a YAML file, or the name of a built-in recipe. "
+        f"{suggestion(path.stem, shipped)}"
+    )
+
+
 def load_config(
     path: Path, overrides: Sequence[str] = (), inherited: Callable[[str], Sections] = lambda _: {}
 ) -> Config:
-    """A recipe with `key=value` overrides applied, such as `train.steps=400`.
+    """A recipe, by its file or its name, with `key=value` overrides applied, such as `train.steps=400`.
 
     `inherited` gives the defaults that come from the model in `train.start_from`.
     """
-    values = _read_recipe(path)
+    values = _read_recipe(recipe_file(path))
     version = str(values.get("format_version", ""))
     if version.isdecimal() and int(version) > FORMAT_VERSION:
         raise LevtError(f"{path} has format version {version}, newer than this levt-jax reads. Upgrade it.")

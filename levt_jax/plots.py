@@ -53,12 +53,14 @@ def learning_curve(metrics_path: Path, out_path: Path) -> None:
     """
     try:
         series = _read_series(metrics_path)
-        parts = [name for name in series if name.endswith("_loss")]
-        losses = ["loss", *(parts if len(parts) > 1 else ())]
+        parts = [name for name in series if name.endswith("_loss") and name != "valid_loss"]
+        losses = ["loss", *(parts if len(parts) > 1 else ()), *(series.keys() & {"valid_loss"})]
         with _panels(1 + ("valid_bleu" in series), out_path) as (left, *right):
             for name in losses:
                 _draw_series(left, series.get(name, {}), name.removesuffix("_loss"))
-            left.set(xlabel="Step", ylabel="Training loss", ylim=(0, None))
+            left.set(
+                xlabel="Step", ylabel="Loss" if "valid_loss" in series else "Training loss", ylim=(0, None)
+            )
             if len(losses) > 1:
                 left.legend()
             for axes in right:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from levt_jax import LevtError
-from levt_jax.config import Config, config_text, load_config
+from levt_jax.config import Config, built_in_recipes, config_text, load_config
 
 RECIPES = sorted((Path(__file__).parent.parent / "configs").glob("*.yaml"))
 
@@ -85,3 +85,15 @@ def test_any_bytes_give_a_config_or_a_clear_error(load, content):
         assert isinstance(load(content), Config)
     except LevtError as error:
         assert "recipe.yaml" in str(error)
+
+
+def test_a_built_in_recipe_runs_by_name_from_anywhere(tmp_path, monkeypatch):
+    top = Path(__file__).parent.parent / "configs"
+    assert {path.resolve() for path in built_in_recipes().values()} == set(top.resolve().glob("*.yaml"))
+    monkeypatch.chdir(tmp_path)
+    Path("tiny").mkdir()  # As a work folder may be called.
+    assert load_config(Path("tiny")) == load_config(top / "tiny.yaml")
+    Path("tatoeba").write_text("seed: 7")
+    assert load_config(Path("tatoeba")).seed == 7
+    with pytest.raises(LevtError, match=r"no recipe configs/fine_tune\.yaml.*Did you mean 'fine_tune'"):
+        load_config(Path("configs/fine_tune.yaml"))

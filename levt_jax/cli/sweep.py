@@ -5,6 +5,7 @@ import signal
 from pathlib import Path
 
 from levt_jax.cli.display import Display
+from levt_jax.config import recipe_file
 from levt_jax.errors import LevtError
 from levt_jax.sweep.grid import Job, plan_jobs
 from levt_jax.sweep.report import report
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    jobs = plan_jobs(args.config, args.overrides, args.grid, args.workdir)
+    jobs = plan_jobs(recipe_file(args.config), args.overrides, args.grid, args.workdir)
     chosen = _chosen(jobs, args)
     try:
         failed = run_jobs(chosen, Display("Sweeping", bar=False).say)

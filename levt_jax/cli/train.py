@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import re
 import signal
+from collections.abc import Iterator
 from pathlib import Path
 
 from levt_jax.cli.display import Display
@@ -13,7 +14,7 @@ from levt_jax.errors import LevtError
 from levt_jax.importers.named import inherited_keys
 from levt_jax.machine import reuse_freed_memory
 
-_TERMINATED = 128 + signal.SIGTERM
+TERMINATED = 128 + signal.SIGTERM
 _OUT_OF_MEMORY = (
     "A device ran out of memory. Halve 'train.batch_tokens' and double 'train.accumulation', or set "
     "train.remat=true or mesh.shard_weights=true, and run again."
@@ -22,9 +23,11 @@ _OUT_OF_MEMORY = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "config", type=Path, metavar="CONFIG", help="a YAML recipe, such as configs/tiny.yaml"
+        "config", type=Path, metavar="CONFIG", help="a YAML recipe, or a built-in one such as fine_tune"
     )
-    parser.add_argument("--workdir", type=Path, required=True, metavar="DIR", help="where the run is kept")
+    parser.add_argument(
+        "--workdir", required=True, metavar="DIR", help="where the run is kept; may be gs://..."
+    )
     parser.add_argument(
         "overrides",
         nargs="*",
@@ -51,17 +54,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from levt_jax.data.sources import open_pairs
-    from levt_jax.training.workdir import Workdir
+    from levt_jax.training.bucket_workdir import open_workdir
 
-    config, workdir = load_config(args.config, args.overrides, inherited_keys), Workdir(args.workdir)
+    config = load_config(args.config, args.overrides, inherited_keys)
     _check_job(args.coordinator, args.process)
-    if config.train.steps is None and config.train.minutes is None:
-        raise LevtError(f"{args.config} sets no end. Give train.steps=N or train.minutes=N.")
+    if not (config.train.steps or config.train.minutes or config.train.epochs):
+        raise LevtError(f"{args.config} sets no end. Give train.steps=N, train.epochs=N or train.minutes=N.")
     pairs, valid = open_pairs(config.data)
     reuse_freed_memory()
     with contextlib.ExitStack() as stack:
         stack.enter_context(as_private_as(pairs.files))
-        leader = True
+        workdir, leader = stack.enter_context(open_workdir(args.workdir)), True
         if args.coordinator:
             from levt_jax.training.hosts import is_leader, joined
 
@@ -70,19 +73,26 @@ def run(args: argparse.Namespace) -> int:
         if leader:
             stack.enter_context(workdir.claimed(config))
         display = stack.enter_context(Display("Training", bar=leader))
-        from levt_jax.mesh import is_out_of_memory
         from levt_jax.training.loop import train
 
         if valid is None:
             display.say(
                 "warning: without data.valid there is no validation BLEU, and the search is not tuned."
             )
-        try:
-            return 0 if train(config, pairs, valid, workdir, display, args.profile) else _TERMINATED
-        except (RuntimeError, ValueError) as error:
-            if is_out_of_memory(error):
-                raise LevtError(_OUT_OF_MEMORY) from None
-            raise
+        with explaining_out_of_memory(_OUT_OF_MEMORY):
+            return 0 if train(config, pairs, valid, workdir, display, args.profile) else TERMINATED
+
+
+@contextlib.contextmanager
+def explaining_out_of_memory(message: str) -> Iterator[None]:
+    from levt_jax.mesh import is_out_of_memory
+
+    try:
+        yield
+    except (RuntimeError, ValueError) as error:
+        if is_out_of_memory(error):
+            raise LevtError(message) from None
+        raise
 
 
 def _check_job(coordinator: str | None, process: list[int] | None) -> None:

@@ -25,6 +25,19 @@ class TrainingExample(NamedTuple):
     draft: str | None = None
 
 
+class CorpusUnit(NamedTuple):
+    """An example with its place in a user's file.
+
+    Attributes:
+        fault: Why it is left out, in a word such as "fuzzy".
+    """
+
+    example: TrainingExample
+    file: str
+    line: int
+    fault: str | None = None
+
+
 def encoded(example: TrainingExample, format: SourceFormat) -> Encoded:
     """Without the prompt and the begin and end symbols.
 

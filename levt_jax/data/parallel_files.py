@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from levt_jax.data.examples import CorpusUnit, TrainingExample
 from levt_jax.errors import LevtError
 from levt_jax.files import reading
+from levt_jax.object_storage import local_path
 
 MAX_LINE_BYTES = 1 << 20
 
@@ -39,10 +41,14 @@ class ParallelFiles:
                 )
             yield source, target
 
+    def units(self) -> Iterator[CorpusUnit]:
+        name = str(self.target)
+        return (CorpusUnit(TrainingExample(*pair), name, number) for number, pair in enumerate(self, 1))
+
 
 def find_file(prefix: str, language: str) -> Path:
     """`PREFIX.LANGUAGE`, gzipped or not."""
-    plain = Path(f"{prefix}.{language}").expanduser()
+    plain = local_path(f"{prefix}.{language}").expanduser()
     for path in (plain, Path(f"{plain}.gz")):
         if path.is_file():
             return path

@@ -8,15 +8,15 @@ import contextlib
 import json
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from levt_jax.config import Config
 from levt_jax.data.corpus import FILES, Corpus, read_corpus, write_corpus
-from levt_jax.data.examples import Encoded, encoded
+from levt_jax.data.examples import Encoded, TrainingExample, encoded
 from levt_jax.data.inline_terms import inline_term_pairs
-from levt_jax.data.sources import Pairs
+from levt_jax.data.sources import Pairs, left_out_text
 from levt_jax.data.stand_ins import stand_in_pairs
 from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
@@ -50,8 +50,24 @@ def prepare(
         corpus = read_corpus(folder)
     except OSError as error:
         raise LevtError(f"Cannot keep the tokenised corpus in {folder}: {error.strerror}.") from None
-    say(f"Training on {len(corpus)} pairs with {tokenizer.target_size} pieces; {too_long} were too long.")
+    left_out = left_out_text(pairs.left_out + Counter({"too long": too_long}), pairs.passed_over)
+    say(f"Training on {len(corpus)} pairs with {tokenizer.target_size} pieces. {left_out}".strip())
     return corpus
+
+
+def validation_corpus(
+    examples: Iterable[TrainingExample], tokenizer: Tokenizer, config: Config, folder: Path
+) -> Corpus | None:
+    """Those that are not too long, with no extra pairs. None if there is none."""
+    format = SourceFormat(tokenizer, config.model.inline_terms)
+    pairs = (encoded(example, format) for example in examples)
+    fitting = [_framed(pair, tokenizer) for pair in pairs if _fits(pair, config)]
+    return write_corpus(fitting, folder) if fitting else None
+
+
+def _framed(pair: Encoded, tokenizer: Tokenizer) -> Encoded:
+    (source, target), symbols = pair, tokenizer.symbols
+    return [*tokenizer.source_prefix, *source, symbols.end], [symbols.begin, *target, symbols.end]
 
 
 def _inputs(pairs: Pairs, tokenizer: Tokenizer, config: Config) -> dict[str, Any]:
@@ -88,14 +104,14 @@ def _checksums(folder: Path) -> dict[str, int]:
 
 def _write(pairs: Pairs, tokenizer: Tokenizer, config: Config, folder: Path) -> int:
     """Returns how many pairs were too long."""
-    begin, end, tally = tokenizer.symbols.begin, tokenizer.symbols.end, Counter[bool]()
+    tally = Counter[bool]()
 
     def kept() -> Iterator[Encoded]:
-        for source, target in _encoded(pairs, tokenizer, config):
-            fits = _fits((source, target), config)
+        for pair in _encoded(pairs, tokenizer, config):
+            fits = _fits(pair, config)
             tally[fits] += 1
             if fits:
-                yield [*tokenizer.source_prefix, *source, end], [begin, *target, end]
+                yield _framed(pair, tokenizer)
         if not tally[True]:
             limit = config.data.max_length
             raise LevtError(f"Every training pair is over 'data.max_length' ({limit} pieces). Raise it.")

@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Self, TypeVar
 
 import jax
 import orbax.checkpoint as ocp
+from etils import epath
 
 from levt_jax.errors import LevtError
 from levt_jax.mesh import is_out_of_memory
@@ -37,8 +37,10 @@ class Checkpoints:
     Every process of a job makes the same calls, and writes its own share of the arrays.
     """
 
-    def __init__(self, folder: Path, corpus_fingerprint: int, start_digest: str | None = None) -> None:
-        self._folder, self._corpus, self._start = folder.resolve(), corpus_fingerprint, start_digest
+    def __init__(self, folder: Path | str, corpus_fingerprint: int, start_digest: str | None = None) -> None:
+        """`folder` is a local path, or the address of one in a bucket."""
+        self._folder = epath.Path(folder.resolve() if isinstance(folder, Path) else folder)
+        self._corpus, self._start = corpus_fingerprint, start_digest
         options = ocp.CheckpointManagerOptions(
             preservation_policy=ocp.checkpoint_managers.LatestN(_KEPT), cleanup_tmp_directories=True
         )
@@ -101,7 +103,7 @@ class Checkpoints:
         """Orbax would not save an earlier step while these are there."""
         if jax.process_index() == 0:
             for step in damaged:
-                shutil.rmtree(self._folder / f"damaged-{step}", ignore_errors=True)
+                (self._folder / f"damaged-{step}").rmtree(missing_ok=True)
                 (self._folder / str(step)).rename(self._folder / f"damaged-{step}")
         ocp.multihost.sync_global_processes(f"set aside {damaged}")
         self._manager.reload()

@@ -11,6 +11,7 @@ from typing import Literal
 from levt_jax.config import ModelConfig, SearchConfig
 from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
+from levt_jax.object_storage import cached_copy, is_in_bucket, listing
 from levt_jax.schema import bounded, build
 
 FORMAT_VERSION = 2
@@ -45,6 +46,8 @@ class Manifest:
 
 def find_folder(model: str | Path) -> Path:
     """The folder of a built-in name or a path. A built-in name wins; `./name` means the path."""
+    if is_in_bucket(model):
+        return _copy_from_bucket(str(model).rstrip("/"))
     names = sorted(folder.parent.name for folder in _BUILT_IN.glob(f"*/{FILE}"))
     if model in names:
         return _BUILT_IN / model
@@ -59,6 +62,14 @@ def find_folder(model: str | Path) -> Path:
     if (name := hub_name(str(model))) and not Path(str(model).partition("/")[0]).exists():
         message += f" For the model on the Hugging Face hub, use `--model hf:{name}`."
     raise LevtError(message)
+
+
+def _copy_from_bucket(address: str) -> Path:
+    """Of a model folder, or of the one in a run's folder."""
+    for folder in (address, f"{address}/model"):
+        if "" in listing(f"{folder}/{FILE}"):
+            return cached_copy(folder, lambda rest: rest.rfind("/") == 0)
+    raise LevtError(f"{address} is not a model folder: it has no {FILE}. Training writes one when it ends.")
 
 
 def hub_name(model: str) -> str | None:

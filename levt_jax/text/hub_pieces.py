@@ -79,6 +79,9 @@ class HubPieces:
     def with_symbols(self, symbols: Symbols) -> Self:
         return type(self)(*self._models, dataclasses.replace(self.vocabulary, symbols=symbols))
 
+    def with_prompt(self, prompt: list[str]) -> Self:
+        return type(self)(*self._models, dataclasses.replace(self.vocabulary, prompt=prompt))
+
     def with_pieces(self, new: list[str]) -> tuple[Self, int]:
         """A larger tokenizer, and the id of the first new piece. The stand-ins move up."""
         pieces = self.vocabulary.pieces

@@ -19,6 +19,7 @@ from levt_jax.data.parallel_files import find_file
 from levt_jax.errors import LevtError
 from levt_jax.evaluation.sentences import stream_requests
 from levt_jax.files import lock
+from levt_jax.object_storage import local_path
 from levt_jax.requests import Request, Translation
 from levt_jax.schema import bounded, build
 from levt_jax.storage.manifest import folder_digest, read_manifest
@@ -67,6 +68,7 @@ class Distillation:
             raise LevtError(f"{teacher} calls both of its languages '{manifest.source}'. Name them apart.")
         if output.rpartition("/")[2] in ("", ".", ".."):
             raise LevtError(f"'{output}' is a folder. Add the start of a file name, such as 'train'.")
+        local_path(output)
         self.source = find_file(corpus, manifest.source)
         self._outputs = [Path(f"{output}.{side}").expanduser() for side in (manifest.source, manifest.target)]
         self._partials = [Path(f"{path}.partial") for path in self._outputs]

@@ -4,7 +4,8 @@ import contextlib
 import dataclasses
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from typing import Protocol
 
 import jax
@@ -51,14 +52,19 @@ def train(
     workdir: Workdir,
     display: ProgressDisplay,
     profile: int | None = None,
+    choose: Callable[[Bundle, Bundle], Bundle] = lambda start, trained: trained,
 ) -> bool:
     """Trains until the config's limit, going on from the latest checkpoint. False if SIGTERM came first.
 
-    Every process of a job calls this. `profile` is the step from which a few are traced.
+    Every process of a job calls this.
+
+    Args:
+        profile: The step from which a few are traced.
+        choose: From the models before and after training, the one to write.
     """
     set_up_compilation_cache()
     mesh, settings, say = make_mesh(config.mesh.devices), config.train, display.say
-    start = load_start(config)
+    start, model_place = load_start(config), workdir.place(workdir.model)
     saved = functools.partial(Checkpoints, workdir.checkpoints, pairs.fingerprint(), start_digest(config))
     with saved() as checkpoints:
         checkpoints.check()
@@ -67,12 +73,14 @@ def train(
             start = _with_new_characters(start, pairs, workdir, say)
             tokenizer = start.tokenizer if start else workdir.tokenizer(pairs, config.data.vocab_size)
             corpus = prepare(pairs, tokenizer, config, workdir.corpus, say)
+            workdir.store(workdir.corpus)
         else:
             workdir.follow(config)
             start = _with_new_characters(start, pairs, workdir, say)
             tokenizer = start.tokenizer if start else SentencePieces.load(workdir.folder)
             corpus = read_corpus(workdir.corpus)
-    held_out = list(itertools.islice(valid or (), settings.validation_pairs))
+    held_out = list(itertools.islice(valid.examples() if valid else (), settings.validation_pairs))
+    validator = validation.Validator(held_out, tokenizer, config) if held_out and is_leader() else None
     batches = Batches(
         corpus,
         tokens=settings.batch_tokens,
@@ -82,6 +90,9 @@ def train(
         multiple=row_multiple(mesh),
         target_cost=TARGET_COST * settings.edit_share,
     )
+    if settings.epochs:
+        steps = math.ceil(settings.epochs * batches.per_epoch / settings.accumulation)
+        settings = dataclasses.replace(settings, steps=min(steps, settings.steps or steps))
     start = start or random_start(config, tokenizer)
     count_priors(start, corpus)
     shortlist = trained_shortlist(start, corpus)
@@ -91,8 +102,8 @@ def train(
 
     with saved() as checkpoints:
         trainer = Trainer(stepper, batches, settings, *checkpoints.restore(stepper.initial(), say))
-        if (step := trainer.at.step) and trainer.over and workdir.model.exists():
-            say(f"The run ended at step {step}, so nothing was changed. The model is in {workdir.model}.")
+        if (step := trainer.at.step) and trainer.over and workdir.has_model():
+            say(f"The run ended at step {step}, so nothing was changed. The model is in {model_place}.")
             return True
         if step:
             say(f"Resuming from step {step}.")
@@ -100,7 +111,17 @@ def train(
             workdir.record(config)
         if profile is not None and not step <= profile < (settings.steps or profile + 1):
             say(f"warning: this job does not take step {profile}, so nothing is profiled.")
-        metrics = Metrics(workdir.metrics, workdir.tensorboard, step) if is_leader() else None
+        metrics = Metrics(workdir.metrics, workdir.tensorboard, step or -1) if is_leader() else None
+
+        def validate(*, with_bleu: bool = True) -> None:
+            bundle = Bundle(manifest, tokenizer, stepper.model(trainer.state), shortlist)
+            if metrics and validator:
+                _log_validation(step, validator.figures(bundle, with_bleu=with_bleu), metrics, say)
+                workdir.store(workdir.metrics, workdir.tensorboard)
+            wait_for_all(f"validated-{step}")
+
+        if held_out and step == 0:
+            validate(with_bleu=settings.start_from is not None)  # Random weights would decode long, for a 0.
 
         with trainer.stopping_at_sigterm():
             while not trainer.over:
@@ -115,14 +136,11 @@ def train(
                         raise LevtError(f"The weights are not finite at step {step}. Lower 'train.lr'.")
                     if is_leader() and trainer.share >= 1 and (earlier := workdir.set_model_aside(step)):
                         say(f"The earlier model is now in {earlier}.")
+                    if metrics:
+                        workdir.store(workdir.metrics, workdir.tensorboard)
                     checkpoints.save(trainer.state, trainer.at)
                 if held_out and step % settings.validate_every == 0 and not trainer.over:
-                    bundle = Bundle(manifest, tokenizer, stepper.model(trainer.state), shortlist)
-                    if metrics:
-                        score = validation.bleu(bundle, held_out)
-                        metrics.log(step, valid_bleu=round(score, 2))
-                        say(f"Step {step}: validation BLEU {score:.1f}.")
-                    wait_for_all(f"validated-{step}")
+                    validate()
             checkpoints.wait()
     if trainer.stopped:
         say(f"Stopped by SIGTERM, and saved step {step}. Run the same command to go on.")
@@ -130,11 +148,13 @@ def train(
 
     bundle = Bundle(manifest, tokenizer, stepper.model(trainer.state), shortlist)
     if metrics:
-        _export(bundle, held_out, step, metrics, workdir, display)
+        bundle = choose(start, bundle)
+        if validator:
+            bundle, figures = validator.tuned(bundle)
+            _log_validation(step, figures, metrics, say, " with tuned search settings")
+        _export(bundle, workdir)
     wait_for_all("exported")
-    say(
-        f"Trained for {step} steps in {trainer.at.seconds / 60:.1f} minutes. The model is in {workdir.model}."
-    )
+    say(f"Trained for {step} steps in {trainer.at.seconds / 60:.1f} minutes. The model is in {model_place}.")
     return True
 
 
@@ -159,17 +179,18 @@ def _next_pause(config: TrainConfig, step: int, profile: int | None) -> int:
     return min(pauses)
 
 
-def _export(
-    bundle: Bundle,
-    held_out: Sequence[tuple[str, str]],
-    step: int,
-    metrics: Metrics,
-    workdir: Workdir,
-    display: ProgressDisplay,
+def _log_validation(
+    step: int, figures: dict[str, float], metrics: Metrics, say: Callable[[str], None], remark: str = ""
 ) -> None:
-    if held_out:
-        bundle, score = validation.tuned(bundle, held_out)
-        metrics.log(step, valid_bleu=round(score, 2))
-        display.say(f"Step {step}: validation BLEU {score:.1f} with tuned search settings.")
-    save_bundle(bundle, workdir.model)
+    names = {"valid_loss": "loss {:.3f}", "valid_bleu": "BLEU {:.1f}"}
+    if figures:
+        metrics.log(step, **figures)
+        shown = ", ".join(names[name].format(value) for name, value in figures.items())
+        say(f"Step {step}: validation {shown}{remark}.")
+
+
+def _export(bundle: Bundle, workdir: Workdir) -> None:
+    """The model comes last, since a run that has one counts as finished."""
     learning_curve(workdir.metrics, workdir.curve)
+    save_bundle(bundle, workdir.model)
+    workdir.store(workdir.metrics, workdir.tensorboard, workdir.curve, workdir.model)

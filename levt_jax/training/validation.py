@@ -1,14 +1,30 @@
-"""BLEU on held-out pairs, and the search settings that a model folder carries."""
+"""Loss and BLEU on held-out pairs, and the search settings that a model folder carries."""
 
 import dataclasses
+import functools
+import itertools
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
-from levt_jax.config import SearchConfig, Start
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import nnx
+from jaxtyping import Array, ArrayLike, Float
+
+from levt_jax.config import Config, SearchConfig, Start, TrainConfig
+from levt_jax.data.batching import Batches, TrainingBatch
 from levt_jax.data.corpus import Corpus
+from levt_jax.data.examples import TrainingExample
+from levt_jax.data.prepared import validation_corpus
 from levt_jax.engines.protocol import engine_for
 from levt_jax.evaluation.quality import Scorer
+from levt_jax.models.families import Model
+from levt_jax.models.losses.families import losses
 from levt_jax.storage.bundle import Bundle
+from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.translator import Translator
 
 _FOR_BEAM = [{"length_penalty": penalty} for penalty in (1.0, 1.4)]
@@ -28,6 +44,48 @@ _FOR_NGRAMS = [
     for blank in (0.1, 0.35, 0.6)
 ]
 _FOR_ROUNDS = [{"draft_rounds": 0}, {"draft_rounds": 1}]
+
+_LOSS_TOKENS, _LOSS_SHAPES = 512, 2
+_PLAIN_LOSS = TrainConfig(dropout=0, label_smoothing=0)
+
+
+class Validator:
+    """Scores a run's models.
+
+    The loss is the training loss for each target token, without dropout or label smoothing. Its batches and
+    random draws depend on neither the seed nor the training's batches, so that runs compare.
+    """
+
+    def __init__(self, examples: Sequence[TrainingExample], tokenizer: Tokenizer, config: Config) -> None:
+        self._pairs = [(example.source, example.target) for example in examples]
+        self._pad, self._batches = tokenizer.symbols.pad, []
+        with tempfile.TemporaryDirectory() as folder:
+            if corpus := validation_corpus(examples, tokenizer, config, Path(folder)):
+                shapes = 1 if len(corpus) < 200 else _LOSS_SHAPES
+                batches = Batches(corpus, tokens=_LOSS_TOKENS, shapes=shapes, pad=self._pad, seed=0)
+                self._batches = list(itertools.islice(batches.starting_at(0), batches.per_epoch))
+
+    def figures(self, bundle: Bundle, *, with_bleu: bool = True) -> dict[str, float]:
+        """By their names in `metrics.jsonl`. There is no loss if every pair is too long."""
+        figures = {"valid_loss": self._mean_loss(bundle.model)} if self._batches else {}
+        return figures | ({"valid_bleu": round(bleu(bundle, self._pairs), 2)} if with_bleu else {})
+
+    def tuned(self, bundle: Bundle) -> tuple[Bundle, dict[str, float]]:
+        """The bundle with its best search settings, and its figures."""
+        bundle, score = tuned(bundle, self._pairs)
+        return bundle, self.figures(bundle, with_bleu=False) | {"valid_bleu": round(score, 2)}
+
+    def _mean_loss(self, model: Model) -> float:
+        graph, state = nnx.split(model)
+        means = [_loss(graph, state, batch, index) for index, batch in enumerate(self._batches)]
+        tokens = [np.sum(np.asarray(batch.target)[:, 1:] != self._pad) for batch in self._batches]
+        return float(np.average(jax.device_get(means), weights=tokens))
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _loss(graph: nnx.GraphDef, state: nnx.State, batch: TrainingBatch, index: ArrayLike) -> Float[Array, ""]:
+    parts = losses(nnx.merge(graph, state), batch, jax.random.key(index), _PLAIN_LOSS)
+    return jnp.stack(list(parts.values())).sum()
 
 
 def widened(search: SearchConfig, corpus: Corpus) -> SearchConfig:

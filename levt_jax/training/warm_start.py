@@ -1,7 +1,5 @@
 """The model with which a run begins: a new one, or that of the folder in `train.start_from`."""
 
-import dataclasses
-
 import numpy as np
 
 from levt_jax.config import Config, SearchConfig
@@ -11,6 +9,7 @@ from levt_jax.errors import LevtError
 from levt_jax.importers.conversion import FREE_KEYS, converted
 from levt_jax.importers.derived import open_model
 from levt_jax.importers.named import nearest_folder
+from levt_jax.importers.prompts import for_languages
 from levt_jax.models.families import is_conversion, make_model
 from levt_jax.schema import differences
 from levt_jax.storage.bundle import Bundle
@@ -31,8 +30,7 @@ def load_start(config: Config) -> Bundle | None:
                 f"with {ours}. Leave the key out."
             )
     start = converted(start, config.model, config.seed) if converting else start
-    manifest = dataclasses.replace(start.manifest, source=config.data.source, target=config.data.target)
-    return dataclasses.replace(start, manifest=manifest)
+    return for_languages(start, config.data.source, config.data.target)
 
 
 def start_digest(config: Config) -> str | None:

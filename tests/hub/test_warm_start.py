@@ -1,6 +1,7 @@
 """Training that starts from an imported model."""
 
 import dataclasses
+import re
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +10,16 @@ import safetensors.numpy
 
 from levt_jax import Translator
 from levt_jax.cli import main
-from levt_jax.config import ModelConfig
+from levt_jax.config import ModelConfig, load_config
 from levt_jax.importers.conversion import converted, kept_weights
 from levt_jax.importers.derived import applied, changes, open_model
 from levt_jax.importers.hf import import_hf
+from levt_jax.importers.named import inherited_keys
+from levt_jax.importers.prompts import for_languages
 from levt_jax.models.layers import Initializer
 from levt_jax.models.positions import RelativePositions, mirrored
 from levt_jax.storage.bundle import named_weights
+from levt_jax.training.warm_start import load_start
 from tests import toy
 
 RECIPE = Path(__file__).parents[2] / "configs/fine_tune.yaml"
@@ -53,13 +57,39 @@ def test_it_learns_the_target_side_s_own_pieces_and_keeps_what_is_frozen(train, 
     assert "did not start from the model" in capsys.readouterr().err
 
 
-def test_characters_that_the_start_lacks_are_added_and_kept_on_resuming(train, tmp_path):
+def test_case_92_characters_that_the_start_lacks_are_added_and_kept_on_resuming(train, tmp_path):
     targets = tmp_path / "text.es"
     targets.write_text(targets.read_text().replace("vaca", "ÄÖvaca"))
     assert train("train.steps=2") == train("train.steps=3") == 0
     before, after = (open_model(tmp_path / name).tokenizer for name in ("start", "run"))
     assert after.decode(after.encode_target("la ÄÖvaca")) == ["la ÄÖvaca"]
     assert after.encode_target("la casa") == before.encode_target("la casa")
+
+
+def test_case_93_the_prompt_follows_the_target_language(t5_folder):
+    def start(*keys):
+        return load_start(load_config(RECIPE, [f"train.start_from={t5_folder}", *keys], inherited_keys))
+
+    def prompt(bundle):
+        return "".join(map(bundle.tokenizer.piece, bundle.tokenizer.source_prefix)).replace("▁", " ").strip()
+
+    french, swiss = start("data.target=fr"), start("data.target=de-CH")
+    assert (prompt(french), french.shortlist) == ("translate English to French:", None)
+    assert prompt(swiss) == "translate English to German:" and swiss.shortlist is not None
+    assert prompt(for_languages(swiss, "de", "en")) == "translate German to English:"
+
+
+def test_a_label_of_the_target_language_follows_too(marian):
+    start = import_hf(str(marian))
+    tokenizer = start.tokenizer.with_pieces([">>spa<<", ">>fra<<"])[0].with_prompt([">>spa<<"])
+    start = dataclasses.replace(start, tokenizer=tokenizer)
+    assert for_languages(start, "en", "fr").tokenizer.vocabulary.prompt == [">>fra<<"]
+
+
+def test_a_start_is_scored_before_the_first_step(train, tmp_path, capsys):
+    keys = [f"data.valid={tmp_path / 'text'}", "train.validation_pairs=2", "train.steps=1"]
+    assert train(*keys) == 0
+    assert re.search(r"Step 0: validation loss [\d.]+, BLEU", capsys.readouterr().err)
 
 
 @pytest.mark.parametrize(

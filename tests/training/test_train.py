@@ -1,6 +1,7 @@
 """Training as a user runs it, on a made-up language pair."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -66,6 +67,8 @@ def test_a_tiny_model_learns_to_translate_and_reorder(finished, start):
     results = Translator.load(finished / "model").translate(sources, start=start)
     assert sum(result.text == reference for result, reference in zip(results, references, strict=True)) >= 24
     assert [at for at, _ in metrics(finished, "valid_bleu")] == [150, 300]
+    (steps, losses) = zip(*metrics(finished, "valid_loss"), strict=True)
+    assert steps == (0, 150, 300) and losses[-1] < losses[0] / 4
     assert load_config(finished / "config.yaml").model.width == 32
 
 
@@ -134,7 +137,9 @@ def test_the_schedule_fits_whichever_limit_is_nearer():
     assert [learning_rate(config, *moment) for moment in moments] == [0.5, 1, 0.5, 0.5, 0]
 
 
-def test_slow_steps_end_before_the_minutes_do(train, tmp_path, monkeypatch):
+def test_case_98_slow_steps_end_before_the_minutes_do(train, tmp_path, monkeypatch):
+    recipe = load_config(Path("fine_tune")).train
+    assert (recipe.optimizer, recipe.precision) == ("adam", None)  # The device chooses the precision.
     now = [0.0]
     monkeypatch.setattr(
         trainer, "time", SimpleNamespace(perf_counter=lambda: now.append(now[-1] + 1e-6) or now[-1])
@@ -142,6 +147,16 @@ def test_slow_steps_end_before_the_minutes_do(train, tmp_path, monkeypatch):
     monkeypatch.setattr(Display, "show", lambda *_: now.append(now[-1] + 22))
     assert train(tmp_path, "train.minutes=1.2", "data.valid=") == 0
     assert metrics(tmp_path, "minutes") == [(3, 1.1)]
+
+
+def test_case_91_dropped_pairs_are_counted_and_epochs_end_a_run(train, tmp_path, capsys):
+    pairs = [*toy.pairs(714), *[("the cow.", "")] * 300, ("the cow " * 40, "la vaca")]
+    for language, side in zip(("en", "de"), zip(*pairs, strict=True), strict=True):
+        (tmp_path / f"c.{language}").write_text("\n".join(side) + "\n")
+    keys = [f"data.train={tmp_path / 'c'}", "data.valid=", "data.stand_in_share=0", "train.epochs=1"]
+    assert train(tmp_path / "run", *keys, "model.draft=false", "model.family=autoregressive") == 0
+    assert re.search(r"Training on 714 pairs.* Left out: 300 empty, 1 too long\.", capsys.readouterr().err)
+    assert metrics(tmp_path / "run", "epochs")[-1][1] == 1
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,10 @@ _SHORT_TAG = re.compile(r"</?([gx]\d{1,9})/?>")
 _OPENING_TAG = re.compile(r"<([gx]\d{1,9})/?>")
 
 
+class OtherLanguage(LevtError):
+    """The file is sound, but it is not for the languages that were asked for."""
+
+
 class TextPair(NamedTuple):
     """A source and its translation. Inline elements are short tags, the same one for the same element."""
 
@@ -58,6 +62,7 @@ class TranslatedFile:
         marks: The accelerator marks that it declares.
         messages: Whether its texts are a program's messages, with accelerator marks and wrapped sentences.
         notes: Whether rewriting an entry puts the remark into the file.
+        untranslated: How many of its messages have no translation, and so no entry.
     """
 
     name: str
@@ -69,6 +74,7 @@ class TranslatedFile:
     marks: str = ""
     messages: bool = True
     notes: bool = True
+    untranslated: int = 0
 
     def accelerators(self) -> Accelerators | None:
         """The marks that its sources use. None if they are not messages."""
@@ -94,7 +100,7 @@ class LanguageChoice(NamedTuple):
         """The language, with a region if either names one. Raises `LevtError` if they disagree."""
         named = [as_tag(language) for language in (self.wanted, declared) if language]
         if len(set(map(languages.primary, named))) > 1:
-            raise LevtError(
+            raise OtherLanguage(
                 f"{name}: the {self.side} language is '{declared}', not '{self.wanted}'. "
                 "Name another file or language, or correct the file."
             )

@@ -61,6 +61,7 @@ def read_entries(data: bytes, name: str, source: LanguageChoice, target: Languag
         source.given(header_field(header, "X-Source-Language"), name),
         target.given(header_field(header, "Language"), name),
         marks=declared_marks(header, entries),
+        untranslated=sum(not any(entry.translations) and not entry.is_header for entry in entries),
     )
 
 

@@ -14,14 +14,16 @@ from levt_jax.text.safe_xml import decode_xml
 def read_entries(data: bytes, name: str, source: LanguageChoice, target: LanguageChoice) -> TranslatedFile:
     """The messages in use that have a translation. Unfinished ones are not approved."""
     xml = XmlSource(decode_xml(data, name), name)
+    entries = [_entry(xml, message) for message in xml.root.iter("message")]
     return TranslatedFile(
         name,
         xml.text,
-        [entry for message in xml.root.iter("message") if (entry := _entry(xml, message))],
+        [entry for entry in entries if entry],
         encoder(data, xml.text, name),
         source.given(xml.root.get("sourcelanguage"), name),
         target.given(xml.root.get("language"), name),
         marks="&",
+        untranslated=entries.count(None),
     )
 
 

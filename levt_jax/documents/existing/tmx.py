@@ -5,7 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
-from levt_jax.documents.existing.entries import LanguageChoice, TextPair, TranslatedEntry, TranslatedFile
+from levt_jax.documents.existing.entries import (
+    LanguageChoice,
+    OtherLanguage,
+    TextPair,
+    TranslatedEntry,
+    TranslatedFile,
+)
 from levt_jax.documents.existing.inline_pairs import InlinePair
 from levt_jax.documents.units import REMARK, Edit, newline_of
 from levt_jax.documents.xml_source import XmlSource, encoder, escape
@@ -45,11 +51,18 @@ def read_entries(data: bytes, name: str, source: LanguageChoice, target: Languag
         raise LevtError(f"{name} is not TMX: its root element is <{kind}>. Export it as TMX 1.4.")
     pair = source.given(reader.source, name), target.given(reader.target, name)
     if count and not entries:
-        raise LevtError(
+        raise OtherLanguage(
             f"{name} has no translation from '{pair[0]}' to '{pair[1]}'. "
             f"Its languages are {', '.join(reader.labels) or 'not named'}."
         )
-    return TranslatedFile(name, text, entries, lambda revised: encoder(data, text, name)(revised), *pair)
+    return TranslatedFile(
+        name,
+        text,
+        entries,
+        lambda revised: encoder(data, text, name)(revised),
+        *pair,
+        untranslated=count - len(entries),
+    )
 
 
 class _TmxReader:

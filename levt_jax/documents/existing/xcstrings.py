@@ -3,7 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from levt_jax.documents.existing.entries import LanguageChoice, TextPair, TranslatedEntry, TranslatedFile
+from levt_jax.documents.existing.entries import (
+    LanguageChoice,
+    OtherLanguage,
+    TextPair,
+    TranslatedEntry,
+    TranslatedFile,
+)
 from levt_jax.documents.strings.entries import KeyedEntry, StringTree, StringValue
 from levt_jax.documents.strings.json import parse_values
 from levt_jax.documents.strings.syntax import decoded_unicode
@@ -30,7 +36,9 @@ def read_entries(data: bytes, name: str, source: LanguageChoice, target: Languag
     offered = sorted({language for own in localizations.values() for language in own} - {declared.text})
     chosen = languages.closest(target.wanted, offered)[:1] if target.wanted else offered
     if offered and len(chosen) != 1:
-        raise LevtError(f"{name} has translations into {', '.join(offered)}. Give one of them as --target.")
+        raise OtherLanguage(
+            f"{name} has translations into {', '.join(offered)}. Give one of them as --target."
+        )
     language = chosen[0] if chosen else None
     entries = [
         entry
@@ -45,6 +53,7 @@ def read_entries(data: bytes, name: str, source: LanguageChoice, target: Languag
         source.given(declared.text, name),
         target.given(language, name),
         notes=False,
+        untranslated=len(parts["strings"].children) - len(entries),
     )
 
 

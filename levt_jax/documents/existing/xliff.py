@@ -43,8 +43,9 @@ def read_entries(data: bytes, name: str, source: LanguageChoice, target: Languag
         target.given(target_language(xml.root), name),
     )
     xliff = XliffFile(xml, name, *languages)
-    entries = [entry for segment, scope in xliff.segments() for entry in _entries(xliff, segment, scope)]
-    return TranslatedFile(name, text, entries, encoder(data, text, name), *languages)
+    by_segment = [list(_entries(xliff, segment, scope)) for segment, scope in xliff.segments()]
+    entries, empty = [entry for own in by_segment for entry in own], by_segment.count([])
+    return TranslatedFile(name, text, entries, encoder(data, text, name), *languages, untranslated=empty)
 
 
 def _entries(xliff: XliffFile, segment: Element, scope: XliffScope) -> Iterator[TranslatedEntry]:

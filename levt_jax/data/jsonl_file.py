@@ -1,4 +1,4 @@
-"""Training examples as JSON lines, in one file or a folder of them. docs/training.md gives the keys."""
+"""Training examples as JSON lines. docs/training.md gives the keys."""
 
 import json
 import typing
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from levt_jax.config import Formality
-from levt_jax.data.examples import TrainingExample
+from levt_jax.data.examples import CorpusUnit, TrainingExample
 from levt_jax.data.parallel_files import text_lines
 from levt_jax.errors import LevtError, LineError
 from levt_jax.glossary.inline_forms import in_context
@@ -18,36 +18,35 @@ from levt_jax.text.source_format import Gender, InlineTerm
 from levt_jax.text.spans import Span
 from levt_jax.text.words import whole_word_spans
 
-_ENDINGS = (".jsonl", ".jsonl.gz", ".ndjson", ".ndjson.gz")
+JSONL_ENDINGS = (".jsonl", ".jsonl.gz", ".ndjson", ".ndjson.gz")
 
 
 @dataclass(frozen=True)
-class JsonlFiles:
+class JsonlFile:
     """`source` and `target` are language codes, which are also the keys of the two sides."""
 
-    files: tuple[Path, ...]
+    path: Path
     source: str
     target: str
 
-    @classmethod
-    def find(cls, name: str, source: str, target: str) -> "JsonlFiles | None":
-        """None unless `name` ends as such a file's does, or is a folder that holds some."""
-        path = Path(name).expanduser()
-        inside = [one for one in sorted(path.glob("[!.]*")) if one.is_file()] if path.is_dir() else [path]
-        files = tuple(one for one in inside if one.name.lower().endswith(_ENDINGS))
-        return cls(files, source, target) if files else None
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return (self.path,)
 
     def __str__(self) -> str:
-        return str(self.files[0] if len(self.files) == 1 else self.files[0].parent)
+        return str(self.path)
 
     def __iter__(self) -> Iterator[TrainingExample]:
-        for path in self.files:
-            for number, line in enumerate(text_lines(path), 1):
-                try:
-                    if line:
-                        yield self._example(_record(line))
-                except LineError as error:
-                    raise LevtError(f"{path}, line {number}: {error}.") from None
+        return (unit.example for unit in self.units())
+
+    def units(self) -> Iterator[CorpusUnit]:
+        name = str(self.path)
+        for number, line in enumerate(text_lines(self.path), 1):
+            try:
+                if line:
+                    yield CorpusUnit(self._example(_record(line)), name, number)
+            except LineError as error:
+                raise LevtError(f"{name}, line {number}: {error}.") from None
 
     def _example(self, record: dict[str, Any]) -> TrainingExample:
         sides = record["translation"] if isinstance(record.get("translation"), dict) else record
@@ -65,6 +64,21 @@ class JsonlFiles:
         if matches(self.source, "en") and matches(self.target, "de"):
             terms = tuple((span, in_context(term, source, span) if span else term) for span, term in terms)
         return TrainingExample(source, target, terms, formality, _text(record, "draft") or None)
+
+
+def jsonl_line(example: TrainingExample, **more: object) -> str:
+    """The line that reads as this example. A term's `likely` form is not written, as reading finds it."""
+    terms = [
+        {
+            "source": example.source[slice(*span)] if span else None,
+            "target": term.targets,
+            "exact": term.exact,
+            "gender": None if term.gender == "plural" else term.gender,
+        }
+        for span, term in example.terms
+    ]
+    record = {**more, **example._asdict(), "terms": terms}
+    return json.dumps({key: value for key, value in record.items() if value}, ensure_ascii=False) + "\n"
 
 
 def _record(line: str) -> dict[str, Any]:
