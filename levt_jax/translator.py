@@ -173,6 +173,10 @@ class Translator:
         self._engine.sizes = self._engine.sizes._replace(widths=FEW_WIDTHS)
         self._engine.warm_up(options, FEW_WIDTHS[-1])
 
+    def use_few_shapes(self) -> None:
+        """For a model that is only to be scored, where compiling would take longer than translating."""
+        self._engine.sizes = self._engine.sizes._replace(widths=(48, 96, 256, 1024), alone=0, few=0)
+
     @property
     def settings(self) -> Settings:
         """For `decode`: `hard` mode, with the search settings that were tuned for this model."""

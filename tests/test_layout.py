@@ -15,13 +15,13 @@ import levt_jax
 
 PACKAGE = Path(levt_jax.__file__).parent
 FREE_OF_JAX = [
-    *"__version__ errors files machine schema config text requests checks".split(),
+    *"__version__ errors files object_storage machine schema config text requests checks".split(),
     *"glossary documents memory data plots".split(),
 ]
 ORDER = [
     *FREE_OF_JAX,
     *"mesh reductions edits models search storage importers translation revising engines translator".split(),
-    *"evaluation training sweep poetry server cli __main__".split(),
+    *"evaluation training sweep adapting poetry server cli __main__".split(),
 ]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 
@@ -75,6 +75,7 @@ def test_only_the_models_and_the_choice_of_an_engine_ask_for_a_family():
             for command in (
                 "translate",
                 "train",
+                "adapt",
                 "evaluate",
                 "distill",
                 "import",

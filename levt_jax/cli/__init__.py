@@ -6,12 +6,14 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from levt_jax import __version__
 from levt_jax.cli.display import escaped, say
 from levt_jax.cli.signals import Terminated
 from levt_jax.errors import LevtError
+from levt_jax.object_storage import local_path
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _COMMANDS = {
@@ -20,6 +22,7 @@ _COMMANDS = {
     "revise": ("revise", "mend the terms of existing translations"),
     "serve": ("serve", "answer DeepL's and LibreTranslate's APIs, and show a page"),
     "poem": ("poem", "translate verse, with rhyme, metre and its key words"),
+    "adapt": ("adapt", "fine-tune a model on your own translations"),
     "train": ("train", "train a model from a recipe"),
     "sweep": ("sweep", "train a grid of variants, and fit how quality grows with compute"),
     "distill": ("distill", "have a teacher rewrite a corpus's target side"),
@@ -52,7 +55,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog=f"levt {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
     try:
-        status = command.run(parser.parse_intermixed_args(arguments[1:]))
+        args = parser.parse_intermixed_args(arguments[1:])
+        for value in vars(args).values():
+            if isinstance(value, Path):
+                local_path(value)
+        status = command.run(args)
         sys.stdout.flush()
     except BrokenPipeError:
         return _PIPE_CLOSED

@@ -55,6 +55,9 @@ class Scorer:
     def bleu(self, output: Sequence[str]) -> float:
         return self._metrics["bleu"].corpus_score(output, None).score
 
+    def chrf(self, output: Sequence[str]) -> float:
+        return self._metrics["chrf"].corpus_score(output, None).score
+
     def score(
         self, systems: Sequence[Sequence[str]], subsets: Sequence[Sequence[int]], seed: int = 0
     ) -> list[list[Quality]]:
