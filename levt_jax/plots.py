@@ -30,12 +30,16 @@ _MAX_LEGEND_ENTRIES = 8
 
 
 class Point(NamedTuple):
-    """A run in a plot against compute. Runs with the same `group` share a colour."""
+    """A run in a plot against compute. Runs with the same `group` share a colour.
+
+    If it is the mean of several seeds, `spread` is their standard deviation.
+    """
 
     flops: float
     value: float
     label: str
     group: str
+    spread: float = 0.0
 
 
 class Panel(NamedTuple):
@@ -81,6 +85,8 @@ def against_compute(panels: Sequence[Panel], out_path: Path) -> None:
                     label = group if len(groups) <= _MAX_LEGEND_ENTRIES else None
                     axes.plot(*zip(*members, strict=True), "o", color=colour, label=label)
             for point in points:
+                if point.spread:
+                    axes.errorbar(*point[:2], point.spread, color=colours[point.group], capsize=3)
                 axes.annotate(point.label, point[:2], xytext=(5, 3), textcoords="offset points", fontsize=8)
             if law:
                 ends = [pick(point.flops for point in points) for pick in (min, max)]

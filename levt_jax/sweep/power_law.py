@@ -5,8 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MIN_POINTS = 3
-"""Two points fit any law exactly."""
+MIN_BUDGETS = 4
+"""A law has two parameters, so it fits fewer points well whatever they are."""
+
+_SAME_BUDGET = 1.1
+"""Runs within this factor of each other's compute have one budget, as runs of equal minutes do."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,19 @@ def fit_frontier(runs: Iterable[tuple[float, float]], *, higher_is_better: bool)
     """From pairs of positive compute and value, leaving out each run that a cheaper one matches or beats.
 
     A grid has runs that are too large or too small for their compute. They say nothing of what it can buy.
+    Of one budget only the best run counts.
     """
-    sign = 1 if higher_is_better else -1
+    sign, budget = 1 if higher_is_better else -1, 0.0
     frontier: list[tuple[float, float]] = []
     for flops, value in sorted(runs, key=lambda run: (run[0], -sign * run[1])):
-        if not frontier or sign * value > sign * frontier[-1][1]:
-            frontier.append((flops, value))
-    if len(frontier) < MIN_POINTS:
+        if frontier and sign * value <= sign * frontier[-1][1]:
+            continue
+        if flops < _SAME_BUDGET * budget:
+            frontier.pop()
+        else:
+            budget = flops
+        frontier.append((flops, value))
+    if len(frontier) < MIN_BUDGETS:
         return None
     x, y = np.log(frontier).T
     exponent, intercept = np.polyfit(x, y, 1)

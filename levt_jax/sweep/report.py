@@ -3,19 +3,20 @@
 import csv
 import dataclasses
 import io
-from collections.abc import Iterator, Sequence
+import statistics
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from levt_jax import plots
 from levt_jax.files import replacing_file
 from levt_jax.sweep.grid import Job
-from levt_jax.sweep.power_law import MIN_POINTS, fit_frontier
-from levt_jax.sweep.results import Result, read_result
+from levt_jax.sweep.power_law import MIN_BUDGETS, fit_frontier
+from levt_jax.sweep.results import Result, read_results
 
 TABLE, PICTURE = "results.csv", "scaling.svg"
 
-_PLOTTED = (("loss", "Training loss", False), ("valid_bleu", "Validation BLEU", True))
+_TITLES = {"loss": "Training loss", "valid_bleu": "Validation BLEU", "valid_loss": "Validation loss"}
 _FORMATS = {
     "parameters": ",",
     "tokens": ",",
@@ -23,31 +24,44 @@ _FORMATS = {
     "minutes": ".2f",
     "loss": ".3f",
     "valid_bleu": ".2f",
+    "valid_loss": ".3f",
 }
 
 JobRow = dict[str, Any]
 
 
 def report(jobs: Sequence[Job], workdir: Path) -> str:
-    """The table and the laws as Markdown. Once a job has finished, it also writes `TABLE` and `PICTURE`."""
-    results = [read_result(job) for job in jobs]
-    rows = [_row(job, result) for job, result in zip(jobs, results, strict=True)]
+    """The tables and the laws as Markdown. Once a job has finished, it also writes `TABLE` and `PICTURE`."""
+    rows = [_row(job, result) for job, result in zip(jobs, read_results(jobs), strict=True)]
     finished = sorted((row for row in rows if row["step"]), key=lambda row: row["parameters"])
+    keys = [key for key in jobs[0].settings if key != "seed"]
+    variants: dict[tuple, list[JobRow]] = {}
+    for row in finished:
+        variants.setdefault(tuple(row[key] for key in keys), []).append(row)
+
     notes, panels = [f"{len(finished)} of {len(jobs)} jobs have finished."], []
-    for key, name, higher_is_better in _PLOTTED:
-        if points := _points(finished, key):
-            law = fit_frontier([point[:2] for point in points], higher_is_better=higher_is_better)
-            panels.append(plots.Panel(name, points, law))
+    loss = "valid_loss"
+    if any(row[loss] is None for row in finished):
+        loss = "loss"
+        notes.append("Not every job has a validation loss, so the training loss is fitted.")
+    for key in (loss, "valid_bleu"):
+        if points := _points(variants.values(), key):
+            law = fit_frontier([point[:2] for point in points], higher_is_better=key == "valid_bleu")
+            panels.append(plots.Panel(name := _TITLES[key], points, law))
             notes.append(
-                f"{name} = {law}, from the {law.points} jobs on the frontier; R² = {law.r_squared:.3f}."
+                f"{name} = {law}, from the {law.points} budgets on the frontier; R² = {law.r_squared:.3f}."
                 if law
-                else f"{name}: a law needs {MIN_POINTS} jobs that each beat all cheaper ones."
+                else f"{name}: a law needs {MIN_BUDGETS} budgets of compute that each beat all smaller ones."
             )
+    tables = [*_markdown(rows), ""]
+    if len(variants) < len(finished):
+        tables += [*_markdown([_over_seeds(seeds, keys) for seeds in variants.values()]), ""]
+        notes.append("The second table has the mean ± the standard deviation of seeds. Laws use the means.")
     if finished:
         _write_csv(rows, workdir / TABLE)
     if panels:
         plots.against_compute(panels, workdir / PICTURE)
-    return "\n".join([*_markdown(rows), "", *(f"- {note}" for note in notes), ""])
+    return "\n".join([*tables, *(f"- {note}" for note in notes), ""])
 
 
 def _row(job: Job, result: Result | None) -> JobRow:
@@ -55,13 +69,36 @@ def _row(job: Job, result: Result | None) -> JobRow:
     return {"job": job.index, **job.settings, **measured}
 
 
-def _points(finished: Sequence[JobRow], key: str) -> list[plots.Point]:
-    """A zero has no place on a logarithmic axis."""
-    return [
-        plots.Point(row["flops"], row[key], str(row["job"]), f"{row['parameters']:,} parameters")
-        for row in finished
-        if row["flops"] > 0 and (row[key] or 0) > 0
-    ]
+def _mean_and_spread(seeds: Sequence[JobRow], key: str) -> tuple[float, float] | None:
+    """The spread is the sample standard deviation, and 0 for one seed."""
+    if None in (values := [row[key] for row in seeds]):
+        return None
+    return statistics.fmean(values), statistics.stdev(values) if len(values) > 1 else 0.0
+
+
+def _over_seeds(seeds: Sequence[JobRow], keys: Sequence[str]) -> JobRow:
+    """One row for jobs that differ only in their seed."""
+    row = {key: seeds[0][key] for key in keys}
+    row |= {"seeds": len(seeds), "flops": statistics.fmean(one["flops"] for one in seeds)}
+    for key in _TITLES:
+        figures = (_mean_and_spread(seeds, key) or ())[: min(2, len(seeds))]
+        row[key] = " ± ".join(format(figure, _FORMATS[key]) for figure in figures)
+    return row
+
+
+def _points(variants: Iterable[Sequence[JobRow]], key: str) -> list[plots.Point]:
+    """One for each variant, over its seeds. A zero has no place on a logarithmic axis."""
+    points = []
+    for seeds in variants:
+        flops = statistics.fmean(row["flops"] for row in seeds)
+        mean, spread = _mean_and_spread(seeds, key) or (0, 0)
+        if flops > 0 and mean > 0:
+            label, group = (
+                ",".join(str(row["job"]) for row in seeds),
+                f"{seeds[0]['parameters']:,} parameters",
+            )
+            points.append(plots.Point(flops, mean, label, group, spread))
+    return points
 
 
 def _write_csv(rows: Sequence[JobRow], path: Path) -> None:
@@ -82,4 +119,5 @@ def _markdown(rows: Sequence[JobRow]) -> Iterator[str]:
 
 
 def _cell(name: str, value: Any) -> str:
-    return "" if value is None else format(value, _FORMATS.get(name, "")).replace("|", r"\|")
+    style = "" if isinstance(value, str) else _FORMATS.get(name, "")
+    return "" if value is None else format(value, style).replace("|", r"\|")

@@ -8,7 +8,8 @@ from types import FrameType
 
 from levt_jax.errors import LevtError
 from levt_jax.sweep.grid import Job
-from levt_jax.sweep.results import read_result, record_result
+from levt_jax.sweep.inputs import fingerprints
+from levt_jax.sweep.results import read_results, record_result
 
 TRAIN = (sys.executable, "-m", "levt_jax", "train")
 
@@ -20,12 +21,13 @@ class SweepStopped(Exception):
 def run_jobs(jobs: Sequence[Job], say: Callable[[str], None]) -> list[Job]:
     """Trains or resumes, in turn, the jobs that have not finished. Returns those that failed."""
     failed = []
-    for job in [job for job in jobs if read_result(job) is None]:
+    for job in [job for job, result in zip(jobs, read_results(jobs), strict=True) if result is None]:
         say(f"Job {job.index}: {' '.join(f'{key}={value}' for key, value in job.settings.items())}")
         try:
+            inputs = fingerprints(job.config.data, job.config.train.start_from)
             if status := _train(job):
                 raise LevtError(f"levt train ended with status {status}.")
-            record_result(job)
+            record_result(job, inputs)
         except LevtError as error:
             say(f"Job {job.index} failed: {error}")
             failed.append(job)

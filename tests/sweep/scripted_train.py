@@ -30,5 +30,10 @@ last = {
     "parameters": width,
     "loss": 50 * flops**-0.1,
 }
-records = [{**last, "step": 1, "loss": 99}, last, {"step": steps, "valid_bleu": steps / 10 - 1}]
+validated = {
+    "step": steps,
+    "valid_bleu": steps / 10 - 1,
+    "valid_loss": 20 * flops**-0.05 + 0.1 * int(seed or 0),
+}
+records = [{**last, "step": 1, "loss": 99}, last, validated]
 (folder / "metrics.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
