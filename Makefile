@@ -46,7 +46,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/installed-all: pyproject.toml requirements.txt | $(BIN)/python
-	$(PIP) --editable ".[fairseq,poetry,dev]"
+	$(PIP) --editable ".[fairseq,poetry,ray,dev]"
 	@touch $@ .venv/installed
 
 .venv-stock/installed: requirements-stock.txt

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from levt_jax.poetry.poet import Poet
     from levt_jax.poetry.verse import Verse
     from levt_jax.requests import Alternative, Constraint, MemoryMatch, TermResult, Translation
-    from levt_jax.search.edit.refine import Decoded, decode
+    from levt_jax.search.decoding import decode
+    from levt_jax.search.edit.refine import Decoded
     from levt_jax.search.edit.settings import Settings
     from levt_jax.search.terms import TermArrays
     from levt_jax.translator import Translator
@@ -40,7 +41,7 @@ __all__ = [
 
 _MODULES = {
     **dict.fromkeys(("Alternative", "Constraint", "MemoryMatch", "TermResult", "Translation"), "requests"),
-    **dict.fromkeys(("Decoded", "decode"), "search.edit.refine"),
+    "Decoded": "search.edit.refine",
     "Glossary": "glossary",
     "LevtError": "errors",
     "Poet": "poetry.poet",
@@ -49,6 +50,7 @@ _MODULES = {
     "TranslationMemory": "memory",
     "Translator": "translator",
     "Verse": "poetry.verse",
+    "decode": "search.decoding",
 }
 
 

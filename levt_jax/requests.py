@@ -77,6 +77,8 @@ class Request:
         old_words: For a term's source, the word that the draft has for it.
         context: What tells it from other messages with the same text, such as a `msgctxt`.
         match: Where the draft is from, if that is a memory.
+        target: A translation that is to be scored.
+        number: Its place in the input, so that equal lines get different samples.
     """
 
     text: str
@@ -88,6 +90,8 @@ class Request:
     old_words: tuple[tuple[str, str], ...] = ()
     context: str | None = None
     match: MemoryMatch | None = None
+    target: str | None = None
+    number: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)

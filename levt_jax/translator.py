@@ -11,12 +11,15 @@ import numpy as np
 
 from levt_jax.config import Formality, Mode, Order, Precision, Start
 from levt_jax.engines.batches import FEW_WIDTHS, Batch
+from levt_jax.engines.beam import RETRY_BEAM
 from levt_jax.engines.protocol import engine_for
 from levt_jax.engines.scheduler import Outputs, Scheduler
+from levt_jax.engines.scoring import PairScorer
 from levt_jax.errors import LevtError, LineError
 from levt_jax.glossary import Glossary
 from levt_jax.importers.derived import open_model
 from levt_jax.requests import Constraint, Request, Translation
+from levt_jax.search.beam.allocation import BeamSettings
 from levt_jax.search.edit.settings import Settings
 from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
@@ -29,6 +32,7 @@ from levt_jax.translation.icu_lines import without_choices
 from levt_jax.translation.options import Options
 from levt_jax.translation.planning import Plan, Planner
 from levt_jax.translation.retries import Retries
+from levt_jax.translation.sampling import with_seeds
 from levt_jax.translation.segmenting import Segmenter
 from levt_jax.translation.segments import Segment
 
@@ -72,6 +76,7 @@ class Translator:
             Planner(bundle.tokenizer, self.source, self.target),
             Scheduler(self._engine),
         )
+        self._scorer = PairScorer(bundle)
         self.backlog = 4 * self._engine.sizes.rows * jax.local_device_count()
         """About so many requests fill a few batches. A stream is best submitted in chunks of this size."""
 
@@ -98,6 +103,9 @@ class Translator:
         empty_penalty: float | None = None,
         beam: int | None = None,
         n_best: int | None = None,
+        sample: bool = False,
+        seed: int | None = None,
+        score: Sequence[str] | None = None,
         rescorer: str | Path | None = None,
         batch_size: int | None = None,
         precision: Precision | None = None,
@@ -113,6 +121,7 @@ class Translator:
             drafts: For each line, a translation that is to change only where its terms demand it, or None.
             glossary: Terms that apply wherever their source occurs.
             memory: Approved translations to take, or to start from.
+            score: For each line, a translation. It becomes the result's `text`, with the model's `score`.
             protect: Whether placeholders, tags and the like are kept exact; or regular expressions for
                 further spans to keep.
 
@@ -128,6 +137,8 @@ class Translator:
             "empty_penalty": empty_penalty,
             "beam": beam,
             "n_best": n_best,
+            "sample": sample,
+            "seed": seed,
             "rescorer": rescorer,
             "batch_size": batch_size,
             "precision": precision,
@@ -141,6 +152,12 @@ class Translator:
         if drafts is not None:
             revisions = zip(requests, _drafts(drafts, lines), strict=True)
             requests = [dataclasses.replace(one, draft=draft, revise=True) for one, draft in revisions]
+        if sample:
+            requests = [dataclasses.replace(one, number=number) for number, one in enumerate(requests, 1)]
+        if score is not None:
+            options = dataclasses.replace(options, score=True)
+            pairs = zip(requests, _targets(score, lines), strict=True)
+            requests = [dataclasses.replace(one, target=target) for one, target in pairs]
         return self.submit(requests, options).result()
 
     def submit(self, requests: Sequence[Request], options: Options) -> Pending[Translation]:
@@ -149,6 +166,9 @@ class Translator:
         It waits only for trials: where a term without a source fits, and which word a draft has for one.
         """
         self._check(options)
+        if options.score:
+            no_search = self._scheduler.submit([], options)
+            return Pending(no_search, lambda _: self._scorer.scored(requests, options))
         pair = self.source, options.target or self.target
         if options.glossary is not None:
             options = dataclasses.replace(options, glossary=options.glossary.for_languages(*pair))
@@ -164,7 +184,7 @@ class Translator:
         )
         segmenter = self._segmenter(options)
         plans = [segmenter.segmented(self._planner.plan(request, options)) for request in requests]
-        plans = self._after_trials(plans, segmenter)
+        plans = with_seeds(self._after_trials(plans, segmenter), requests, options)
         segments = [segment for plan in plans for segment in plan.segments]
         return Pending(
             self._scheduler.submit(segments, options, Retries(segmenter)),
@@ -181,13 +201,15 @@ class Translator:
         self._engine.warm_up(options, FEW_WIDTHS[-1])
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> Settings | BeamSettings:
         """For `decode`: `hard` mode, with the search settings that were tuned for this model."""
         settings = self._engine.settings(Options())
+        if isinstance(settings, BeamSettings):
+            return dataclasses.replace(settings, beams=max(settings.beams, RETRY_BEAM))
         if not isinstance(settings, Settings):
             how = self._engine.capabilities.description
             raise LevtError(
-                f"`decode` and its settings are for Levenshtein models, such as en-de-small, and {how}."
+                f"`decode` and its settings are for Levenshtein and autoregressive models, and {how}."
             )
         return settings
 
@@ -196,15 +218,17 @@ class Translator:
     ) -> tuple[np.ndarray, TermArrays]:
         """The `source` and `terms` of `decode`: a row a sentence."""
         sentences, options = _lines(sentences), Options(patterns=None)
+        segmenter = self._segmenter(options)
         segments: list[Segment] = []
         for number, (sentence, own) in enumerate(
             zip(sentences, _by_line("terms", terms, sentences), strict=True), 1
         ):
             plan = self._planner.plan(_request(sentence, own, ()), options)
-            plan = self._segmenter(options).segmented(plan, split=False)
+            plan = segmenter.segmented(plan, split=False)
             if not plan.segments:
                 raise LevtError(f"Sentence {number}: {plan.error or 'it is blank'}.")
-            segments += plan.segments
+            # `decode` makes one attempt, so it forces even the terms that a model would first be asked for.
+            segments += [segmenter.with_locks(one, one.terms, one.protected) for one in plan.segments]
         batch = Batch(segments, len(segments), max(map(self._engine.sizes.width_of, segments), default=1))
         return batch.arrays(self.model.symbols.pad)
 
@@ -248,6 +272,12 @@ def _drafts(drafts: Sequence[str | None], lines: list[str]) -> Sequence[str | No
     if not fits or len(drafts) != len(lines):
         raise LevtError(f"`drafts` takes a list with a string or None for each of the {len(lines)} lines.")
     return drafts
+
+
+def _targets(targets: Sequence[str], lines: list[str]) -> list[str]:
+    if len(targets := _lines(targets)) != len(lines):
+        raise LevtError(f"There are {len(lines)} lines but {len(targets)} translations in `score`.")
+    return targets
 
 
 def _request(line: str, terms: Sequence[str | Constraint], forbid: Sequence[str]) -> Request:

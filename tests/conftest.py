@@ -23,6 +23,7 @@ os.environ.setdefault("XLA_FLAGS", " ".join(XLA_FLAGS))
 
 SLOWEST_FIRST = (
     "system",
+    "cluster",
     "reference",
     "cli",
     "training",

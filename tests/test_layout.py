@@ -21,7 +21,7 @@ FREE_OF_JAX = [
 ORDER = [
     *FREE_OF_JAX,
     *"mesh reductions edits models search storage importers translation revising engines translator".split(),
-    *"evaluation training sweep poetry server cli __main__".split(),
+    *"cluster evaluation training sweep poetry server cli __main__".split(),
 ]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]
 

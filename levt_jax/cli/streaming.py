@@ -101,16 +101,21 @@ def share_read(stream: BinaryIO) -> float | None:
     return None
 
 
+def shards_of(requests: Iterable[Request], lines: int) -> Iterator[list[Request]]:
+    """Chunks that are the same on every run, however fast the input comes."""
+    return (chunk for chunk, _ in _chunks(None, requests, lines))
+
+
 def _chunks(
-    stream: BinaryIO, requests: Iterable[Request], lines: int
+    stream: BinaryIO | None, requests: Iterable[Request], lines: int
 ) -> Iterator[tuple[list[Request], bool]]:
     chunk: list[Request] = []
-    size, is_file = 0, stream.seekable()
+    size, pipes = 0, [stream] if stream and not stream.seekable() else []
     for request in requests:
         chunk.append(request)
         size += len(request.text) + sum(len(form) for term in request.terms for form in term.forms)
-        size += sum(map(len, request.forbid))
-        paused = not is_file and not select.select([stream], [], [], 0)[0]
+        size += sum(map(len, request.forbid)) + len(request.target or "")
+        paused = bool(pipes) and not select.select(pipes, [], [], 0)[0]
         if paused or len(chunk) == lines or size > _CHUNK_CHARACTERS:
             yield chunk, paused
             chunk, size = [], 0

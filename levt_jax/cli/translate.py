@@ -9,19 +9,18 @@ from pathlib import Path
 from typing import BinaryIO
 
 from levt_jax.cli.display import Display
+from levt_jax.cli.line_requests import line_requests
+from levt_jax.cli.on_ray import add_ray_argument
 from levt_jax.cli.outputs import command_output, refuse_to_overwrite
-from levt_jax.cli.streaming import share_read, translate_stream
 from levt_jax.cli.term_flags import add_term_arguments
 from levt_jax.cli.translate_files import STANDARD_INPUT, translate_file, translate_folder
 from levt_jax.cli.translation_run import TranslationRun, setting_files
 from levt_jax.config import Formality, Mode, Order, Precision, Start
 from levt_jax.documents.formats import FORMATS, format_of, structured_kind
-from levt_jax.documents.lines import InputFormat, OutputFormat, format_line, read_lines
+from levt_jax.documents.lines import InputFormat, OutputFormat, format_line, format_score
 from levt_jax.errors import LevtError
 from levt_jax.storage.manifest import DEFAULT_MODEL
 from levt_jax.text.encoding import decode
-
-_LINE_FORMATS: dict[str, InputFormat] = {".tsv": "tsv", ".jsonl": "jsonl"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -74,10 +73,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--precision", choices=choices(Precision), help="of the matrix products")
     add("--reference-rules", action="store_true", help="decide exactly as the paper's code does")
 
+    add = parser.add_argument_group("corpora").add_argument
+    add("--sample", action="store_true", help="draw each piece at random, as for back-translation")
+    add("--seed", type=int, metavar="N", help="of --sample; by default 0")
+    add("--score", metavar="TARGETS", help="translate nothing: score this file's translation of each line")
+    add_ray_argument(add)
+
 
 def run(args: argparse.Namespace) -> int:
     if args.n_best and args.format != "jsonl":
         raise LevtError("--n-best gives several translations of a line, so it needs --format jsonl.")
+    if args.score and (args.glossary or args.term or args.forbid):
+        raise LevtError("--score takes each translation as it is given, so terms and --forbid do not apply.")
     decode(b"", "--encoding", args.encoding)  # Refuses a name that is unknown.
     settings, path = setting_files(args), Path(args.input)
     refuse_to_overwrite("--output", args.output, settings)
@@ -89,6 +96,8 @@ def run(args: argparse.Namespace) -> int:
         refuse_to_overwrite("--output", args.output, [args.input])
     if not is_folder and not row:
         return _translate_lines(args)
+    if args.ray or args.score:
+        raise LevtError(f"{'--ray' if args.ray else '--score'} is for files of lines, and not for documents.")
     if args.encoding:
         raise LevtError(f"{args.input} declares its own encoding, so --encoding does not apply.")
     if args.format != "text":
@@ -107,15 +116,16 @@ def _translate_lines(args: argparse.Namespace) -> int:
         output = stack.enter_context(command_output(args.output, [args.input, *job.settings]))
         display = stack.enter_context(Display("Translating", bar=not (output.isatty() or stream.isatty())))
         tally = job.tally(STANDARD_INPUT if is_piped else args.input, display, stack)
-        model = job.load(display)
-        form = args.input_format or _LINE_FORMATS.get(Path(args.input).suffix.lower(), "text")
-        requests, numbers = read_lines(stream, form, args.encoding), itertools.count(1)
-        for chunk in translate_stream(stream, requests, model.submit, model.backlog, journal):
+        chunks = job.streamed(stream, line_requests(args, stream), journal, display)
+        numbers, scores_alone = itertools.count(1), args.score and args.format == "text"
+        for chunk in stack.enter_context(contextlib.closing(chunks)):
             for translation in chunk:
                 tally.add(number := next(numbers), translation)
-                output.write(format_line(number, translation, args.format))
+                if scores_alone:
+                    output.write(format_score(translation))
+                else:
+                    output.write(format_line(number, translation, args.format))
             output.flush()
-            display.show(share_read(stream), f"{number} lines")
         if args.output and tally.all_failed:
             journal.discard()
             raise LevtError(f"Every line failed, so {args.output} was not written.")

@@ -3,15 +3,19 @@
 import argparse
 import contextlib
 import dataclasses
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
+from levt_jax.cli import on_ray
 from levt_jax.cli.display import Display
 from levt_jax.cli.journal import Journal, resumable
-from levt_jax.cli.streaming import translate_texts
+from levt_jax.cli.streaming import shards_of, share_read, translate_stream, translate_texts
 from levt_jax.cli.tally import Tally
 from levt_jax.cli.term_flags import check_forbidden, glossary_of
+from levt_jax.cluster.connection import check_address
+from levt_jax.cluster.job import CorpusJob
+from levt_jax.cluster.worker import NamedModel
 from levt_jax.documents.review import ReviewPage
 from levt_jax.documents.target_language import as_tag
 from levt_jax.errors import LevtError
@@ -50,14 +54,19 @@ class TranslationRun:
         values = {field.name: getattr(args, field.name) for field in dataclasses.fields(SearchOptions)}
         self._args = args
         self._options = Options.of(values, args.protect or not args.no_protect)
+        if args.score:
+            self._options = dataclasses.replace(self._options, score=True)
+        if args.ray:
+            check_address(args.ray)
         args.model = args.model or (DEFAULT_EDITING_MODEL if needs_editing(self._options) else DEFAULT_MODEL)
         self._folder, self.source, self.target = _model(args, declared)
         self.settings = setting_files(args)
 
     def journal(self, output: Path | None, source: Path | None) -> contextlib.AbstractContextManager[Journal]:
-        """Every flag counts, and the content of every file or model that a flag names."""
+        """Every flag counts but a cluster's address, and so does every file or model that a flag names."""
         rescorers = [model_folder(self._args.rescorer)] if self._args.rescorer else []
-        return resumable(output, vars(self._args), source, [self._folder, *self.settings, *rescorers])
+        flags = {**vars(self._args), "ray": bool(self._args.ray)}
+        return resumable(output, flags, source, [self._folder, *self.settings, *rescorers])
 
     def tally(self, name: str, display: Display, stack: contextlib.ExitStack) -> Tally:
         """With the page of `--report`, which is written when `stack` closes."""
@@ -67,24 +76,44 @@ class TranslationRun:
             stack.enter_context(page)
         return Tally(name, self._args.mode == "hard", display, page)
 
-    def load(self, display: Display) -> LoadedModel:
-        args, forbid = self._args, self._args.forbid
+    def _all_options(self, display: Display) -> Options:
+        args = self._args
         glossary = glossary_of(args, self.source, self.target, display.say, lemmas=args.lemmas)
         if glossary is not None and args.inflect is None and not matches(self.target, "de"):
             display.say(
                 f"Terms are written exactly as listed: only German ones are inflected, not '{self.target}'."
             )
-        options = dataclasses.replace(
+        return dataclasses.replace(
             self._options, glossary=glossary, memory=self._memory(), target=self.target
         )
+
+    def _forbidding(self, requests: Iterable[Request]) -> list[Request]:
+        return [dataclasses.replace(one, forbid=(*one.forbid, *self._args.forbid)) for one in requests]
+
+    def streamed(
+        self, stream: BinaryIO, requests: Iterable[Request], journal: Journal, display: Display
+    ) -> Generator[list[Translation], None, None]:
+        """Runs of results for the `requests` that are being read from `stream`, made here or on Ray."""
+        args, lines = self._args, 0
+        if args.ray:
+            job = CorpusJob(NamedModel.of(args.model, args.source, args.target), self._all_options(display))
+            shards = map(self._forbidding, shards_of(requests, on_ray.SHARD_LINES))
+            yield from on_ray.translated_on_ray(shards, job, args.ray, journal, display)
+            return
+        model = self.load(display)
+        for chunk in translate_stream(stream, requests, model.submit, model.backlog, journal):
+            yield chunk
+            display.show(share_read(stream), f"{(lines := lines + len(chunk))} lines")
+
+    def load(self, display: Display) -> LoadedModel:
+        options = self._all_options(display)
         reuse_freed_memory()
         from levt_jax.translator import Translator
 
         translator = Translator.load(self._folder)
 
         def submit(requests: Iterable[Request]) -> "Pending":
-            forbidding = [dataclasses.replace(one, forbid=(*one.forbid, *forbid)) for one in requests]
-            return translator.submit(forbidding, options)
+            return translator.submit(self._forbidding(requests), options)
 
         submit([])  # Refuses options that this model lacks, even if there is no input.
         display.show(None, "starting")
@@ -109,7 +138,7 @@ class TranslationRun:
 
 def setting_files(args: argparse.Namespace) -> list[Path]:
     """No output may replace one of these or be less private, and a run resumes only if none has changed."""
-    return list(map(Path, [*args.glossary, *args.memory]))
+    return list(map(Path, [*args.glossary, *args.memory, *filter(None, [args.score])]))
 
 
 def _model(args: argparse.Namespace, declared: str | None) -> tuple[Path, str, str]:

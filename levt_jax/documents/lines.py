@@ -101,6 +101,11 @@ def as_record(number: int, translation: Translation) -> dict[str, Any]:
     return record
 
 
+def format_score(translation: Translation) -> bytes:
+    """A line with the score alone. That of a pair that failed is empty."""
+    return b"\n" if translation.score is None else b"%.4f\n" % translation.score
+
+
 def _rounded(score: float | None) -> float | None:
     return None if score is None else round(score, 4)
 

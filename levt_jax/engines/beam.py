@@ -5,16 +5,18 @@ import math
 from collections.abc import Iterator, Sequence
 
 import jax
+from jaxtyping import Array, Int
 
-from levt_jax.engines.batches import Batch, Sizes
+from levt_jax.engines.batches import Batch, Sizes, padded
 from levt_jax.engines.jit import JitModel
 from levt_jax.engines.protocol import Engine
 from levt_jax.engines.unforced import LockFinder
 from levt_jax.models.autoregressive import MAX_ALLOWANCE
 from levt_jax.search.beam.allocation import BeamSettings
 from levt_jax.search.beam.greedy import Greedy
-from levt_jax.search.beam.loop import Found, LoopSizes, search
+from levt_jax.search.beam.loop import Found, LoopSizes, Predictor, Strategy, search
 from levt_jax.search.beam.search import BeamSearch, most_steps
+from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.options import Options
@@ -40,7 +42,7 @@ class BeamEngine(Engine):
         inline = bundle.manifest.model.inline_terms
         self.capabilities = Capabilities(
             description="this model writes from left to right",
-            options=frozenset({"beam", "n_best"}),
+            options=frozenset({"beam", "n_best", "sample", "score"}),
             modes=("hard", "soft", "none") if inline else ("hard", "none"),
             forms=True,
             attached_forms=True,
@@ -53,19 +55,21 @@ class BeamEngine(Engine):
 
     def settings(self, options: Options) -> BeamSettings:
         n_best = options.n_best or 1
-        beams = options.beam or max(self._search.beam, n_best)
+        beams = 1 if options.sample else options.beam or max(self._search.beam, n_best)
         return BeamSettings(beams=beams, n_best=n_best, length_penalty=self._search.length_penalty)
 
     def decode(self, batch: Batch, options: Options) -> list[Output]:
-        """A beam of 1 is greedy. If a lock is then missing, `redo` asks for a constrained search."""
+        """A beam of 1 is greedy, or samples. If a lock is missing, `redo` asks for a constrained search."""
         settings = self.settings(options)
         greedy = settings.beams == 1 and not batch.constrained
         if settings.beams == 1:
             settings = dataclasses.replace(settings, beams=RETRY_BEAM)
-        strategy = Greedy() if greedy else BeamSearch(settings)
+        strategy = Greedy(options.sample) if greedy else BeamSearch(settings)
         sizes = _loop_sizes(batch, strategy.beams, options.batch_size)
         queue = list(_in_packs(batch.segments, sizes))
-        found = self._model.run(search, batch._replace(segments=queue), strategy, sizes, options.precision)
+        source, terms = self._model.arrays(batch._replace(segments=queue))
+        seeds = padded([[segment.seed] for segment in queue], (len(source), 1), 0)[:, 0]
+        found = self._model.by_rows(_seeded, (source, terms, seeds), strategy, sizes, options.precision)
 
         outputs = {}
         for row, segment in enumerate(queue):
@@ -78,6 +82,18 @@ class BeamEngine(Engine):
                 output = self._finder.marked(segment, output) or owing
             outputs[segment] = output
         return [outputs[segment] for segment in batch.segments]
+
+
+def _seeded(
+    model: Predictor,
+    source: Int[Array, "batch source"],
+    terms: TermArrays,
+    seeds: Int[Array, " batch"],
+    strategy: Strategy,
+    sizes: LoopSizes,
+) -> Found:
+    """`search`, with its arguments in the order of `JitModel`."""
+    return search(model, source, terms, strategy, sizes, seeds)
 
 
 def _output(found: Found, row: int, n_best: int) -> Output:

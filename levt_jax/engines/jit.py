@@ -14,6 +14,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from levt_jax.config import Precision
 from levt_jax.engines.batches import Batch
 from levt_jax.models.precision import for_decoding
+from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
 from levt_jax.storage.compiled import stored_program
 
@@ -73,11 +74,13 @@ class JitModel:
         precision: Precision | None,
     ) -> T:
         """For the `source` and `terms` of a batch."""
+        return self.by_rows(search, self.arrays(batch), settings, sizes, precision)
+
+    def arrays(self, batch: Batch) -> tuple[np.ndarray, TermArrays]:
+        """With as many more empty rows as the devices need to share them equally."""
         devices = min(batch.rows, jax.local_device_count())
-        arrays = batch._replace(rows=-(-batch.rows // devices) * devices).arrays(
-            self._bundle.tokenizer.symbols.pad
-        )
-        return self.by_rows(search, arrays, settings, sizes, precision)
+        rows = -(-batch.rows // devices) * devices
+        return batch._replace(rows=rows).arrays(self._bundle.tokenizer.symbols.pad)
 
     def by_rows(
         self,

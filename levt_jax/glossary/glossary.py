@@ -117,6 +117,10 @@ class Glossary:
     def __bool__(self) -> bool:
         return any(layer.entries for layer in self._layers)
 
+    def __getstate__(self) -> dict[str, object]:
+        """For the workers of a cluster, which make their own matchers. Those hold caches."""
+        return {**vars(self), "_matchers": {}, "_for_pair": {}}
+
     def __repr__(self) -> str:
         return f"<Glossary of {' | '.join(layer.contents.name for layer in self._layers) or 'nothing'}>"
 

@@ -29,7 +29,8 @@ _CHUNK_CHARACTERS = 2_000_000
 _MAX_RECORD_BYTES = 4096
 _NOT_IN_A_LINE = dict.fromkeys(map(ord, "\0\r\n"), " ")
 
-Translate = Callable[[list[str]], list[Translation]]
+Translate = Callable[[Iterable[list[str]]], Iterable[list[Translation]]]
+"""From chunks of lines to the translations of each, in order. It may read ahead as far as it likes."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Distillation:
     Attributes:
         source: The file that is read.
         lines: How many it has.
+        target: The file of translations that is written.
     """
 
     def __init__(self, corpus: str, output: str, teacher: Path, options: Mapping[str, object]) -> None:
@@ -69,6 +71,7 @@ class Distillation:
             raise LevtError(f"'{output}' is a folder. Add the start of a file name, such as 'train'.")
         self.source = find_file(corpus, manifest.source)
         self._outputs = [Path(f"{output}.{side}").expanduser() for side in (manifest.source, manifest.target)]
+        self.target = self._outputs[1]
         self._partials = [Path(f"{path}.partial") for path in self._outputs]
         self._journal = Path(f"{output}.distill.jsonl").expanduser()
         if not self._journal.exists():
@@ -79,19 +82,25 @@ class Distillation:
 
     def run(self, translate: Translate, warn: Callable[[str], None]) -> Iterator[DistillProgress]:
         """Yields where it starts, then after each chunk. The output files appear once it is exhausted."""
+        changed = f"{self.source} changed while it was read. {self._start_again}"
         with self._locked_journal() as journal:
             progress = self._resume(journal)
             yield progress
-            requests = itertools.islice(stream_requests(self.source), progress.lines, None)
-            for chunk in _chunks(requests):
-                progress = self._append(progress, _translated(chunk, translate), warn)
+            results = translate(map(_readable, self._chunks_from(progress.lines)))
+            for chunk, result in zip(self._chunks_from(progress.lines), results, strict=False):
+                if len(result) != len(chunk):
+                    raise LevtError(changed)
+                progress = self._append(progress, _with_errors(chunk, result), warn)
                 _write_through(journal, json.dumps(dataclasses.asdict(progress)).encode() + b"\n")
                 yield progress
             if _survey(self.source) != (progress.lines, self._job.input):
-                raise LevtError(f"{self.source} changed while it was read. {self._start_again}")
+                raise LevtError(changed)
             for partial, output in zip(self._partials, self._outputs, strict=True):
                 if partial.exists():
                     partial.replace(output)
+
+    def _chunks_from(self, line: int) -> Iterator[list[Request]]:
+        return _chunks(itertools.islice(stream_requests(self.source), line, None))
 
     @property
     def _start_again(self) -> str:
@@ -193,12 +202,15 @@ def _chunks(requests: Iterable[Request]) -> Iterator[list[Request]]:
         yield chunk
 
 
-def _translated(chunk: list[Request], translate: Translate) -> list[Translation]:
+def _readable(chunk: list[Request]) -> list[str]:
     """A line that cannot be read is blank on both sides, since training would refuse the file for it."""
-    sources = ["" if request.error else request.text for request in chunk]
+    return ["" if request.error else request.text for request in chunk]
+
+
+def _with_errors(chunk: list[Request], results: list[Translation]) -> list[Translation]:
     return [
         dataclasses.replace(result, error=request.error or result.error or _emptiness(result))
-        for request, result in zip(chunk, translate(sources), strict=True)
+        for request, result in zip(chunk, results, strict=True)
     ]
 
 

@@ -39,7 +39,12 @@ def _divided(request: Request, source: str, target: str) -> tuple[list[Request],
         failed = Translation(source=request.text, error=str(error))
         return [], lambda _: failed
     parts = [
-        Request(text, tuple(term for term, texts in places if text in texts), request.forbid)
+        Request(
+            text,
+            tuple(term for term, texts in places if text in texts),
+            request.forbid,
+            number=request.number,
+        )
         for text in message.texts
     ]
     return parts, lambda translations: _joined(request.text, message, translations)

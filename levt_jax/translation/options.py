@@ -16,6 +16,8 @@ from levt_jax.text.protected import compile_pattern
 if TYPE_CHECKING:
     from levt_jax.memory import TranslationMemory
 
+_FOR_SCORING = ("score", "formality", "batch_size", "precision", "target")
+
 
 @dataclass(frozen=True)
 class SearchOptions:
@@ -23,6 +25,7 @@ class SearchOptions:
 
     Attributes:
         inflect: Whether terms are dictionary forms. By default a glossary's are, and a line's own are exact.
+        sample, seed: Draw each piece from the model's distribution. The seed is 0 by default.
     """
 
     mode: Mode = "hard"
@@ -34,6 +37,8 @@ class SearchOptions:
     empty_penalty: float | None = bounded(None, 0, 1000)
     beam: int | None = bounded(None, 1, 64)
     n_best: int | None = bounded(None, 1, 64)
+    sample: bool = False
+    seed: int | None = bounded(None, 0, 2**32 - 1)
     rescorer: str | None = None
     batch_size: int | None = bounded(None, 1, 4096)
     precision: Precision | None = None
@@ -49,6 +54,10 @@ class SearchOptions:
             raise LevtError("the reference's rules start from the terms, so 'start' cannot be 'draft'.")
         if self.beam and self.n_best and self.n_best > self.beam:
             raise LevtError(f"a beam of {self.beam} cannot give the {self.n_best} best. Raise 'beam'.")
+        if self.sample and (self.n_best or (self.beam or 1) > 1):
+            raise LevtError("'sample' draws one translation without a beam. Leave out 'beam' and 'n_best'.")
+        if self.seed is not None and not self.sample:
+            raise LevtError("'seed' is for 'sample', as nothing else is random. Add that, or leave it out.")
 
 
 @dataclass(frozen=True)
@@ -58,12 +67,21 @@ class Options(SearchOptions):
     Attributes:
         patterns: The user's own kinds of protected span, beside the built-in ones. None protects nothing.
         target: The target language with a region, such as `de-CH`. By default the model's own.
+        score: Nothing is translated. Each request's own `target` is scored.
     """
 
     glossary: Glossary | None = dataclasses.field(default=None, compare=False)
     memory: "TranslationMemory | None" = dataclasses.field(default=None, compare=False)
     patterns: Sequence[regex.Pattern] | None = dataclasses.field(default=(), compare=False)
     target: str | None = dataclasses.field(default=None, compare=False)
+    score: bool = dataclasses.field(default=False, compare=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for field in dataclasses.fields(self) if self.score else ():
+            if field.name not in _FOR_SCORING and getattr(self, field.name) != field.default:
+                name = "protect" if field.name == "patterns" else field.name
+                raise LevtError(f"'score' takes each translation as it is given, so '{name}' does not apply.")
 
     @classmethod
     def of(cls, values: Mapping[str, object], protect: bool | Sequence[str]) -> "Options":

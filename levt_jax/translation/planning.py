@@ -94,7 +94,7 @@ class Planner:
 
     def _plan(self, request: Request, options: Options) -> Plan:
         line, hard = request.text, options.mode == "hard"
-        _check_text(request)
+        check_text(request)
         if not line.strip():
             if request.terms and options.mode != "none":
                 raise LineError("it has terms but no text")
@@ -184,7 +184,7 @@ def _inflected(term: Lock, line: str, deprecated: Sequence[str]) -> Lock:
     return dataclasses.replace(term, alternatives=tuple(others))
 
 
-def _check_text(request: Request) -> None:
+def check_text(request: Request) -> None:
     if request.error:
         raise LineError(request.error)
     texts = (request.text, request.draft or "")

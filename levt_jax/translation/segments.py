@@ -59,6 +59,7 @@ class Segment:
         fallback: An earlier output that failed a check. It stands unless this attempt does better.
         constrained: A search that forced nothing has left a lock out, so the next one must force them.
         least_width: An earlier attempt outgrew the room of any narrower batch.
+        seed: Of its random draws, when sampling.
     """
 
     line: str
@@ -81,6 +82,7 @@ class Segment:
     fallback: "Output | None" = None
     constrained: bool = False
     least_width: int = 0
+    seed: int = 0
 
     @property
     def text(self) -> str:

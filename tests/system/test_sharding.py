@@ -6,7 +6,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from levt_jax import Translator
+import jax
+
+from levt_jax import Translator, decode
 from tests import toy
 
 LINES = [f"the {noun}" for noun in toy.NOUNS] + ["a", "the", "the %s"]
@@ -33,15 +35,54 @@ print(json.dumps([len(decoded.rounds.devices()), arrays, *map(texts, MODELS)]))
 """
 
 
+ON_THE_DEFAULT_MESH = """
+import json
+
+import jax
+from jax.sharding import NamedSharding, PartitionSpec
+
+from tests.system.test_sharding import MODELS, decoded_texts
+
+mesh = jax.make_mesh((2,), ("d",))
+rows = NamedSharding(mesh, PartitionSpec("d"))
+
+
+def placed(arrays):
+    return jax.device_put(arrays, rows)
+
+
+first = decoded_texts(MODELS[0], placed)
+with jax.set_mesh(mesh):
+    second = decoded_texts(MODELS[1], placed)
+print(json.dumps([first, second]))
+"""
+
+
+def decoded_texts(changes, placed=lambda arrays: arrays):
+    translator = Translator(toy.random_bundle(1, scale=3.0, **changes))
+    source, terms = placed(translator.to_arrays(LINES[:4], TERMS[:4]))
+    tokens = jax.jit(decode)(translator.model, source, terms, translator.settings).canvas.tokens
+    assert not hasattr(source, "sharding") or tokens.sharding.is_equivalent_to(source.sharding, 2)
+    return list(map(translator.to_text, jax.device_get(tokens)))
+
+
+def printed_by(program, devices):
+    environment = os.environ | {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": str(devices)}
+    root = Path(__file__).parents[2]
+    done = subprocess.run([sys.executable, "-c", program], env=environment, cwd=root, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()[-2000:]
+    return json.loads(done.stdout)
+
+
 def texts(changes, lines=LINES, **options):
     translator = Translator(toy.random_bundle(1, scale=3.0, **changes))
     return [result.text for result in translator.translate(lines, terms=TERMS[: len(lines)], **options)]
 
 
 def test_four_devices_give_the_text_that_one_does():
-    environment = os.environ | {"JAX_PLATFORMS": "cpu", "JAX_NUM_CPU_DEVICES": "4"}
-    root = Path(__file__).parents[2]
-    done = subprocess.run([sys.executable, "-c", PROGRAM], env=environment, cwd=root, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()[-2000:]
     alone = [texts({}, LINES[:4]), *(texts(changes, batch_size=1) for changes in MODELS)]
-    assert json.loads(done.stdout) == [4, *alone]
+    assert printed_by(PROGRAM, devices=4) == [4, *alone]
+
+
+def test_case_97_decode_takes_arrays_on_the_default_mesh():
+    assert printed_by(ON_THE_DEFAULT_MESH, devices=2) == list(map(decoded_texts, MODELS))

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -47,7 +48,7 @@ def shout(lines):
 
 
 def start(output="out/train", translate=shout, warn=lambda message: None, **options):
-    return Distillation("train", output, Path("teacher"), options).run(translate, warn)
+    return Distillation("train", output, Path("teacher"), options).run(partial(map, translate), warn)
 
 
 def interrupt():
@@ -91,7 +92,8 @@ def numbered(lines):
     return [Translation(source=line, text=f"{line} {index}") for index, line in enumerate(lines)]
 
 def finish(output):
-    list(distill.Distillation("train", output, Path("teacher"), {}).run(numbered, lambda message: None))
+    job = distill.Distillation("train", output, Path("teacher"), {})
+    list(job.run(lambda chunks: map(numbered, chunks), lambda message: None))
 
 def kill_at(step):
     steps = itertools.count()

@@ -4,17 +4,14 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 import jax
-import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Float, Int
 
 from levt_jax.config import Precision
 from levt_jax.engines.batches import WIDTHS, padded
 from levt_jax.engines.jit import JitModel
 from levt_jax.engines.protocol import engine_for
+from levt_jax.engines.scoring import sequence_scores
 from levt_jax.errors import LevtError
 from levt_jax.importers.derived import open_model
-from levt_jax.models.autoregressive import AutoregressiveTransformer
-from levt_jax.search.rows import take_rows
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text import languages
 from levt_jax.text.source_format import SourceFormat
@@ -74,26 +71,6 @@ class Rescorer:
             elif (text := "".join(map(text_of, run))).strip():
                 tokens += tokenizer.encode_term(text.strip(), attached=bool(tokens) and not text[0].isspace())
         return [tokenizer.symbols.begin, *tokens, tokenizer.symbols.end]
-
-
-def sequence_scores(
-    model: AutoregressiveTransformer,
-    source: Int[Array, "batch source"],
-    targets: Int[Array, "batch offers target"],
-    length_penalty: ArrayLike,
-    sizes: None = None,
-) -> Float[Array, "batch offers"]:
-    """Log probability over length to that power, by which the model's own beam search compares."""
-    batch, offers, _ = targets.shape
-    memory = take_rows(model.read_source(source), jnp.arange(batch).repeat(offers))
-    tokens = targets.reshape(batch * offers, -1)
-    logits, labels = model.word_logits(model.read(memory, tokens[:, :-1])), tokens[:, 1:]
-    chosen = jnp.take_along_axis(logits, labels[..., None], axis=-1)[..., 0] - jax.nn.logsumexp(
-        logits, axis=-1
-    )
-    real = labels != model.symbols.pad
-    totals = jnp.where(real, chosen, 0).sum(axis=1) / jnp.maximum(real.sum(axis=1), 1) ** length_penalty
-    return totals.reshape(batch, offers)
 
 
 def _protected_kind(part: Part) -> str | None:

@@ -113,7 +113,9 @@ class Strategy(Protocol[State]):
     @property
     def beams(self) -> int: ...
 
-    def begin(self, columns: Columns, source_length: Int[Array, ""], capacity: int) -> State: ...
+    def begin(
+        self, columns: Columns, source_length: Int[Array, ""], seed: Int[Array, ""], capacity: int
+    ) -> State: ...
 
     def extend(
         self, state: State, columns: Columns, position: Int[Array, ""], logits: Float[Array, "beams columns"]
@@ -175,8 +177,12 @@ def search(
     terms: TermArrays,
     strategy: Strategy,
     sizes: LoopSizes,
+    seeds: Int[Array, " batch"] | None = None,
 ) -> Found:
-    """Translates a batch of the arrays that `decode` takes. Rows become active in their order."""
+    """Translates a batch of the arrays that `decode` takes. Rows become active in their order.
+
+    `seeds` are for a strategy that draws at random.
+    """
     source, symbols, traits = jnp.asarray(source), model.symbols, model.piece_traits
     shortlist = None if model.shortlist is None else jnp.asarray(model.shortlist)
     locks, lengths = Locks.of(terms, traits), (source != symbols.pad).sum(axis=1)
@@ -197,7 +203,10 @@ def search(
             own, take_rows(locks, rows)
         )
         own_lengths = (own != symbols.pad).sum(axis=1)
-        searches = jax.vmap(strategy.begin, (0, 0, None))(columns, own_lengths + model.allowance, capacity)
+        own_seeds = jnp.zeros(group, int) if seeds is None else take_rows(jnp.asarray(seeds), rows)
+        searches = jax.vmap(strategy.begin, (0, 0, 0, None))(
+            columns, own_lengths + model.allowance, own_seeds, capacity
+        )
         first, memory = jnp.full((group, beams), symbols.begin, int), model.read_packed(own, sizes.packed)
         return _Sentence(rows, own_lengths > 0, jnp.zeros(group, int), first, columns, searches, memory)
 

@@ -39,7 +39,9 @@ class BeamSearch:
     def beams(self) -> int:
         return self.settings.beams
 
-    def begin(self, columns: Columns, source_length: Int[Array, ""], capacity: int) -> _State:
+    def begin(
+        self, columns: Columns, source_length: Int[Array, ""], seed: Int[Array, ""], capacity: int
+    ) -> _State:
         """A beam with one empty hypothesis."""
         lengths, zero = LockLengths.of(columns.locks), jnp.zeros(())
         limit = jnp.maximum(MIN_LIMIT, source_length + jnp.maximum(source_length, lengths.at_most.owed.sum()))

@@ -10,16 +10,15 @@ from dataclasses import dataclass
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, ArrayLike, Bool, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
 from levt_jax.edits.canvas import Canvas
-from levt_jax.errors import LevtError
 from levt_jax.search.edit.choices import likely_counts, likely_words
 from levt_jax.search.edit.policy import Policy
 from levt_jax.search.edit.rounds import DONE, FILL, Progress, Proposals, advance
 from levt_jax.search.edit.rules import Rules
 from levt_jax.search.edit.settings import Settings, Tiling
-from levt_jax.search.edit.start import RowContext, drafts, start
+from levt_jax.search.edit.start import RowContext, start
 from levt_jax.search.rows import put_rows, take_rows
 from levt_jax.search.terms import TermArrays
 
@@ -31,7 +30,7 @@ class Decoded:
 
     Attributes:
         canvas: The final `tokens`, the `terms` that they belong to, and their `lengths`.
-        confidence: For each term, by its index, from 0 to 1. NaN for a row that started from bare terms.
+        confidence: For each term, by its index, from 0 to 1. NaN for a row that had no draft.
         rounds: Rounds of editing, the one that confirmed the result included.
         passes: Decoder passes that the row took part in.
         at_limit: The row has reached its length limit, so words may be missing.
@@ -46,28 +45,10 @@ class Decoded:
     overflow: Bool[Array, " batch"]
 
 
-def decode(
-    model: Policy, source: Int[ArrayLike, "batch source"], terms: TermArrays, settings: Settings | None = None
-) -> Decoded:
-    """Translates a batch of token arrays. Pure, so it can be called inside `jax.jit`.
-
-    Args:
-        model: A Levenshtein model, such as `Translator.model`.
-        source: Each sentence between its begin and end symbols, padded on the right. A row that is all
-            padding costs nothing.
-        terms: See `TermArrays`. `Translator.to_arrays` makes them and the source.
-        settings: See `Settings`. `Translator.settings` has the ones that were tuned for its model.
-    """
-    if not hasattr(model, "deletion_logits"):
-        raise LevtError("`decode` is for Levenshtein models. Others translate through `Translator`.")
-    source, settings = jnp.asarray(source), settings or Settings()
-    return refine(model, source, terms, settings, Tiling.for_backend(len(source), drafts(model, settings)))
-
-
 def refine(
     policy: Policy, source: Int[Array, "batch source"], terms: TermArrays, settings: Settings, tiling: Tiling
 ) -> Decoded:
-    """`decode` with a given tiling."""
+    """Edits a batch of the arrays that `decode` takes, until every row is done."""
     rules = Rules.of(policy, settings)
     context, progress = start(policy, source, terms, rules, tiling)
     return result(context, until_done(policy, context, progress, rules, tiling, source.shape[1]))

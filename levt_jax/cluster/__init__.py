@@ -1,0 +1,1 @@
+"""Translating a corpus on the devices of a Ray cluster. Ray is an extra, and is imported only when used."""
