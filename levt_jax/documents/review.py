@@ -93,11 +93,12 @@ class ReviewPage:
         """
         applied = sum(term.applied for term in translation.terms)
         doubtful = sum(map(_is_doubtful, translation.terms))
+        is_close = translation.match and not translation.match.is_exact
         if translation.error:
             section = "failed"
         elif translation.flags:
             section = "flagged"
-        elif translation.warnings or doubtful or applied < len(translation.terms):
+        elif translation.warnings or doubtful or is_close or applied < len(translation.terms):
             section = "check"
         elif translation.source.strip():
             section = "done"

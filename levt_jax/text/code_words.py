@@ -25,9 +25,11 @@ _EXTENSION = r"""(?i:
 )"""
 _NAME = rf"[{_PART}*+@~-]++"
 _STEP = rf"(?:\.{{0,2}}+{_NAME}(?:\.{_NAME})*+|\.\.?+(?=/))"
+_RATE = r"(?:minute|hour|day|night|week|month|year|mo|yr|hr|user|seat|person|unit|piece)(?![\w/-]|\.\w)"
 _PATH = rf"""
-    # From the root, the home or the working folder. `5 /day` and `and /or` are prose.
-    (?<![{_PART}/.)\]*~-]) (?:~|\.\.?|(?<!\d\ )(?!/or\b)) /(?=[\p{{L}}._\x00]) {_STEP} (?:/{_STEP})*+ /?
+    # From the root, the home or the working folder. `5 /km`, `/month` and `and /or` are prose.
+    (?<![{_PART}/.)\]*~-]) (?:~|\.\.?|(?<!\d\ )(?!/or\b|/{_RATE}))
+    /(?=[\p{{L}}._\x00]) {_STEP} (?:/{_STEP})*+ /?
   | {_START}(?<![/*+@~.]) (?:
         # Words between slashes are prose, unless a dot, a closing slash or a well-known folder shows a path.
         (?=(?:{_NAME}/){{1,12}}+[{_PART}*+@~-]*+\.(?:[a-z]{{2}}|[ch]\b))(?!\d++/\d)

@@ -42,7 +42,7 @@ _ARTICLES = _table(m="der den dem des", f="die die der der", n="das das dem des"
 _RELATIVES = _table(
     m="der den dem dessen", f="die die der deren", n="das das dem dessen", plural="die die denen deren"
 )
-_LIKE_DIESER = _table(m="er en em es", f="e e er er", n="es es em es", plural="e e en er")
+LIKE_DIESER = _table(m="er en em es", f="e e er er", n="es es em es", plural="e e en er")
 _LIKE_EIN = _table(m="- en em es", f="e e er er", n="- - em es", plural="e e en er")
 _STRONG = _table(m="er en em en", f="e e er er", n="es es em en", plural="e e en er")
 _WEAK = _table(m="e en en en", f="e e en en", n="e e en en", plural="en en en en")
@@ -175,12 +175,15 @@ class NounPhrase:
             follows_noun = len(self.before) > 0 and _is_noun(self.before, len(self.before) - 1)
             return (2 if follows_noun and not self.is_bare else -2) if case == "genitive" else -0.5
         earlier, later = _clause(reversed(self.before)), _clause(self.after)
-        if not _SUBJECTS.isdisjoint(earlier) or {"gibt", "es"} <= {word.lower() for word in earlier + later}:
+        has_subject = not _SUBJECTS.isdisjoint(earlier or later[:2])  # `Den Ordner finden Sie dort.`
+        if has_subject or {"gibt", "es"} <= {word.lower() for word in earlier + later}:
             return 2 if case == "accusative" else 0
         if not _LINKS_NOMINATIVE.isdisjoint(word.lower() for word in earlier + later if word != "als"):
             return 2 if case == "nominative" else 0
         last = later[-1] if later else ""
         has_infinitive = last.islower() and last.endswith("n") and lemma(last) == last
+        if has_infinitive and not earlier and not any(map(_is_finite, later[:-1])):  # `Den Ordner senden`
+            return 2 if case == "accusative" else 0
         is_object = has_infinitive or (
             len(earlier) > 0 and earlier[-1].istitle() and not self._opens_with_noun
         )
@@ -195,7 +198,7 @@ class NounPhrase:
         at += bool(cases)
         word, following = _text_at(self.after, at), _text_at(self.after, at + 1)
         table = (
-            {key: "welch" + ending for key, ending in _LIKE_DIESER.items()} if "welch" in word else _RELATIVES
+            {key: "welch" + ending for key, ending in LIKE_DIESER.items()} if "welch" in word else _RELATIVES
         )
         is_object = following in _SUBJECTS or following in ("der", "das", "die")
         usual: tuple[Case, ...] = ("accusative", "nominative") if is_object else ("nominative", "accusative")
@@ -211,9 +214,9 @@ class NounPhrase:
             return []
         outer = NounPhrase(self.before[:-1], None, None, (), self.after)
         governed = PREPOSITIONS.get(_text_at(self.before, -2).lower())
-        cases = [case for case in governed or CASES[:3] if _LIKE_DIESER[Reading(case, old)] == found[2]]
+        cases = [case for case in governed or CASES[:3] if LIKE_DIESER[Reading(case, old)] == found[2]]
         case = max(cases, key=outer.likelihood, default=None)
-        return [(self.before[-1].span, found[1] + _LIKE_DIESER[Reading(case, new)])] if case else []
+        return [(self.before[-1].span, found[1] + LIKE_DIESER[Reading(case, new)])] if case else []
 
     @property
     def _governed(self) -> tuple[Case, ...]:
@@ -259,7 +262,7 @@ def _determiner(word: str, reading: Reading) -> tuple[str, bool]:
     if found["article"]:
         return _ARTICLES[reading] + (found["same"] + _WEAK[reading] if found["same"] else ""), True
     if found["dieser"]:
-        return found["dieser"] + _LIKE_DIESER[reading], True
+        return found["dieser"] + LIKE_DIESER[reading], True
     if reading.gender == "plural" and word.lower().startswith("ein"):
         return "", False
     return found["ein"] + _LIKE_EIN[reading], bool(_LIKE_EIN[reading])
@@ -331,6 +334,11 @@ def _follows_determiner(before: Sequence[PlacedWord]) -> bool:
         and bool(_DETERMINER.fullmatch(earlier))
         and not is_pronoun
     )
+
+
+def _is_finite(word: str) -> bool:
+    verb = conjugation(lemma(word) or "") if word.islower() else None
+    return verb is not None and word in (*verb.present[:1], *verb.past[:1])
 
 
 def _is_noun(words: Sequence[PlacedWord], index: int) -> bool:

@@ -9,6 +9,7 @@ from levt_jax.text.protected import Protected, find_protected
 from levt_jax.text.spans import Span
 
 _ENCLOSING = {"()", "[]", '""', "''", "“”", "‘’"}
+_JOINING = {"/", ":", ".", "-", "–", "×"}
 _TARGET_QUOTES = {"„“", "‚‘", "»«", "«»", "›‹"}
 
 
@@ -76,6 +77,6 @@ def counterparts(translation: str, groups: Sequence[SpanGroup], pieces: list[int
 
 
 def _belong_together(line: str, left: Protected, right: Protected) -> bool:
-    """They touch, or they are markup with only spaces between."""
-    gap = line[left.span[1] : right.span[0]]
-    return not gap or (not gap.strip(" ") and "value" not in (left.kind, right.kind))
+    """They touch, or are markup with only spaces between, or values with one sign between: `%d/%d`."""
+    gap, kinds = line[left.span[1] : right.span[0]], {left.kind, right.kind}
+    return not gap or (gap in _JOINING if kinds == {"value"} else not gap.strip(" ") and "value" not in kinds)

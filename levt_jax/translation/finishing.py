@@ -38,7 +38,8 @@ def finished(
     """The line's result. `outputs` may hold those of other lines too."""
     best = _written(plan, [outputs[segment] for segment in plan.segments], tokenizer, options)
     if plan.revise:
-        best = revised(plan, best)
+        mended = revised(plan, best)
+        best = best if mended.error and plan.match else mended  # Nobody has asked to keep a match.
     if plan.match and not best.error:
         best = replace(best, match=plan.match)
     if plan.given and plan.moved:

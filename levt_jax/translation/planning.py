@@ -19,7 +19,13 @@ from levt_jax.text.words import UNSPACED
 from levt_jax.translation.forbidden import reconciled
 from levt_jax.translation.locks import Lock, find_locks
 from levt_jax.translation.options import Options
-from levt_jax.translation.quantities import is_rare_symbol, local_numbers, quantities, with_local_quantities
+from levt_jax.translation.quantities import (
+    is_rare_symbol,
+    local_numbers,
+    ordinal_endings,
+    quantities,
+    with_local_quantities,
+)
 from levt_jax.translation.segments import Segment
 from levt_jax.translation.surface import is_swiss, read_as_characters, without_accents
 from levt_jax.translation.tag_moving import with_tags_outside_terms
@@ -114,7 +120,8 @@ class Planner:
                 )
             reading, found = read_as_characters(line, found, self._can_spell)
             reading = without_accents(reading, self._can_spell)
-            further = [*quantities(reading), *self._unspellable(reading)]
+            endings = ordinal_endings(reading, found, self._target)
+            further = [*quantities(reading), *endings, *self._unspellable(reading)]
         demands = find_locks(
             request, options, found, further, self._can_inflect and not options.reference_rules
         )

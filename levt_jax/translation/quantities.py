@@ -1,7 +1,7 @@
 """Quantities and symbols that are never left to a model: it may turn `5 mcg` into `5 mg`, or `<` into `→`."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import regex
 
@@ -18,6 +18,7 @@ _QUANTITY = regex.compile(
     rf"(?<![\w.,])(?:(?<![^\s(])[-−+±])?{_NUMBER}(?:[-–]{_NUMBER})?\p{{Zs}}?{_UNIT}(?:/\p{{L}}{{1,3}})?(?![\w/'’])"
 )
 _SYMBOL = regex.compile(r"(?V1)[[\p{Sm}\p{So}\p{No}µ]--[+=|°]]")
+_ORDINAL = regex.compile(r"(?:st|nd|rd|th)\b")
 _NUMBERS = regex.compile(_NUMBER)
 _AMBIGUOUS = regex.compile(r"(?<![\w.,])\d{1,3}(?:(?:,\d{3}){1,8}+(?:\.\d++)?|\.\d{3})(?![.,]?\d)")
 
@@ -32,8 +33,17 @@ def quantities(line: str) -> Iterator[Protected]:
     return (Protected(found.span(), "value", movable=True) for found in _QUANTITY.finditer(line))
 
 
+def ordinal_endings(line: str, found: Sequence[Protected], target: str) -> Iterator[Protected]:
+    """The `th` of `{n}th`, which German writes as a full stop. A model would copy or mangle it."""
+    for one in found if primary(target) == "de" else ():
+        if one.kind == "value" and (ending := _ORDINAL.match(line, one.span[1])):
+            yield Protected(ending.span(), "value", movable=True)
+
+
 def with_local_quantities(text: str, members: tuple[str, ...], source: str, target: str) -> str:
-    """A lock's text with the numbers of its quantities in the target's notation: `(0,25 mg)`."""
+    """A lock's text with the numbers of its quantities in the target's notation: `(0,25 mg)`, `{n}.`."""
+    if len(members) > 1 and _ORDINAL.fullmatch(members[-1]):
+        return ".".join(text.rsplit(members[-1], 1))
     if not any(map(_QUANTITY.fullmatch, members)):
         return text
 

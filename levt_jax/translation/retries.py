@@ -15,6 +15,7 @@ from levt_jax.text.numbers import localised, number_spans
 from levt_jax.text.source_format import InlineTerm, SourceFormat
 from levt_jax.text.spans import Coverage, shifted
 from levt_jax.text.tokenizer import FREE
+from levt_jax.translation.drafts.close_matches import ignores_a_difference
 from levt_jax.translation.forbidden import piece_to_ban
 from levt_jax.translation.locks import Lock
 from levt_jax.translation.rendering import WrittenLock, as_written, text_of, written_forms
@@ -48,6 +49,10 @@ class Retries:
         tokenizer = self.segmenter.tokenizer
         parts = as_written(segment, output, tokenizer)
         text = "".join(map(text_of, parts))
+        if segment.drafted_for and ignores_a_difference(segment, text):
+            afresh = dataclasses.replace(segment, draft="", drafted_for="")
+            terms = [lock for lock in segment.locks if lock.kind == "term"]
+            return self.segmenter.with_locks(afresh, terms, segment.protected)
         met = {part.lock for part in parts if isinstance(part, WrittenLock)}
         missing = [term for term in segment.terms if term not in met and term not in segment.locks]
         if missing and self.segmenter.options.mode == "hard":

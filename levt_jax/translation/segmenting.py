@@ -138,6 +138,7 @@ class Segmenter:
                 ordered=self.options.order != "auto",
                 reading=in_sentence_case(reading) if shouted else reading,
                 draft=draft[:_LONGEST_DRAFT],
+                drafted_for=plan.match.source if plan.match and draft else "",
                 terms=own,
                 shouted=shouted,
                 forbidden=plan.forbidden,

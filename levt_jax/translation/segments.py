@@ -48,6 +48,7 @@ class Segment:
         ordered: All its locks must keep their order, not only those with protected spans.
         reading: `line[span]` as the model reads it.
         draft: A translation for the model to start from.
+        drafted_for: If that is a close match from a memory, the source that it translates.
         terms: All that its translation should hold. Those that are not among `locks` are only asked for.
         replaced: The terms whose targets the model reads instead of their source words.
         shouted: It is in capitals. The model reads it in sentence case.
@@ -70,6 +71,7 @@ class Segment:
     ordered: bool = False
     reading: str = ""
     draft: str = ""
+    drafted_for: str = ""
     terms: Sequence[Lock] = ()
     replaced: frozenset[Lock] = frozenset()
     shouted: bool = False

@@ -1,8 +1,10 @@
 """Asking, replacing and forcing terms, the checks, and a line's surface. A script stands in for the model."""
 
+from dataclasses import replace
+
 import pytest
 
-from levt_jax import Constraint, Glossary
+from levt_jax import Constraint, Glossary, MemoryMatch
 from levt_jax.engines.unforced import LockFinder
 from levt_jax.text.source_format import Factor
 from levt_jax.translation.finishing import finished
@@ -16,13 +18,11 @@ FINDER = LockFinder(TOKENIZER, TOKENIZER.traits())
 MODEL = {"family": "autoregressive", "inline_terms": "annotate"}
 
 
-def run(line, *answers, glossary=None, terms=(), forbid=(), **options):
+def run(line, *answers, glossary=None, terms=(), forbid=(), match=None, **options):
     """The result and its attempts. An answer has `#` for each stand-in, and perhaps its cost after `|`."""
     options = Options(glossary=glossary and Glossary(glossary).for_languages("en", "de"), **options)
-    plan, retries = (
-        toy.plan(toy.request(line, terms, forbid), options, **MODEL),
-        Retries(toy.segmenter(options, **MODEL)),
-    )
+    request = replace(toy.request(line, terms, forbid), match=match, draft=match and match.translation)
+    plan, retries = toy.plan(request, options, **MODEL), Retries(toy.segmenter(options, **MODEL))
     answers, attempts = iter(answers), []
 
     def last_output(segment):
@@ -235,3 +235,33 @@ def test_tags_hide_neither_a_glossarys_phrase_nor_a_forbidden_one():
         "the <b>red</b> cow", "die # roja # vaca", "die # rote # Kuh", forbid=["roja vaca"]
     )
     assert attempts[1].banned and result.text == "die <b>rote</b> Kuh"
+
+
+@pytest.mark.parametrize(
+    ("line", "answers"),
+    [
+        ("Unlock the door", ["Tür sperren", "Tür entsperren"]),
+        ("Do not lock the door", ["Tür sperren", "Tür nicht sperren"]),
+        ("Lock", ["Tür sperren", "Sperren"]),
+        ("Lock the gate", ["Tor sperren"]),
+        ("Lock a door", ["Tür sperren"]),
+    ],
+)
+def test_a_close_match_that_is_copied_where_its_source_differs_is_dropped(line, answers):
+    result, attempts = run(
+        line, *answers, match=MemoryMatch("Lock the door", "Tür sperren", 0.8, "memory", 1)
+    )
+    assert result.text == answers[-1]
+    assert [bool(read(one, Factor.DRAFT)) for one in attempts] == [True, False][: len(answers)]
+
+
+@pytest.mark.parametrize(
+    ("line", "answer", "expected"),
+    [
+        ("On page %1$d/%2$d now", "Jetzt auf Seite #", "Jetzt auf Seite %1$d/%2$d"),
+        ("Your {{n}}th task", "Ihre # Aufgabe", "Ihre {{n}}. Aufgabe"),
+        ("Only ten /month", "Nur zehn pro Monat", "Nur zehn pro Monat"),
+    ],
+)
+def test_what_stands_beside_a_placeholder(line, answer, expected):
+    assert run(line, answer)[0].text == expected

@@ -13,15 +13,28 @@ import regex
 
 from levt_jax.text.german_lexicon import lemma
 from levt_jax.text.german_nouns import gender_of
-from levt_jax.text.german_phrases import PRONOUNS, NounPhrase, Reading, Respellings, respelt_text
+from levt_jax.text.german_phrases import (
+    LIKE_DIESER,
+    PRONOUNS,
+    Case,
+    NounPhrase,
+    Reading,
+    Respellings,
+    respelt_text,
+)
 from levt_jax.text.source_format import Gender
 from levt_jax.text.spans import Span
 
 _WORD = regex.compile(r"(?<=(?P<opens>[.!?:] +)?)\b\p{L}+\b")
 _NOUN_INSIDE = regex.compile(r"(?<=\w )\p{Lu}\w+(?= )")
 _NOUN_FOLLOWS = regex.compile(r"(?: \p{Ll}+e[nrs]?)?(?: |, \p{Ll}+e[nrs]? )\W?\p{Lu}(?!ie\b)")
-_WITHOUT_NOUN = regex.compile("(?:ander|neu|vorhanden|bestehend|weiter|eigen)e[nrs]?")
+_WITHOUT_NOUN = regex.compile("(?:ander|neu|erst|letzt|vorhanden|bestehend|weiter|eigen)e[nrs]?")
 """The adjectives that often stand alone for a noun that has been named."""
+
+_ONE = regex.compile(r"(k?ein)(e[nrs]?)")
+_ENDS_CLAUSE = regex.compile(r"(?: (?:an|aus|ein|hinzu))?[.,!?]")
+_SINGULAR_VERB = regex.compile(r" (?:\p{Ll}+te?|wird|war|wurde|kann|muss|darf|soll)\b")
+"""After it, `Sie` is not the reader."""
 
 _POSSESSIVE = regex.compile("(sein|ihr)(e[mnrs]?)?")
 _OWNS = {"m": "sein", "f": "ihr", "n": "sein"}
@@ -45,7 +58,7 @@ class References:
         has_rival |= self.old == "f" and bool(_PLURAL_PRONOUN.search(self.english))
         has_rival |= any(map(self._is_rival, _NOUN_INSIDE.findall(self.text, 0, self.span[0])))
         for found in _WORD.finditer(self.text, self.span[1]):
-            if found[0] == "Sie":
+            if found[0] == "Sie" and not (found["opens"] and _SINGULAR_VERB.match(self.text, found.end())):
                 continue
             word = found[0].lower() if found["opens"] else found[0]
             choices = list(self._choices(word, found))
@@ -64,6 +77,12 @@ class References:
             forms = list(zip(PRONOUNS[self.old], PRONOUNS[self.new], strict=True))
             is_object = self.text.endswith(("Sie ", "um ", "du "), 0, found.start())
             yield from ([_like(found, new)] for old, new in forms[:: -1 if is_object else 1] if old == word)
+        elif (one := _ONE.fullmatch(word)) and _ENDS_CLAUSE.match(
+            self.text, found.end()
+        ):  # `Legen Sie einen an.`
+            cases: list[Case] = ["accusative", "nominative"]
+            fitting = (case for case in cases if LIKE_DIESER[Reading(case, self.old)] == one[2])
+            yield from ([_like(found, one[1] + LIKE_DIESER[Reading(case, self.new)])] for case in fitting)
         elif _WITHOUT_NOUN.fullmatch(word) and not before_noun:
             phrase = NounPhrase.around(self.text, (found.end(), found.end()))
             cases = [case for case, _ in phrase.readings([self.old]) if phrase.determiner]
@@ -82,7 +101,12 @@ class References:
         """Whether a word of the old gender could stand for it. `sie` stands for plurals too."""
         singular = lemma(noun) or noun
         is_noun = singular[0].isupper() and noun != "Sie"
-        return is_noun and (gender_of(singular) in (self.old, None) or (self.old == "f" and singular != noun))
+        is_person = bool(lemma(singular + "in"))  # The English would then have `he` or `she`.
+        return (
+            is_noun
+            and not is_person
+            and (gender_of(singular) in (self.old, None) or (self.old == "f" and singular != noun))
+        )
 
 
 def _like(found: regex.Match[str], word: str) -> tuple[Span, str]:

@@ -28,6 +28,7 @@ _WORD_BEFORE = regex.compile(
 """The earlier parts of a compound, of which the first may be quoted: `die »Nr.«-Spalte`."""
 
 _LETTERS_BEFORE = regex.compile(r"(?r)\p{L}+\Z")
+_OPTIONAL_PLURAL = regex.compile(r"\(-?(?:e?n|er?|s|se)\)")
 _GOES_ON = regex.compile(r"\p{L}|(?:[“”\"«»]|</\w+>)*-(?:\w|,| und| oder)")
 
 
@@ -63,6 +64,11 @@ class Renaming:
             return None
         if _GOES_ON.match(self.text, end):
             return [self._noun(opening_form(self.new.lemma))]
+        if ending := _OPTIONAL_PLURAL.match(self.text, end):
+            plural = next(iter(_forms(self.new.lemma, Reading("nominative", "plural"), True)), "")
+            rest = plural.removeprefix(self.new.lemma)
+            both = f"/{plural}" if rest == plural else rest and f"({rest})"
+            return [self._noun(self.new.lemma), (ending.span(), both if plural else "")]
         word = _WORD_BEFORE.search(self.text, 0, start)
         phrase = NounPhrase.around(self.text, (word.start() if word else start, end))
         if not (choices := list(self._choices(phrase))):
