@@ -52,8 +52,19 @@ class SourceFolder:
             )
 
     def files(self) -> Iterator[FolderFile | PassedOver]:
-        """Of two names for one translation, such as `en.json` and `en-GB.json`, the plainer comes first."""
-        return self._walk(self._folder, ())
+        """Of two names for one translation, such as `en.json` and `en-GB.json`, the plainer comes first.
+
+        The run's own outputs are not listed. So `shop.po` gains the new entries of a `shop.pot` beside it.
+        """
+        found = list(self._walk(self._folder, ()))
+        outputs = {
+            _located(file.output) for file in found if isinstance(file, FolderFile) and not _is_in_place(file)
+        }
+        folders = {folder for output in outputs for folder in output.parents}
+        for file in found:
+            is_source = isinstance(file, FolderFile) and not _is_in_place(file)
+            if is_source or not ((place := _located(file.path)) in outputs or place in folders):
+                yield file
 
     def _walk(self, folder: Path, parts: tuple[str, ...]) -> Iterator[FolderFile | PassedOver]:
         if len(parts) > MAX_DEPTH:
@@ -125,6 +136,15 @@ class SourceFolder:
 
     def _spelled(self, *, underscore: bool) -> str:
         return self._target.replace("-", "_") if underscore else self._target
+
+
+def _located(path: Path) -> Path:
+    """The one spelling of its place. If it is a link, that is not followed."""
+    return path.parent.resolve() / path.name
+
+
+def _is_in_place(file: FolderFile) -> bool:
+    return _located(file.path) == _located(file.output)
 
 
 def _without_language(path: Path) -> tuple[str, str | None]:

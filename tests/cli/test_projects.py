@@ -274,3 +274,13 @@ def test_a_folder_that_mirrors_its_parent_is_a_translation(levt, output):
     levt(f"docs --output {output}", {f"docs/{name}": "sea" for name in own + others})
     written = {str(Path(name).relative_to(output)) for name in visible() if Path(name).read_text() == "SEA"}
     assert written | {"index.md"} == set(own)
+
+
+def test_a_catalogue_beside_its_template_gains_the_new_entries(levt):
+    entry = 'msgid "{}"\nmsgstr ""\n\n'.format
+    files = {"p/shop.pot": entry("sea"), "p/en.json": ["sea"], "p/en/a.md": "sea", "p/fr.json": ["mer"]}
+    levt("p --output p", files)
+    Path("p/shop.po").write_text(Path("p/shop.po").read_text().replace("SEA", "Meer"))
+    again = levt("p --output p", {"p/shop.pot": entry("sea") + entry("boat")})
+    assert all(f'msgstr "{text}"' in Path("p/shop.po").read_text() for text in ("Meer", "BOAT"))
+    assert [line.split()[0] for line in again.err.splitlines() if "is passed over" in line] == ["p/fr.json"]
