@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from babel.core import get_global
+
 from levt_jax.checks.vocabulary import is_word_of, lexicon, script_of, scripts_of
 from levt_jax.errors import LevtError
 from levt_jax.text import languages
@@ -31,6 +33,13 @@ def as_tag(locale: str) -> str:
     """A locale as a language tag: `de-CH` for `de_CH.UTF-8`, and `de` for `de@formal`."""
     language, *rest = languages.tag(re.split("[.@]", locale)[0]).split("-")
     return "-".join([language, *(part.title() if len(part) == 4 else part.upper() for part in rest)])
+
+
+def with_region(language: str) -> str:
+    """Its tag with a region, as Word's dictionaries and Open Graph need it: `de-DE` for `de`."""
+    tag = as_tag(language)
+    likely = get_global("likely_subtags").get(tag)
+    return f"{tag}-{likely.rpartition('_')[2]}" if likely and "-" not in tag else tag
 
 
 def named_language(path: Path) -> str | None:

@@ -8,13 +8,12 @@ import functools
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
-from babel.core import get_global
-
 from levt_jax.documents.prose.docx_package import WordPackage
 from levt_jax.documents.prose.docx_runs import WordPart
+from levt_jax.documents.prose.figures import PageOutline
 from levt_jax.documents.prose.rewrites import Copier, SpanRewrite, plain_rewrite, units_of
 from levt_jax.documents.prose.stretches import spliced, stretches
-from levt_jax.documents.target_language import as_tag
+from levt_jax.documents.target_language import with_region
 from levt_jax.documents.units import Document
 from levt_jax.documents.xml_source import XmlSource, encoder, escape, with_attributes
 from levt_jax.text.safe_xml import decode_xml, local_name
@@ -28,17 +27,19 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     texts, encoders = {}, {}
     rewrites: list[SpanRewrite] = []
     paragraph_starts = []
+    outline = PageOutline()
     offset = 0
     for member, content in package.parts.items():
         where = f"{name}: {member}"
         texts[member] = decode_xml(content, where)
         encoders[member] = encoder(content, texts[member], where)
         xml = XmlSource(texts[member], where)
-        part = WordPart(xml, where, offset, _with_region(target))
+        part = WordPart(xml, where, offset, with_region(target))
         for paragraph in part.paragraphs():
             paragraph_starts.append(part.span(paragraph)[0])
             rewrites += _paragraph(part, paragraph)
         rewrites += _descriptions(xml, offset)
+        outline += part.outline()
         offset += len(texts[member]) + len(_BETWEEN_PARTS)
     text = _BETWEEN_PARTS.join(texts.values())
 
@@ -47,13 +48,13 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
         changed = {member: encoders[member](xml) for member, xml in parts if xml != texts[member]}
         return package.packed(changed) if changed else data
 
-    units = units_of(text, rewrites, functools.partial(bisect.bisect, paragraph_starts))
+    units = units_of(text, rewrites, functools.partial(bisect.bisect, paragraph_starts), outline)
     return Document(text, units, encode, messages=False)
 
 
 def _paragraph(part: WordPart, paragraph: Element) -> Iterator[SpanRewrite]:
     tokens = part.tokens(paragraph)
-    if not (own := stretches(tokens)):
+    if not (own := stretches(tokens, figures=True)):
         return
 
     def write(translations: Sequence[str], copy: Copier) -> str:
@@ -75,10 +76,3 @@ def _descriptions(xml: XmlSource, offset: int) -> Iterator[SpanRewrite]:
 
 def _with_description(start_tag: str, description: str) -> str:
     return with_attributes(start_tag, {"descr": escape(description, " ").replace('"', "&quot;")})
-
-
-def _with_region(language: str) -> str:
-    """Word picks a dictionary by region, so `de` becomes `de-DE`."""
-    tag = as_tag(language)
-    likely = get_global("likely_subtags").get(tag)
-    return f"{tag}-{likely.rpartition('_')[2]}" if likely and "-" not in tag else tag

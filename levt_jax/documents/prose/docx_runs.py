@@ -6,12 +6,14 @@ see makes a pair of tokens, and the formatting that most of a paragraph has make
 
 import collections
 import dataclasses
+import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
+from levt_jax.documents.prose.figures import PageOutline
 from levt_jax.documents.prose.rewrites import Copier, span_of
-from levt_jax.documents.prose.tokens import Role, Token
+from levt_jax.documents.prose.tokens import ORDINAL_SUFFIX, Role, Token
 from levt_jax.documents.xml_source import XmlSource, escape, tag_name, with_attributes
 from levt_jax.errors import LevtError
 from levt_jax.text.safe_xml import MAX_DEPTH, local_name
@@ -36,6 +38,7 @@ _ROLES = {
 _UNSEEN_PROPERTIES = {"lang", "noProof", "webHidden", "kern", "spacing", "bCs", "iCs", "szCs", "rPrChange"}
 _AFTER_LANGUAGE = {"eastAsianLayout", "specVanish", "oMath", "rPrChange"}
 _CODE_STYLE = re.compile(r"Code|^code|Verbatim|Preformatted|SourceText")
+_HEADING_STYLE = re.compile(r"(?i)heading|title|berschrift|titre|^toc")
 _SYMBOL_FONT = re.compile(r"Symbol|W(?:ing|eb)dings.*")
 _TEXT_FIELDS = re.compile(r"\s*(?:HYPERLINK|REF|TOC)\b", re.IGNORECASE)
 """Fields whose result is text. Word computes that of the others, such as a page number or a citation."""
@@ -64,6 +67,15 @@ class WordPart:
 
     def paragraphs(self) -> Iterator[Element]:
         return self._xml.root.iter(f"{self._namespace}p")
+
+    def outline(self) -> PageOutline:
+        headings = (one for one in self.paragraphs() if _HEADING_STYLE.search(self._value(one, "pStyle")))
+        row, cell = f"{self._namespace}tr", f"{self._namespace}tc"
+        tables = [
+            [list(map(self.span, cells.iterfind(cell))) for cells in table.iterfind(row)]
+            for table in self._xml.root.iter(f"{self._namespace}tbl")
+        ]
+        return PageOutline(list(map(self.span, headings)), tables)
 
     def span(self, element: Element) -> Span:
         start, end = self._xml.places[element].span
@@ -186,6 +198,10 @@ class WordPart:
         }
         if not looks:
             return []
+        for number, suffix in itertools.pairwise(list(looks)):
+            is_raised = self._value(self._runs[suffix], "vertAlign") == "superscript"
+            if is_raised and number.text[-1].isdigit() and ORDINAL_SUFFIX.fullmatch(suffix.text.rstrip()):
+                looks[suffix] = looks[number]
         main = current = _main_look(tokens, looks)
         result = [self._formatting(next(token for token, look in looks.items() if look == main))]
         for token in tokens:

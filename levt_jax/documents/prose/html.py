@@ -10,7 +10,7 @@ from levt_jax.documents.prose.html_tokens import HtmlReader, text_rewrites
 from levt_jax.documents.prose.rewrites import span_of, units_of
 from levt_jax.documents.prose.templates import MaskedText, template_masks, without_front_matter
 from levt_jax.documents.prose.tokens import Token
-from levt_jax.documents.target_language import as_tag
+from levt_jax.documents.target_language import as_tag, with_region
 from levt_jax.documents.units import Document, Edit, Unit, damaged, edited, encoded, line_finder
 from levt_jax.errors import LevtError
 from levt_jax.text.encoding import decode, decode_or_guess, evident_encoding
@@ -24,7 +24,7 @@ _CHARSET = re.compile(
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 _PAGE_START = re.compile(r"<(?:!doctype|html)\b", re.IGNORECASE)
-_LANGUAGE = re.compile(r"<!doctype|<html\b|\blang\s*+=", re.IGNORECASE)
+_LANGUAGE = re.compile(r"<!doctype|<html\b|\blang\s*+=|og:locale", re.IGNORECASE)
 
 
 def read(data: bytes, name: str, *, source: str, target: str) -> Document:
@@ -36,7 +36,7 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     if tokens and tokens[-1].name == "unfinished":
         cause = "a tag, comment, script or title starts here and never ends. End it"
         raise damaged(text, name, span_of(tokens[-1:])[0], cause)
-    units = units_of(text, [*reader.rewrites, *text_rewrites(tokens)], line_finder(text))
+    units = units_of(text, [*reader.rewrites, *text_rewrites(tokens)], line_finder(text), reader.outline)
     units = [dataclasses.replace(unit, comment=functools.partial(_comment, text, unit)) for unit in units]
 
     def encode(translated: str) -> bytes:
@@ -68,6 +68,8 @@ def _with_language(text: str, name: str, source: str, target: str) -> str:
     reader, tokens = _read(text[: last + _HEAD_BYTES] if last else "", name, source)
     value = f'"{as_tag(target)}"'
     edits = [Edit(span, value) for span in reader.languages]
+    locale = with_region(target).replace("-", "_")
+    edits += [Edit(span, f'"{locale}"') for span in reader.locales]
     firsts = {token.name: span_of([token]) for token in reversed(tokens)}
     if root := firsts.get("html"):
         tag, after_name = text[slice(*root)], root[0] + len("<html")

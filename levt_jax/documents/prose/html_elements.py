@@ -3,8 +3,13 @@
 # ruff: noqa: SIM905
 
 import collections
+import functools
+import html
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
+
+from babel import Locale, UnknownLocaleError
 
 from levt_jax.documents.prose.tokens import Role
 from levt_jax.text import languages
@@ -52,6 +57,11 @@ _TEXT_METADATA = set(
     twitter:image:alt""".split()
 )
 
+# These fonts draw the word `login` as a picture.
+_ICON_ELEMENTS = {"mat-icon", "md-icon", "v-icon"}
+_ICON_CLASS = re.compile(r"(?<![\w-])(?:material-(?:icons|symbols)|google-(?:symbols|material-icons))(?!\w)")
+_LONGEST_LANGUAGE_NAME = 60
+
 
 class ElementState(NamedTuple):
     """What an element passes on to its content.
@@ -59,11 +69,16 @@ class ElementState(NamedTuple):
     Attributes:
         translates: False under `translate="no"`, `class="notranslate"` or another language.
         verbatim: It is code or the like. Unlike its content, its attributes are still for people.
+        is_icon: Its text names a picture.
+        offers: The language that a link or an option leads to. It is empty if that names none, and None
+            outside such elements.
     """
 
     name: str
     translates: bool
     verbatim: bool
+    is_icon: bool = False
+    offers: str | None = None
 
 
 class OpenElements:
@@ -82,6 +97,16 @@ class OpenElements:
         """Whether text at this place stays as it is."""
         return self._stack[-1].verbatim or not self._stack[-1].translates
 
+    def role_of_text(self, text: str) -> Role:
+        """`TEXT` if this text is to be translated at this place."""
+        element = self._stack[-1]
+        if element.is_icon:
+            return Role.MARK
+        is_offered = element.offers is not None and _is_own_name(text, element.offers)
+        # An option may send its text to a program.
+        is_figures = element.name in ("option", "time") and text.strip() and not any(map(str.isalpha, text))
+        return Role.VALUE if self.keep_text or is_offered or is_figures else Role.TEXT
+
     def start(self, name: str, attributes: Mapping[str, str], *, is_empty: bool) -> ElementState:
         if name in _ENDING_A_PARAGRAPH:
             self._end_any(["p"], ["button", "object", "table", "template"])
@@ -97,7 +122,14 @@ class OpenElements:
             or language not in self._languages
         )
         translates = choice in ("yes", "") or (parent.translates and not is_excluded)
-        state = ElementState(name, translates, parent.verbatim or name in _VERBATIM)
+        is_icon = name in _ICON_ELEMENTS or bool(_ICON_CLASS.search(attributes.get("class", "")))
+        offers = parent.offers
+        if name in ("a", "option"):
+            # Any other value may be a word, as in `<option value="no">No</option>`.
+            english = "en" if re.match(r"en(?![a-z])", attributes.get("value", "")) else ""
+            offers = attributes.get("hreflang") or attributes.get("lang") or english
+        verbatim = parent.verbatim or name in _VERBATIM
+        state = ElementState(name, translates, verbatim, parent.is_icon or is_icon, offers)
         if not is_empty and name not in _VOID:
             self._depths[name].append(len(self._stack))
             self._stack.append(state)
@@ -121,6 +153,30 @@ class OpenElements:
     def _innermost(self, names: Iterable[str]) -> list[int]:
         """The depth of the innermost open element of each name."""
         return [self._depths[name][-1] for name in names if self._depths.get(name)]
+
+
+def _is_own_name(text: str, offered: str) -> bool:
+    """Whether it is what a language calls itself, as a menu of languages shows it: `Français (Canada)`.
+
+    `English` and a code such as `FR` count only where they lead to that language.
+    """
+    if len(text := text.strip()) > _LONGEST_LANGUAGE_NAME:
+        return False
+    name = re.sub(r"\A\W+|\W*[(（].*|\W+\Z", "", html.unescape(text)).casefold()
+    if offered and (language := languages.identify(offered)):
+        codes = language, languages.primary(language)
+        return name in codes or name in _own_names(codes[1])
+    language = languages.identify(name)
+    return bool(language) and language != "en" and name in _own_names(languages.primary(name))
+
+
+@functools.cache
+def _own_names(language: str) -> set[str]:
+    try:
+        names = Locale.parse(language).languages
+    except (UnknownLocaleError, ValueError):
+        return set()
+    return {name.casefold() for code, name in names.items() if code.partition("_")[0] == language}
 
 
 def role_of(name: str, half: Role) -> Role:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from html.parser import HTMLParser
 from typing import NamedTuple
 
+from levt_jax.documents.prose.figures import PageOutline, TableRows
 from levt_jax.documents.prose.html_elements import (
     MAX_OPEN_ELEMENTS,
     RAW_TEXT,
@@ -87,12 +88,18 @@ class HtmlReader:
     Attributes:
         rewrites: Those of the attributes read so far.
         languages: Where the `lang` attributes of translated elements have their values.
+        locales: Where `og:locale` has its value.
+        outline: Of the HTML read so far.
     """
 
     def __init__(self, masked: MaskedText, source: str, refusal: Callable[[int, str], LevtError]) -> None:
         self.elements = OpenElements(source)
         self.rewrites: list[SpanRewrite] = []
         self.languages: list[Span] = []
+        self.locales: list[Span] = []
+        self.outline = PageOutline()
+        self._tables: list[TableRows] = []
+        self._heading_start: int | None = None
         self._masked = masked
         self._refusal = refusal
 
@@ -103,11 +110,11 @@ class HtmlReader:
         ends = [*(piece.start for piece in pieces), finder.unfinished][1:]
         for piece, end in zip(pieces, ends, strict=True):
             span = offset + piece.start, offset + end
-            if piece.role is Role.TEXT and self.elements.keep_text:
-                yield Token(Role.VALUE, span)
-            elif piece.role is Role.TEXT:
-                yield from self._text(span, part, offset)
+            if piece.role is Role.TEXT:
+                role = self.elements.role_of_text(part[piece.start : end])
+                yield from self._text(span, part, offset) if role is Role.TEXT else [Token(role, span)]
             else:
+                self._add_to_outline(piece, span[0])
                 if piece.role is Role.CLOSE:
                     self.elements.end(piece.name)
                 elif piece.role in (Role.OPEN, Role.MARK):
@@ -115,6 +122,25 @@ class HtmlReader:
                 yield Token(role_of(piece.name, piece.role), span, name=piece.name)
         if finder.unfinished < len(part):
             yield Token(Role.BREAK, (offset + finder.unfinished, offset + len(part)), name="unfinished")
+
+    def _add_to_outline(self, tag: HtmlPiece, offset: int) -> None:
+        """A heading ends at its end tag, and a cell at the next tag of its table."""
+        if re.fullmatch("h[1-6]", tag.name):
+            if tag.role is Role.CLOSE and self._heading_start is not None:
+                self.outline.headings.append((self._heading_start, offset))
+            self._heading_start = offset if tag.role is Role.OPEN else None
+        elif tag.name == "table" and tag.role is Role.OPEN:
+            self._tables.append([])
+            self.outline.tables.append(self._tables[-1])
+        elif tag.name in ("table", "tr", "td", "th") and self._tables:
+            rows = self._tables[-1]
+            if rows and rows[-1] and rows[-1][-1][0] == rows[-1][-1][1]:
+                rows[-1][-1] = rows[-1][-1][0], offset
+            if tag.name == "table":
+                self._tables.pop()
+            elif tag.role is Role.OPEN:
+                rows += [[]] if tag.name == "tr" or not rows else []
+                rows[-1] += [] if tag.name == "tr" else [(offset, offset)]
 
     def _text(self, span: Span, part: str, offset: int) -> Iterator[Token]:
         """White space at the ends of a text is a token of its own, so that it is copied as it is written."""
@@ -141,6 +167,8 @@ class HtmlReader:
             name, span = found[1].lower(), (offset + found.start(2), offset + found.end(2))
             if name in ("lang", "xml:lang") and not self._masked.holds_template(span):
                 self.languages.append(span)
+            elif name == "content" and "og:locale" in (attributes.get("property"), attributes.get("name")):
+                self.locales += [] if self._masked.holds_template(span) else [span]
             elif is_text_attribute(name, piece.name, attributes):
                 self.rewrites.append(self._attribute(found[2], span[0]))
 
@@ -166,7 +194,7 @@ def text_rewrites(tokens: Sequence[Token]) -> list[SpanRewrite]:
 
         return SpanRewrite(span_of(stretch.tokens), [stretch.text], write)
 
-    return list(map(rewrite, stretches(tokens)))
+    return list(map(rewrite, stretches(tokens, figures=True)))
 
 
 def _written(tokens: Sequence[Token], copy: Copier, quote: str = "") -> str:

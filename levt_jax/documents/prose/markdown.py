@@ -36,7 +36,8 @@ def read(data: bytes, name: str, *, source: str, target: str) -> Document:
     text, _ = decode_or_guess(data, name)
     if _marks(text) > MAX_MARKS:
         raise LevtError(f"{name} has more than {MAX_MARKS:,} lines, table cells and marks. Split it.")
-    units = units_of(text, _MarkdownFile(text, name, source).rewrites(), line_finder(text))
+    file = _MarkdownFile(text, name, source)
+    units = units_of(text, list(file.rewrites()), line_finder(text), file.outline)
 
     def encode(translated: str) -> bytes:
         return data if translated == text else encoded(translated, evident_encoding(data) or "utf-8", data)
@@ -50,6 +51,7 @@ class _MarkdownFile:
         self._reader = MarkdownReader(
             without_front_matter(text), source, functools.partial(damaged, text, name)
         )
+        self.outline = self._reader.outline
         self._definitions = list(self._reader.definitions())
         labels = {normal_label(label) for label, *_ in self._definitions}
         self._writer = BlockWriter(source, self._reader.links, labels)
@@ -92,7 +94,7 @@ class _MarkdownFile:
         yield self._rewrite(levels[0], frame, anchors)
 
     def _rewrite(self, tokens: Sequence[Token], frame: str, anchors: str = "") -> SpanRewrite:
-        own = stretches(tokens)
+        own = stretches(tokens, figures=tokens[0].name != "Image")
 
         def write(translations: Sequence[str], copy: Copier) -> str:
             bare = bare_characters(copy(token.span) for token in tokens if token.role is Role.TEXT)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pyromark
 
+from levt_jax.documents.prose.figures import TableRows
 from levt_jax.documents.prose.html_tokens import HtmlReader
 from levt_jax.documents.prose.markdown_extensions import MaskedMarkdown
 from levt_jax.documents.prose.rewrites import span_of
@@ -46,6 +47,7 @@ MARGIN = re.compile(r"\n[ \t>]*")
 _TEX = re.compile(r"[\\^_={}]")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _TWO_WORDS = re.compile(r"[^\W\d_]{3},?\s[^\W\d_]{2}|[^\W\d_]{2},?\s[^\W\d_]{3}")
+_EMOJI_CODES = re.compile(r"(?<![\w:])(?::(?:\d?[a-z][a-z\d_+-]*+|[-+]1|100|1234):)++(?![\w:])")
 _END_TAG = re.compile(r"</([^\s>]+)")
 
 
@@ -70,12 +72,15 @@ class MarkdownReader:
 
     Attributes:
         html: The reader of the HTML in it.
+        outline: Of the blocks read so far, with that of the HTML.
         links: The start event of each link and image that is translated, by the offset at which it ends.
     """
 
     def __init__(self, text: str, source: str, refusal: Callable[[int, str], LevtError]) -> None:
         self.masked = MaskedMarkdown(text)
         self.html = HtmlReader(self.masked, source, refusal)
+        self.outline = self.html.outline
+        self._rows: TableRows = []
         self.links: dict[int, MarkdownEvent] = {}
         self._refusal = refusal
         self._view = self.masked.view
@@ -101,8 +106,20 @@ class MarkdownReader:
             content = []
             if event.half == "Start":
                 opened.append(event)
+                self._add_to_outline(event)
             elif event.half == "End":
                 opened.pop()
+
+    def _add_to_outline(self, start: MarkdownEvent) -> None:
+        if start.kind == "Heading":
+            self.outline.headings.append(start.span)
+        elif start.kind == "Table":
+            self._rows = []
+            self.outline.tables.append(self._rows)
+        elif start.kind in ("TableHead", "TableRow"):
+            self._rows.append([])
+        elif start.kind == "TableCell":
+            self._rows[-1].append(start.span)
 
     def _events(self, labels: Container[str]) -> Iterator[MarkdownEvent]:
         def resolve(link: Any) -> tuple[str, str] | None:
@@ -194,11 +211,24 @@ class MarkdownReader:
             return
         is_literal = is_prices or event.data == self._view[start:end]
         for span, role in self.masked.divided(event.span):
-            if role is Role.TEXT:
-                text = self._view[slice(*span)] if is_literal else event.data
-                yield Token(Role.VALUE if self.html.elements.keep_text else role, span, text)
-            else:
+            if role is not Role.TEXT:
                 yield Token(role, span, name="template")
+                continue
+            text = self._view[slice(*span)] if is_literal else event.data
+            role = self.html.elements.role_of_text(text)
+            yield from (
+                self._around_emoji(span) if is_literal and role is Role.TEXT else [Token(role, span, text)]
+            )
+
+    def _around_emoji(self, span: Span) -> Iterator[Token]:
+        position = span[0]
+        for code in _EMOJI_CODES.finditer(self._view, *span):
+            if position < code.start():
+                yield Token(Role.TEXT, (position, code.start()), self._view[position : code.start()])
+            yield Token(Role.MARK, code.span(), code[0], "emoji")
+            position = code.end()
+        if position < span[1]:
+            yield Token(Role.TEXT, (position, span[1]), self._view[position : span[1]])
 
     def _is_prices(self, formula: MarkdownEvent) -> bool:
         """Whether its dollar signs are currency, as in `$5-$10` and `5$/month or 50$/year`."""

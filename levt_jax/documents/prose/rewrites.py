@@ -5,9 +5,11 @@ with the words around it, so both make one unit.
 """
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from levt_jax.documents.prose.figures import PageOutline, names_among
 from levt_jax.documents.prose.stretches import spliced, stretches
 from levt_jax.documents.prose.tokens import Role, Token
 from levt_jax.documents.units import Edit, Unit, edited
@@ -44,10 +46,13 @@ def span_of(tokens: Sequence[Token]) -> Span:
     return first[0], last[1]
 
 
-def units_of(text: str, rewrites: Iterable[SpanRewrite], line_of: Callable[[int], int]) -> list[Unit]:
+def units_of(
+    text: str, rewrites: Iterable[SpanRewrite], line_of: Callable[[int], int], outline: PageOutline
+) -> list[Unit]:
     """A unit for each outermost rewrite that has texts, in the file's order."""
     nests: list[list[SpanRewrite]] = []
-    for rewrite in sorted(rewrites, key=lambda rewrite: (rewrite.span[0], -rewrite.span[1])):
+    ordered = sorted(rewrites, key=lambda rewrite: (rewrite.span[0], -rewrite.span[1]))
+    for rewrite in _without_names(ordered, outline):
         if not rewrite.texts:
             continue
         if not nests or rewrite.span[0] >= nests[-1][0].span[1]:
@@ -61,6 +66,23 @@ def units_of(text: str, rewrites: Iterable[SpanRewrite], line_of: Callable[[int]
         )
         for nest in nests
     ]
+
+
+def _without_names(rewrites: Sequence[SpanRewrite], outline: PageOutline) -> Iterator[SpanRewrite]:
+    """Without those texts of figures that are no quantities."""
+    names = names_among([(rewrite.span[0], text) for rewrite in rewrites for text in rewrite.texts], outline)
+    indexes = itertools.count()
+    for rewrite in rewrites:
+        wanted = [next(indexes) not in names for _ in rewrite.texts]
+        yield rewrite if all(wanted) else _narrowed(rewrite, wanted)
+
+
+def _narrowed(rewrite: SpanRewrite, wanted: Sequence[bool]) -> SpanRewrite:
+    def write(translations: Sequence[str], copy: Copier) -> str:
+        waiting, texts = iter(translations), zip(rewrite.texts, wanted, strict=True)
+        return rewrite.write([next(waiting) if is_wanted else text for text, is_wanted in texts], copy)
+
+    return SpanRewrite(rewrite.span, list(itertools.compress(rewrite.texts, wanted)), write)
 
 
 def _fill(text: str, nest: Sequence[SpanRewrite], translations: Sequence[str], remark: str) -> list[Edit]:

@@ -10,13 +10,17 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from levt_jax.documents.prose.tokens import Branch, Role, Token, forests, tokens_in
+from levt_jax.documents.prose.figures import is_plainly_a_quantity, may_be_quantities
+from levt_jax.documents.prose.tokens import ORDINAL_SUFFIX, Branch, Role, Token, forests, tokens_in
 from levt_jax.documents.short_tags import ShortTags
 from levt_jax.errors import LineError
 
 _SPACES = re.compile(r"[ \t\n\r\f\v\x85\u2028\u2029]+")
 _UNSEEN = re.compile(r"[\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ufeff]")
 _SENTENCE_END = re.compile(r"""[.!?]["'”’)]?\Z""")
+_UNFINISHED = re.compile(
+    r"(?i)(?:[,(>→]|\b(?:the|an?|and|or|then|of|on|to|in|under|with|click|tap|press|select|choose|open))\Z"
+)
 _WORD_ENDING = re.compile(r"[a-zß-öø-ÿ]*")
 _TAG_OR_SPACE = re.compile(r"</?g\d+>| ")
 _LOOSE_PLACE = "\0"
@@ -104,9 +108,10 @@ class TextStretch:
         return "".join(pieces) + translation[position:]
 
 
-def stretches(tokens: Sequence[Token]) -> list[TextStretch]:
-    """All that there is to translate in a block, in order."""
-    return [TextStretch(branches) for forest in forests(tokens) if forest for branches in _divided(forest)]
+def stretches(tokens: Sequence[Token], *, figures: bool = False) -> list[TextStretch]:
+    """All that there is to translate in a block, in order. With `figures`, also what may be quantities."""
+    parts = (part for forest in forests(tokens) for part in _divided(forest, figures))
+    return list(map(TextStretch, parts))
 
 
 def spliced(tokens: Sequence[Token], own: Sequence[TextStretch], translations: Sequence[str]) -> list[Token]:
@@ -120,19 +125,42 @@ def spliced(tokens: Sequence[Token], own: Sequence[TextStretch], translations: S
     return [*result, *tokens[position:]]
 
 
-def _divided(branches: list[Branch]) -> Iterator[list[Branch]]:
+def _divided(branches: list[Branch], figures: bool) -> Iterator[list[Branch]]:
     """The parts that can be translated apart, without the markup around each."""
     if not any(branch.has_letters for branch in branches):
+        if figures and _may_be_quantities(branches):
+            yield _peeled(branches)[1]
         return
     _, branches, _ = _peeled(branches)
-    cuts = _cuts(branches)
+    cuts = _cuts(branches) or _cuts_at_emoji(branches)
     if not cuts:
         yield branches
         return
     starts = [0, *(end for _, end in cuts)]
     ends = [*(start for start, _ in cuts), len(branches)]
     for start, end in zip(starts, ends, strict=True):
-        yield from _divided(branches[start:end])
+        yield from _divided(branches[start:end], figures)
+
+
+def _may_be_quantities(branches: list[Branch]) -> bool:
+    """In a link or beside code, `3.11` is a section or a version."""
+    text = "".join(branch.text for branch in branches).strip()
+    return may_be_quantities(text) and (
+        is_plainly_a_quantity(text)
+        or not any(token.role is Role.VALUE or token.name in _LINKS for token in tokens_in(branches))
+    )
+
+
+def _cuts_at_emoji(branches: list[Branch]) -> list[tuple[int, int]]:
+    """An emoji code before a capital parts two sentences, unless it shows a button: `Click :gear: Setup`."""
+    cuts = []
+    worded = [index for index, branch in enumerate(branches) if branch.has_letters]
+    for first, second in itertools.pairwise(worded):
+        codes = [index for index in range(first + 1, second) if branches[index].opening[0].name == "emoji"]
+        is_capital = codes and branches[second].text.lstrip()[0].isupper()
+        if is_capital and not _UNFINISHED.search(branches[first].text.rstrip()[-20:]):
+            cuts.append((codes[0], codes[0] + 1))
+    return cuts
 
 
 def _cuts(branches: list[Branch]) -> list[tuple[int, int]]:
@@ -184,11 +212,16 @@ def _joined(branches: list[Branch]) -> list[Branch]:
         elif last.role is Role.MARK and branch.role is Role.OPEN:
             branch.opening[:0] = last.opening
             joined[-1] = branch
-        elif last.role is Role.OPEN and branch.role is Role.TEXT and last.text[-1].isalpha():
+        elif last.role is Role.OPEN and branch.role is Role.TEXT and _ends_inside_word(last, branch):
             joined.append(_without_word_ending(branch, last))
         else:
             joined.append(branch)
     return joined
+
+
+def _ends_inside_word(pair: Branch, following: Branch) -> bool:
+    last = pair.text[-1]
+    return last.isalpha() or (last.isdigit() and bool(ORDINAL_SUFFIX.match(following.text)))
 
 
 def _without_word_ending(text: Branch, pair: Branch) -> Branch:

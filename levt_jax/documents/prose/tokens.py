@@ -1,6 +1,7 @@
 """A block's text and markup as a flat list of tokens, and the tree that their pairs form."""
 
 import enum
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,9 @@ from levt_jax.text.spans import Span
 
 MAX_NESTED_PAIRS = 50
 """A pair inside more than this many others divides the text, as a block does."""
+
+ORDINAL_SUFFIX = re.compile(r"(?i:st|nd|rd|th)\b")
+"""English ones are often raised. They are read as plain text, since a translation has nothing to raise."""
 
 
 class Role(enum.Enum):
@@ -52,13 +56,13 @@ class Branch:
     def text(self) -> str:
         """What is left to translate in it."""
         if self.role is Role.TEXT:
-            return self.opening[0].text
+            return "".join(token.text for token in self.opening)
         return "".join(child.text for child in self.children)
 
     @property
     def has_letters(self) -> bool:
         if self.role is Role.TEXT:
-            return any(map(str.isalpha, self.opening[0].text))
+            return any(map(str.isalpha, self.text))
         return any(child.has_letters for child in self.children)
 
     @property
@@ -86,7 +90,11 @@ def forests(tokens: Sequence[Token]) -> Iterator[list[Branch]]:
         elif role is Role.CLOSE:
             levels.pop()
             levels[-1][-1].closing.append(token)
-            levels[-1][-1] = _whole_if_wordless(levels[-1][-1])
+            *before, pair = levels[-1][-2:]
+            is_suffix = before and _is_raised_suffix(pair, *before)
+            levels[-1][-1] = (
+                Branch(Role.TEXT, list(tokens_in([pair]))) if is_suffix else _whole_if_wordless(pair)
+            )
         else:
             levels[-1].append(Branch(role, [token]))
     yield levels.pop()
@@ -115,6 +123,15 @@ def _is_inside_sentence(tokens: Sequence[Token], index: int) -> bool:
     before = "".join(token.text for token in tokens[max(0, index - 1) : index]).split()
     after = "".join(token.text for token in tokens[index + 1 : index + 3]).lstrip()
     return len(before) >= 3 and before[-1][-1] not in ".!?:;" and after[:1].islower()
+
+
+def _is_raised_suffix(pair: Branch, before: Branch) -> bool:
+    """As in `1<sup>st</sup>`, `n<sup>th</sup>` and `{{ rank }}<sup>th</sup>`."""
+    if pair.opening[0].name != "sup" or not ORDINAL_SUFFIX.fullmatch(pair.text.strip()):
+        return False
+    is_number = before.role is Role.VALUE or re.search(r"(?:\d|\b[nN])\Z", before.text[-2:])
+    inner = tokens_in(pair.children)
+    return bool(is_number) and all(token.role in (Role.TEXT, Role.OPEN, Role.CLOSE) for token in inner)
 
 
 def _whole_if_wordless(pair: Branch) -> Branch:

@@ -217,3 +217,23 @@ def test_any_translation_keeps_the_structure_and_is_read_as_written():
         for text in texts(docx, source):
             assert "<x" in text or text in ("Boxed", "A box") or visible(wild(text)) in after[2], seed
         assert _parsed(translated(docx, source))[2] == before[2].upper(), seed
+
+
+@pytest.mark.parametrize("rest", ["", " place"])
+def test_a_raised_ordinal_suffix_is_plain_text(rest):
+    data = package(run("1") + run("st", '<w:vertAlign w:val="superscript"/>') + run(rest))
+    assert runs(translated(docx, data, {f"1st{rest}": "1."}.get)) == [("1.", "lang")]
+    assert translated(docx, data, lambda text: text) == data
+
+
+def test_quantities_are_texts_but_versions_and_numberings_are_not():
+    document, output = python_docx.Document(), io.BytesIO()
+    document.add_heading("1.1")
+    document.add_paragraph("1.2\tScope\t1,500")
+    for row, contents in zip(document.add_table(2, 2).rows, ["Version Load", "3.11 2.5"], strict=True):
+        for cell, text in zip(row.cells, contents.split(), strict=True):
+            cell.text = text
+    document.save(output)
+    assert texts(docx, output.getvalue()) == ["Scope", "1,500", "Version", "Load", "2.5"]
+    written = translated(docx, output.getvalue(), lambda text: text.translate(str.maketrans(".,", ",.")))
+    assert python_docx.Document(io.BytesIO(written)).paragraphs[1].text == "1.2\tScope\t1.500"

@@ -183,3 +183,37 @@ def test_any_translation_keeps_the_structure_and_is_read_as_written():
         assert elements == _parsed(_page(seed))[0], seed
         for text in texts(html, _page(seed)):
             assert "<x" in text or text in ("pic", "a tip") or visible(wild(text)) in words, seed
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ('<a><i class="md-18 material-icons">login</i> Sign in</a>', ["Sign in"]),
+        ("Use <b class=material-symbols-outlined title=Bin>delete</b> now", ["Use <x1/> now", "Bin"]),
+        ("<button><mat-icon>home</mat-icon>Home</button>", ["Home"]),
+        ("<p><a hreflang=fr>Fran&ccedil;ais (Canada)</a><p><a hreflang=en-GB><b>English</b></a>", []),
+        ("<p><a hreflang=it>IT</a><p><a>Español</a><option value=zh>简体中文", []),
+        ("<p><a hreflang=fr>French</a><p><a hreflang=fr>Our report</a>", ["French", "Our report"]),
+        ("<p><a>IT</a><p>English<option>English", ["IT", "English", "English"]),
+        ("<option value=no>No<option value=en_US>English", ["No"]),
+        ("1<sup>st</sup> and <b>2</b><sup>nd</sup> m<sup>2</sup>", ["1st and <g1>2nd</g1> m<g2>2</g2>"]),
+        ("<p>1,500<p><b>2.5</b><p>7<p>10:30<p>1.2.3<p>03.04.2026<option>1,500", ["1,500", "2.5"]),
+        ("<p>1.2<h2>Scope</h2><h2>3.1</h2><dt>Version<dd>3.11", ["Scope", "Version"]),
+        (
+            "<table><tr><th>No<th>Release<th>Load<tr><td>1<td>3.11<td>2.5</table>",
+            ["No", "Release", "Load", "2.5"],
+        ),
+    ],
+)
+def test_icons_languages_ordinals_and_figures(source, expected):
+    assert texts(html, source) == expected
+    assert translated(html, source, lambda text: text) == source
+
+
+def test_a_raised_suffix_goes_and_the_locale_is_set():
+    page = (
+        '<meta property="og:locale" content="{}"><meta property="og:locale:alternate" content=fr><p>{}'.format
+    )
+    assert translated(html, page("en_US", "1<sup>st</sup> try"), {"1st try": "1. Mal"}.get) == page(
+        "de_DE", "1. Mal"
+    )

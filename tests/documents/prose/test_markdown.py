@@ -250,3 +250,34 @@ def test_any_translation_keeps_the_structure_and_is_read_as_written():
 )
 def test_prose_that_looks_like_an_extension_is_read(source, expected):
     assert texts(markdown, source) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("Done :tada: Open the dashboard.", ["Done", "Open the dashboard."]),
+        (":warning: Ask us. :+1::white_check_mark: **Then** go :x:", ["Ask us.", "<g1>Then</g1> go"]),
+        ("We :heart: it. Click :gear: Setup.", ["We <x1/> it. Click <x2/> Setup."]),
+        ("At 10:30:45 use a:b:c or `:d:`", ["At 10:30:45 use a:b:c or <x1/>"]),
+        ('<i class="material-icons">login</i> The 2<sup>nd</sup> step', ["The 2nd step"]),
+        (
+            "|A|B|\n|-|-|\n|Limit|1,500|\n|Factor|2.5|\n|Python|3.11|",
+            ["A", "B", "Limit", "1,500", "Factor", "2.5", "Python"],
+        ),
+        (
+            "|A|Time|Time (s)|\n|-|-|-|\n|1.2|Scope|\n|B|10.30|10.30|",
+            ["A", "Time", "Time (s)", "Scope", "B", "10.30"],
+        ),
+        ("# 1.2\n\n[1.3](a)\n\n12.5%\n\n§ 4.1\n\n1.4  \nScope", ["12.5%", "Scope"]),
+    ],
+)
+def test_emoji_codes_icons_ordinals_and_figures(source, expected):
+    assert texts(markdown, source) == expected
+    assert translated(markdown, source, lambda text: text) == source
+
+
+def test_emoji_codes_and_figures_keep_their_places():
+    page = "# {}:tada: {}\n\n[{}](#tada-done) :a_b: {}\n\n|{}|\n|-|\n".format
+    words = {"Done": "Fertig", "Go": "Los", "Now": "Nun", "1,500": "1.500"}
+    written = translated(markdown, page("", "Done", "Go", "Now", "1,500"), words.get)
+    assert written == page('<a id="tada-done"></a>', "Fertig", "Los", "Nun", "1.500")
