@@ -26,7 +26,7 @@ from levt_jax.revising.revision import RevisedFile, Revision, revise
 from levt_jax.storage.manifest import DEFAULT_MODEL
 from levt_jax.translation.options import Options
 
-_HEADINGS = {"failed": "Left unchanged", "flagged": "Revised, but doubtful", "check": "Revised"}
+_HEADINGS = {"failed": "Could not be mended", "flagged": "Revised, but doubtful", "check": "Revised"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""Units whose texts are ICU messages with `plural`, `selectordinal` or `select`, in any format."""
+"""Units whose texts have ICU's `plural`, `selectordinal` or `select`, or Java's `choice`, in any format."""
 
 import dataclasses
 import itertools
@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 from levt_jax.documents.units import Edit, Unit
 from levt_jax.errors import LineError
-from levt_jax.text.icu import IcuMessage
-from levt_jax.text.icu_syntax import has_choice
+from levt_jax.text.icu_java import has_any_choice, message_with_choices
 
 
 def expanded(unit: Unit, source: str, target: str) -> Unit:
@@ -15,10 +14,13 @@ def expanded(unit: Unit, source: str, target: str) -> Unit:
 
     If such a text is not valid or is too large, filling the unit fails with the reason.
     """
-    if not any(map(has_choice, unit.texts)):
+    if not any(map(has_any_choice, unit.texts)):
         return unit
     try:
-        messages = [IcuMessage(text, source, target) if has_choice(text) else None for text in unit.texts]
+        messages = [
+            message_with_choices(text, source, target) if has_any_choice(text) else None
+            for text in unit.texts
+        ]
     except LineError as error:
         return _failing(unit, str(error))
     groups = [

@@ -121,7 +121,7 @@ def _header_edit(entry: PoEntry | None, start: int, header: str, newline: str) -
 
 def _is_untranslated(entry: PoEntry) -> bool:
     sources = (entry.strings["msgid"], entry.strings.get("msgid_plural", entry.strings["msgid"]))
-    return all(map(str.strip, sources)) and not any(entry.translations)
+    return all(map(str.strip, sources)) and not any(entry.translations) and not entry.is_credits
 
 
 def _unit(entry: PoEntry, catalogue: _Catalogue) -> Unit:

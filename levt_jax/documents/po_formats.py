@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from levt_jax.text.icu_java import has_java_choice
+
 # Stricter than protected spans, which must spare prose: under a format flag even `% o` is a directive.
 _BRACE_DIRECTIVE = re.compile(r"\{\{|\}\}|\{[^{}]*+\}|[{}]")
 _PERCENT_DIRECTIVE = re.compile(
@@ -24,13 +26,15 @@ _JAVA_QUOTED = re.compile(r"(\{[^{}]*+\})|'[^']*+'?")
 
 def as_read(text: str, flags: Sequence[str]) -> str:
     """A source text with Java's doubled apostrophes as a reader sees them, where that can be undone."""
+    if has_java_choice(text):  # Its quoting is undone along with its branches.
+        return text
     plain = text.replace("''", "'")
     return plain if _is_java(flags) and not re.search("'[{}]", text.replace("''", "")) else text
 
 
 def as_written(translation: str, source: str, flags: Sequence[str]) -> str:
     """The translation of `as_read(source)`, with each apostrophe that is meant as one doubled for Java."""
-    if not _is_java(flags):
+    if not _is_java(flags) or has_java_choice(source):
         return translation
     if as_read(source, flags) == source and re.search("'[{}]", source):
         return _JAVA_PART.sub(lambda part: part["exact"] or "''", translation)
@@ -54,6 +58,8 @@ def can_stand_for(singular: str, plural: str, flags: Sequence[str], *, is_shared
 
 def directives(text: str, flags: Sequence[str]) -> tuple[list[str], Counter[str]]:
     """A format string's directives: those that take arguments in order, and those that name theirs."""
+    if has_java_choice(text):  # An argument beside the choice moves into each of its branches.
+        return [], Counter(set(re.findall(r"\{\d++", text)))
     found = []
     if _is_java(flags):
         text = _JAVA_QUOTED.sub(r"\1", text)

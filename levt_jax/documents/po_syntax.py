@@ -28,6 +28,13 @@ _ESCAPE = re.compile(r"(?P<bytes>(?:\\[0-3]?[0-7]{1,2}|\\x[0-9a-fA-F]{1,2})++)|\
 _CHARACTERS = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True))
 _ESCAPES = str.maketrans({character: f"\\{letter}" for letter, character in _CHARACTERS.items()})
 
+_KDE_CREDITS = {("NAME OF TRANSLATORS", "Your names"), ("EMAIL OF TRANSLATORS", "Your emails")}
+_CREDITS = {
+    "translator-credits",
+    "translator_credits",
+    *(f"_: {role}\n{text}" for role, text in _KDE_CREDITS),
+}
+
 _MAY_FOLLOW: dict[str | None, tuple[str, ...]] = {
     None: ("msgctxt", "msgid"),
     "msgctxt": ("msgid",),
@@ -63,6 +70,12 @@ class PoEntry:
     @property
     def is_header(self) -> bool:
         return self.strings.keys() == {"msgid", "msgstr"} and not self.strings["msgid"]
+
+    @property
+    def is_credits(self) -> bool:
+        """Whether its translation is to name the translators, as GNOME's and KDE's programs expect."""
+        message = self.strings["msgid"]
+        return message in _CREDITS or (self.strings.get("msgctxt"), message) in _KDE_CREDITS
 
     @property
     def key(self) -> tuple[str, str | None, str]:

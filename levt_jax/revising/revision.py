@@ -1,7 +1,6 @@
 """Mending the entries of a file whose terms are wrong, and leaving every other byte."""
 
 import itertools
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -118,6 +117,8 @@ def _mended(pair: AuditedPair, result: Translation, auditor: Auditor) -> str:
 
 
 def _remark(entry: TranslatedEntry, after: Sequence[str]) -> str:
-    """It keeps the old translation, on one line."""
-    old = [pair.translation for pair, new in zip(entry.pairs, after, strict=True) if new != pair.translation]
-    return f"{REMARK}revised from {' and '.join(json.dumps(text, ensure_ascii=False) for text in old)}."
+    """It keeps the old translation as the file had it, so that a person can paste it back."""
+    before = [pair.translation for pair in entry.pairs]
+    forms = zip(entry.written or before, before, after, strict=True)
+    quotations = dict.fromkeys(f'"{written}"' for written, old, new in forms if new != old)
+    return f"{REMARK}revised from {' and '.join(quotations)}."

@@ -8,7 +8,7 @@ Fertig. {n, plural, one {Wir haben # Boot gefunden.} other {Wir haben # Boote ge
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from levt_jax.errors import LineError
@@ -38,21 +38,41 @@ class WrittenMessage(NamedTuple):
     places: list[tuple[int, list[int]]]
 
 
+class BranchSentence(NamedTuple):
+    """A text to translate, and for each argument of the choices around it, the selector of its branch."""
+
+    text: str
+    selectors: Mapping[str, str]
+
+    def likeness(self, source: "BranchSentence") -> int:
+        """How well the branches of `source`, in another language, stand for its own."""
+        pairs = ((own, source.selectors.get(name, "other")) for name, own in self.selectors.items())
+        return sum(
+            3 if own == other else 2 if {own, other} == {"one", "=1"} else other == "other"
+            for own, other in pairs
+        )
+
+
 class IcuMessage:
     """A message with choices. Raises `LineError` if it is not valid or is beyond the limits.
 
+    Args:
+        examples: Show a choice's number as an example, and not as `{name}`.
+
     Attributes:
+        sentences: Each use of one of the `texts`, in order.
         texts: What to translate: distinct texts without choices, quoting or white space at their ends.
         is_one_sentence: Whether the program shows just one of them at a time.
     """
 
-    def __init__(self, message: str, source: str, target: str) -> None:
+    def __init__(self, message: str, source: str, target: str, *, examples: bool = True) -> None:
         self._message, self._source, self._target = message, source, target
+        self._examples = examples
+        self.sentences: list[BranchSentence] = []
         self._branches = self._characters = 0
         self.is_one_sentence = True
         self._pieces = list(self._expanded(parse(message), ()))
-        wordings = [piece for piece in self._pieces if isinstance(piece, _Wording)]
-        self.texts = list(dict.fromkeys(wording.text for wording in wordings if wording.has_words))
+        self.texts = list(dict.fromkeys(sentence.text for sentence in self.sentences))
 
     def translated(self, translations: Sequence[str]) -> str:
         """The message with these translations of its `texts`. If none differs, the message as it was."""
@@ -77,13 +97,18 @@ class IcuMessage:
             length += sum(map(len, cells))
         return WrittenMessage("".join(output), places)
 
-    def _expanded(self, parts: Sequence[IcuPart], within: tuple[Subject, ...]) -> Iterator["str | _Wording"]:
+    def _expanded(
+        self, parts: Sequence[IcuPart], within: tuple[tuple[Subject, str], ...]
+    ) -> Iterator["str | _Wording"]:
         """Syntax and wordings, in the order in which they are written."""
         worded = 0
         for stretch in _stretches(parts, self._source):
             choice = next((part for part in stretch if isinstance(part, IcuChoice)), None)
             if choice is None:
-                wording = _Wording(stretch, within[-1] if within else None)
+                wording = _Wording(stretch, within[-1][0] if within else None, self._examples)
+                if wording.has_words:
+                    selectors = {subject.name: selector for subject, selector in within}
+                    self.sentences.append(BranchSentence(wording.text, selectors))
                 self._characters += len(wording.text)
                 worded += wording.has_words
                 yield wording
@@ -94,7 +119,7 @@ class IcuMessage:
                 self._branches += 1
                 self._check_size(len(within))
                 yield f" {selector} {{"
-                yield from self._expanded(sentence, (*within, choice.subject))
+                yield from self._expanded(sentence, (*within, (choice.subject, selector)))
                 yield "}"
             yield "}"
         self.is_one_sentence &= worded <= 1
@@ -114,8 +139,8 @@ class _Wording:
     like `HTTP errors`, and only from `32 errors` or `34th` can it tell which form the target needs.
     """
 
-    def __init__(self, parts: Sequence[IcuPart], enclosing: Subject | None) -> None:
-        self._enclosing = enclosing
+    def __init__(self, parts: Sequence[IcuPart], enclosing: Subject | None, examples: bool) -> None:
+        self._enclosing, self._examples = enclosing, examples
         self._arguments: dict[str, IcuArgument] = {}
         self._literal = "".join(part for part in parts if isinstance(part, str))
         shown = "".join(
@@ -149,7 +174,7 @@ class _Wording:
             and isinstance(after, str)
             and not re.search(r"\d", before[-1:] + after[:1])
         )
-        numerals = map(str, argument.examples if is_apart else ())
+        numerals = map(str, argument.examples if is_apart and self._examples else ())
         names = (f"{{{name}{'_' * count}}}" for count in itertools.count())
         free = (
             shown

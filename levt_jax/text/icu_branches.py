@@ -84,10 +84,9 @@ class _NumericChoice:
         return self._with(selection, examples, is_fixed=len(numbers) == 1)
 
     def _ordinal(self, numbers: list[int]) -> list[IcuPart]:
-        """The sentence for some of these numbers. Suffixes do not pair up by category as plurals do."""
-        forms = [plurals.category_of(number, self.source, ordinal=True) for number in numbers]
-        form = forms[0] if forms and "other" not in forms else "other"
-        examples = [number for number, own in zip(numbers, forms, strict=True) if own == form]
+        """The sentence for some of these numbers."""
+        form = plurals.source_ordinal(numbers, self.source)
+        examples = [one for one in numbers if plurals.category_of(one, self.source, ordinal=True) == form]
         return self._with(_first_of(form), examples, is_fixed=len(numbers) == 1)
 
     def _with(

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from babel import Locale, UnknownLocaleError
 from babel.plural import PluralRule
@@ -48,6 +48,12 @@ def source_category(category: str, source: str, target: str, available: Collecti
     commonest = Counter(category_of(number, source) for number in numbers).most_common(1)
     wanted = [form for form, _ in commonest] + ["other", *reversed(CATEGORIES)]
     return next((form for form in wanted if form in available), "other")
+
+
+def source_ordinal(numbers: Iterable[int], source: str) -> str:
+    """The source's ordinal form for some of these numbers. Suffixes do not pair up by category."""
+    forms = [category_of(number, source, ordinal=True) for number in numbers]
+    return forms[0] if forms and "other" not in forms else "other"
 
 
 @functools.cache

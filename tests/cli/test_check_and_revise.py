@@ -5,6 +5,7 @@ import sys
 import types
 from concurrent.futures import Future
 from pathlib import Path
+from xml.etree import ElementTree
 
 import polib
 import pytest
@@ -201,3 +202,55 @@ def test_no_translation_is_lost_to_the_output(model, capsys):
         assert levt("revise", "a.en", "a.de", "--output", output) == 2
     assert levt("revise", "a.en", "a.de", "--output", "b.de") == 0
     assert Path("b.de").read_text() == "Hallo\nDas Verzeichnis leeren\n"
+
+
+RANK = "You are {n, selectordinal, one {#st} two {#nd} few {#rd} other {#th}} in the queue."
+FILES = "{n, plural, =0 {No files} one {1 file} other {# files}}"
+
+
+@pytest.mark.parametrize(
+    ("source", "translation", "finding"),
+    [
+        (RANK, "{n, selectordinal, other {Sie sind als #. an der Reihe.}}", None),
+        (FILES, "{n, plural, one {# Datei} =2 {# Dateien!} other {# Dateien}}", None),
+        ("{n, plural, one {# file} other {# files}}", "{n, plural, one {1 Datei} other {# Dateien}}", None),
+        (FILES, "{n, plural, one {Eine Datei} other {Dateien}}", "{n} is missing"),
+        (
+            FILES + ". Done.",
+            "{n, plural, =0 {Keine.} one {Eine.} other {Dateien.}} Fertig.",
+            "{n} is missing",
+        ),
+        ("{0,choice,1#A file|1<{0} files}", "{0,choice,1#Eine Datei|1<{0} Dateien}", None),
+        ("{0,choice,1#A file|1<{0} files}", "{0,choice,1#Eine Datei|1<5 Dateien}", "{0} is missing"),
+    ],
+)
+def test_no_example_number_causes_or_shows_in_a_finding(capsys, source, translation, finding):
+    Path("en.json").write_text(json.dumps({"a": source}))
+    Path("de.json").write_text(json.dumps({"a": translation}))
+    assert main(["check", "en.json", "de.json"]) == bool(finding)
+    out = capsys.readouterr().out
+    assert (finding or "") in out and "32" not in out
+
+
+def test_the_note_holds_the_old_text_as_the_file_had_it(model):
+    old = r"{n, plural, one {# \"Ordner\"} other {# Ordner}}"
+    Path("de.po").write_text(catalogue(("", "{n, plural, one {# folder} other {# folders}}", old)))
+    model.revisions = {
+        '{n} "Ordner"': '{n} "Verzeichnis"',
+        "{n} Ordner": "{n} Verzeichnisse",
+        "Ein <g1>Ordner</g1>": "Ein <g1>Verzeichnis</g1>",
+    }
+    assert levt("revise", "de.po", "--output", "de.po") == 0
+    assert f'revised from "{old}".\n' in Path("de.po").read_text()
+
+    old = 'Ein <g id="7">Ordner</g>'
+    unit = f'<trans-unit id="a"><source>A <g id="7">folder</g></source><target>{old}</target></trans-unit>'
+    Path("de.xlf").write_text(f'<xliff version="1.2"><file><body>{unit}</body></file></xliff>')
+    assert levt("revise", "de.xlf", "--output", "de.xlf") == 0
+    assert ElementTree.parse("de.xlf").findtext(".//note").endswith(f'revised from "{old}".')
+
+
+def test_the_page_says_what_could_not_be_mended(model):
+    model.revisions["Den Ordner leeren"] = ""
+    levt("revise", "de.po", "--output", "new.po", "--report", "page.html")
+    assert "<h2>Could not be mended</h2>" in Path("page.html").read_text(encoding="utf-8")

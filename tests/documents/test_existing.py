@@ -241,7 +241,7 @@ def test_app_strings_are_paired_by_key_and_icu_by_branch(read):
     file = read("fr.json", content, json.dumps(source))
     assert file.target == "fr"
     assert [pair for entry in file.entries for pair in entry.pairs] == [
-        ("1 folder", "Ein Ordner"),
+        ("{n} folder", "Ein Ordner"),
         ("{n} folders", "{n} Ordner"),
         ("Open", "Ouvrir"),
     ]
@@ -290,3 +290,31 @@ def test_the_translators_own_marks_and_breaks_go_back(source, written, plain, re
     assert pair.translation == plain
     assert pair.restored(plain) == written
     assert pair.restored(revised) == expected
+
+
+def test_texts_that_only_one_side_has_do_not_part_documents(read):
+    page = "<p>Size<br>{}<p>{}<p>{}<p><a hreflang=de>{}</a><p>{}".format
+    source = page("1,500", "2.5", "1st", "German", "Open it")
+    file = read("de.html", page("1 500", "2,5", "1.", "Deutsch", "Öffnen").replace("Size", "Maß"), source)
+    assert [entry.pairs for entry in file.entries] == [[("Size", "Maß")], [("Open it", "Öffnen")]]
+    assert (
+        "Größe<br>1.500" in rewritten(read("de.html", "Maß<br>1.500", "Size<br>1,500"), 0, "Größe").decode()
+    )
+
+
+@pytest.mark.parametrize(
+    ("added", "places"),
+    [
+        ([0], "line 1 of .* and line 1 of"),
+        ([2], "line 5 of .* and line 5 of"),
+        ([3, 1], "line 3 of .* and line 3 of"),
+        ([4], "the end of .* and line 9 of"),
+    ],
+)
+def test_the_line_at_which_documents_part_is_named(read, added, places):
+    source = ["# Help", "Run `a` to start the pump.", "Wait 5 minutes:", "Then close the lid, and go home."]
+    texts = ["# Hilfe", "Mit `a` startet die Pumpe.", "5 Minuten warten:", "Dann den Deckel zu, und gehen."]
+    for index in added:
+        texts.insert(index, "Gilt das denn wirklich auch in Österreich und in der Schweiz?")
+    with pytest.raises(LevtError, match=f"seem to part at {places}"):
+        read("de.md", "\n\n".join(texts), "\n\n".join(source))

@@ -267,3 +267,22 @@ def test_a_merged_entry_keeps_its_domain(fill):
     earlier = HEADER + 'msgid "a"\nmsgstr "Eins"\n'
     content = fill("a.pot", 'domain "x"\nmsgid "a"\nmsgstr ""\n', earlier=earlier).content.decode()
     assert content == earlier + '\ndomain "x"\n\n#, fuzzy\nmsgid "a"\nmsgstr "A"\n'
+
+
+def test_the_translators_credits_are_left_for_them(fill):
+    credits = [
+        'msgid "translator-credits"',
+        'msgctxt "NAME OF TRANSLATORS"\nmsgid "Your names"',
+        'msgctxt "EMAIL OF TRANSLATORS"\nmsgid "Your emails"',
+    ]
+    content = HEADER + "".join(f'{entry}\nmsgstr ""\n\n' for entry in [*credits, 'msgid "Your emails"'])
+    filled = fill("a.po", content)
+    assert filled.content.decode().startswith(content[: content.rindex("msgid")])
+    assert [result.text for _, result in filled.units] == ["YOUR EMAILS"]
+
+
+def test_a_java_choice_is_accepted_by_msgfmt(fill, msgfmt):
+    message = "{1} isn''t {0,choice,0#empty|1#a file|1<{0} files}."
+    filled = fill("a.po", HEADER + f'#, java-format\nmsgid "{message}"\nmsgstr ""\n')
+    assert polib.pofile(filled.content.decode())[0].msgstr.startswith("{0,choice,0#{1} ISN''''T EMPTY.|1#")
+    msgfmt(filled.content)

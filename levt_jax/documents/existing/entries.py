@@ -42,6 +42,8 @@ class TranslatedEntry:
         context: What tells it from another message with the same source, as gettext's `msgctxt` does.
         approved: Whether its file does not mark it as fuzzy, a draft or in need of review.
         fault: What is wrong with the syntax of its translation, if anything is.
+        written: Each pair's translation as the file has it, if that may differ: with its markup, its escapes
+            and the rest of its ICU message.
     """
 
     line: int
@@ -50,6 +52,7 @@ class TranslatedEntry:
     context: str | None = None
     approved: bool = True
     fault: str | None = None
+    written: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ class InlinePair:
 
     Attributes:
         texts: Both, with short tags.
+        written: The translation with its own inline elements.
     """
 
     def __init__(self, xml: XmlSource, source: Element, target: Element, *, preserve_space: bool) -> None:
@@ -25,6 +26,7 @@ class InlinePair:
         self._target = InlineText(xml, target, preserve_space=preserve_space)
         self._tags = TagAlignment(ours.text, self._target.text, _identities(ours), _identities(self._target))
         self.texts = TextPair(ours.text, self._tags.translation)
+        self.written = xml.text[slice(*xml.content_span(target))] if len(target) else self._target.text
 
     def content(self, revised: str, newline: str) -> str:
         """A changed translation as the target's content, with the target's own inline elements."""

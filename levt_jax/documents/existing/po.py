@@ -1,6 +1,7 @@
 """The existing translations of a gettext catalogue."""
 
 import functools
+import json
 from collections.abc import Sequence
 
 from levt_jax.documents.existing.entries import LanguageChoice, TextPair, TranslatedEntry, TranslatedFile
@@ -14,8 +15,6 @@ from levt_jax.errors import LevtError
 from levt_jax.text.encoding import evident_encoding
 
 _LIKE_ENGLISH = Plurals(count=2, singular=0, singular_is_shared=False)
-_CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}
-"""GNOME's and KDE's messages whose translations name the translators."""
 
 
 def read_entries(data: bytes, name: str, source: LanguageChoice, target: LanguageChoice) -> TranslatedFile:
@@ -49,9 +48,10 @@ def read_entries(data: bytes, name: str, source: LanguageChoice, target: Languag
             functools.partial(rewrite, entry),
             context=entry.strings.get("msgctxt"),
             approved="fuzzy" not in entry.flags,
+            written=[json.dumps(text, ensure_ascii=False)[1:-1] for text in entry.translations],
         )
         for entry in entries
-        if any(entry.translations) and not entry.is_header and entry.strings["msgid"] not in _CREDITS
+        if any(entry.translations) and not entry.is_header and not entry.is_credits
     ]
     return TranslatedFile(
         name,

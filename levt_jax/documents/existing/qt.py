@@ -59,4 +59,5 @@ def _entry(xml: XmlSource, message: Element) -> TranslatedEntry | None:
         rewrite,
         context=message.findtext("comment") or None,
         approved=translation.get("type") != "unfinished",
+        written=[pair.written for pair in pairs],
     )

@@ -2,21 +2,17 @@
 
 import dataclasses
 import importlib
-import itertools
-from collections.abc import Sequence
 from pathlib import Path
 
-from levt_jax.documents.existing.entries import LanguageChoice, TextPair, TranslatedEntry, TranslatedFile
-from levt_jax.documents.existing.paired_files import read_paired, sources_for
+from levt_jax.documents.existing.branch_pairs import by_branch
+from levt_jax.documents.existing.entries import LanguageChoice, TranslatedFile
+from levt_jax.documents.existing.paired_files import read_paired
 from levt_jax.documents.existing.tmx import MAX_TMX_BYTES
 from levt_jax.documents.formats import content_of, format_of
 from levt_jax.documents.target_language import as_tag, folder_language, named_language
-from levt_jax.documents.units import Edit
-from levt_jax.errors import LevtError, LineError
+from levt_jax.errors import LevtError
 from levt_jax.files import read_at_most
 from levt_jax.text import languages
-from levt_jax.text.icu import IcuMessage
-from levt_jax.text.icu_syntax import has_choice
 
 DEFAULT_SOURCE, DEFAULT_TARGET = "en", "de"
 
@@ -45,7 +41,9 @@ def read_translations(
         file = _read_bilingual(path, ours, theirs)
     if not file.messages:
         return file
-    return dataclasses.replace(file, entries=[_by_branch(entry, file) for entry in file.entries])
+    return dataclasses.replace(
+        file, entries=[by_branch(one, file.source, file.target) for one in file.entries]
+    )
 
 
 def _bilingual_format(path: Path) -> str | None:
@@ -72,30 +70,3 @@ def _language_in_name(path: Path) -> str | None:
     if len(extension) == 2 and languages.identify(extension) and not format_of(path):
         return as_tag(extension)
     return folder_language(path.parent.name) or named_language(path)
-
-
-def _by_branch(entry: TranslatedEntry, file: TranslatedFile) -> TranslatedEntry:
-    """An ICU message with choices gets a pair for each of its whole sentences."""
-    source, translation = entry.pairs[0]
-    if len(entry.pairs) > 1 or not has_choice(source):
-        return entry
-    try:
-        ours = IcuMessage(source, file.source, file.target)
-    except LineError:
-        return entry  # It only looks like ICU, so it is checked as it stands.
-    try:
-        theirs = IcuMessage(translation, file.target, file.target)
-    except LineError as error:
-        return dataclasses.replace(entry, fault=str(error))
-    if not ours.texts or not theirs.texts:
-        return entry
-    if len(ours.texts) == len(theirs.texts) or (ours.is_one_sentence and theirs.is_one_sentence):
-        pairs = itertools.starmap(
-            TextPair, zip(sources_for(ours.texts, len(theirs.texts)), theirs.texts, strict=True)
-        )
-
-        def rewrite(translations: Sequence[str], remark: str) -> list[Edit]:
-            return entry.rewrite([theirs.translated(translations)], remark)
-
-        return dataclasses.replace(entry, pairs=list(pairs), rewrite=rewrite)
-    return entry

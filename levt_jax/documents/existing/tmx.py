@@ -87,10 +87,8 @@ class _TmxReader:
         ours, theirs = (variants[index].find("{*}seg") for index in chosen)
         if not isinstance(ours, safe_xml.Element) or not isinstance(theirs, safe_xml.Element):
             raise LevtError(f"{self._name}, line {unit.line}: a <tuv> has no <seg>. Export the file again.")
-        if len(ours) or len(theirs):
-            pair = self._parsed(span, chosen)[2].texts
-        else:
-            pair = TextPair(ours.text or "", theirs.text or "")
+        inline = self._parsed(span, chosen)[2] if len(ours) or len(theirs) else None
+        pair = inline.texts if inline else TextPair(ours.text or "", theirs.text or "")
         if not pair.translation.strip():
             return None
         properties = {one.get("type"): one.text or "" for one in unit.iterfind("{*}prop")}
@@ -100,6 +98,7 @@ class _TmxReader:
             functools.partial(self._rewrite, span, chosen),
             context=next(filter(None, map(properties.get, _CONTEXT_PROPERTIES)), None),
             approved=_is_approved(unit, variants[chosen[1]], properties.get("x-ConfirmationLevel", "")),
+            written=(inline.written,) if inline else (),
         )
 
     def _chosen(self, labels: tuple[str, ...]) -> tuple[int, int] | None:

@@ -79,6 +79,7 @@ def _entries(xliff: XliffFile, segment: Element, scope: XliffScope) -> Iterator[
                 functools.partial(rewrite, mid, pair),
                 context=context_of(segment, scope),
                 approved=_is_approved(segment, target, mid),
+                written=[pair.written],
             )
 
 

@@ -31,6 +31,9 @@ _TOKEN = re.compile(r'(?:\\.|[^"\\ \t\r\n]++)++|"|[ \t\r\n]++', re.DOTALL)
 # The spaces that `aapt` would join or drop.
 _FRAGILE_SPACE = re.compile(r"(?<= ) ")
 _LEGACY_ENCODING = re.compile(r"""\s{0,99}<\?xml[^>]{0,99}encoding\s*=\s*["'](?!utf)""", re.IGNORECASE)
+_NAME_OF_VALUES = re.compile(r"(?:(?i:values|_value|_keys|\Akeys)|Keys)\Z")
+# One word, but not one like `Light`, which has a capital because people read it.
+_STORED_VALUE = re.compile(r"(?![A-Z][a-z]++\Z)[!-~]*+")
 _CDATA_START = re.compile(r'\s*+"?<!\[CDATA\[')
 
 
@@ -55,7 +58,7 @@ def _resource(xml: XmlSource, element: Element, is_frozen: bool) -> KeyedEntry:
         key += f" ({product})"
     place = xml.places[element]
     entry = KeyedEntry(key, place.span, place.start_tag, is_list=kind == "array", is_plural=kind == "plurals")
-    if is_frozen or element.get("translatable") == "false":
+    if is_frozen or element.get("translatable") == "false" or _holds_stored_values(element):
         return entry
     if kind == "string":
         entry.value = _value(xml, element)
@@ -68,6 +71,13 @@ def _resource(xml: XmlSource, element: Element, is_frozen: bool) -> KeyedEntry:
             entry.children.append(child)
         entry.is_empty = not entry.children
     return entry
+
+
+def _holds_stored_values(array: Element) -> bool:
+    """As the `entryValues` of a `ListPreference` do, which the program compares and nobody reads."""
+    items = ("".join(item.itertext()).strip().strip('"') for item in array.iterfind("item"))
+    is_named_so = array.tag == "string-array" and _NAME_OF_VALUES.search(array.get("name", ""))
+    return bool(is_named_so and len(array)) and all(map(_STORED_VALUE.fullmatch, items))
 
 
 def _value(xml: XmlSource, element: Element) -> StringValue | None:

@@ -16,10 +16,11 @@ from levt_jax.documents.strings.entries import KeyedEntry, StringTree
 from levt_jax.documents.strings.layout import EntryLayout
 from levt_jax.documents.units import Edit
 from levt_jax.errors import LevtError, LineError
-from levt_jax.text.plurals import CATEGORIES, categories, numbers_in, source_category
+from levt_jax.text.plurals import CATEGORIES, categories, numbers_in, source_category, source_ordinal
 
 # i18next adds the category to the key. Rails, Android and Xcode have a group whose keys are the categories.
 _FORM_KEY = re.compile(rf"(.+_|)({'|'.join(CATEGORIES)})", re.DOTALL)
+_ORDINAL = "_ordinal_"
 _PLACEHOLDER = re.compile(r"[%{]|<x\d")
 
 
@@ -30,7 +31,10 @@ def plural_edits(tree: StringTree, source: str, target: str) -> list[Edit]:
         try:
             for forms in _plurals(group, source):
                 texts = {category: form.value.text for category, form in forms.items() if form.value}
-                origins = form_origins(texts, source, target, keeps_zero=not group.is_plural)
+                if forms["other"].key.endswith(f"{_ORDINAL}other"):
+                    origins = _ordinal_origins(texts, source, target)
+                else:
+                    origins = form_origins(texts, source, target, keeps_zero=not group.is_plural)
                 if origins != {category: category for category in forms}:
                     written = [_renamed(tree, forms[old], old, new) for new, old in origins.items()]
                     edits.append(Edit(forms["other"].span, layout.gap(group, forms["other"]).join(written)))
@@ -57,6 +61,15 @@ def form_origins(texts: Mapping[str, str], source: str, target: str, *, keeps_ze
     return origins
 
 
+def _ordinal_origins(texts: Mapping[str, str], source: str, target: str) -> dict[str, str]:
+    """As `form_origins`, for i18next's `place_ordinal_one`."""
+    origins = {}
+    for category in categories(target, ordinal=True):
+        origin = source_ordinal(numbers_in(category, target, ordinal=True), source)
+        origins[category] = origin if origin in texts else "other"
+    return origins
+
+
 def _plurals(group: KeyedEntry, source: str) -> Iterator[dict[str, KeyedEntry]]:
     """The sets of plural forms among a group's children, each by category."""
     stems: dict[str, dict[str, KeyedEntry]] = defaultdict(dict)
@@ -72,7 +85,9 @@ def _plurals(group: KeyedEntry, source: str) -> Iterator[dict[str, KeyedEntry]]:
 
 def _is_plural(stem: str, forms: Mapping[str, KeyedEntry], group: KeyedEntry, source: str) -> bool:
     """Where only the keys show it. `gender_other` is no plural, nor are `step_one` and `step_two`."""
-    if stem.endswith("_ordinal_") or (not stem and len(forms) < len(group.children)):
+    if stem.endswith(_ORDINAL):
+        return True
+    if not stem and len(forms) < len(group.children):
         return False
     other = forms["other"].value
     if other and re.search(r"\{\s*count\b", other.text):

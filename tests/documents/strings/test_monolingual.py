@@ -234,3 +234,41 @@ def test_another_values_folder_gets_only_what_is_translated(tmp_path):
 
     assert content(tmp_path / "values-de/strings.xml").decode() == android('  <string name="b">b</string>')
     assert content(None) == content(tmp_path / "copy.xml") == path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "items", "stays"),
+    [
+        ("theme_values", ["light", "dark", "follow_system", "-1"], True),
+        ("sortEntryValues", ["NAME", "byDate", "@string/a"], True),
+        ("sync_keys", ["wifi-only"], True),
+        ("theme_entries", ["light", "dark"], False),
+        ("core_values", ["Honesty", "Respect"], False),
+        ("size_values", ["small", "very large"], False),
+        ("monkeys", ["baboon"], False),
+    ],
+)
+def test_an_android_array_of_stored_values_stays(fill, name, items, stays):
+    array = "".join(f"<item>{item}</item>" for item in items)
+    filled = fill("strings.xml", android(f'<string-array name="{name}">{array}</string-array>'))
+    assert sources(filled) == ([] if stays else items)
+
+
+@pytest.mark.parametrize(("target", "forms"), [("de", {"other": "TH"}), ("fr", {"one": "ST", "other": "TH"})])
+def test_ordinals_get_the_targets_categories(fill, target, forms):
+    english = {"one": "st", "two": "nd", "few": "rd", "other": "th"}
+    filled = fill("en.json", json.dumps({f"a_ordinal_{key}": english[key] for key in english}), target=target)
+    assert json.loads(filled.content) == {f"a_ordinal_{key}": text for key, text in forms.items()}
+
+
+def test_a_java_choice_is_translated_as_whole_sentences(fill):
+    content = "a=There {0,choice,0#are no files|1#is one file|1<are {0,number,integer} files} in the folder."
+    german = {
+        "There are no files in the folder.": "Da gibt's nichts.",
+        "There is one file in the folder.": "Da ist eine.",
+        "There are 32 files in the folder.": "Da gibt's 32.",
+    }
+    assert fill("a.properties", content, german.get).content.decode() == (
+        "a={0,choice,0#Da gibt''s nichts.|1#Da ist eine.|1<Da gibt''''s {0,number,integer}.}"
+    )
+    assert fill("a.properties", content, lambda text: text).content.decode() == content
