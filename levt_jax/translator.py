@@ -185,7 +185,7 @@ class Translator:
         segmenter = self._segmenter(options)
         plans = [segmenter.segmented(self._planner.plan(request, options)) for request in requests]
         plans = with_seeds(self._after_trials(plans, segmenter), requests, options)
-        segments = [segment for plan in plans for segment in plan.segments]
+        segments = [one for plan in plans for own in (plan, plan.base) if own for one in own.segments]
         return Pending(
             self._scheduler.submit(segments, options, Retries(segmenter)),
             lambda outputs: joined([finished(plan, outputs, self._tokenizer, options) for plan in plans]),

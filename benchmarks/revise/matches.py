@@ -40,7 +40,8 @@ def main() -> None:
     }
     print(f"{len(matched)} of {len(pairs[1::2])} strings have a match")
     for name, texts in systems.items():
-        print(f"{name}: {corpus_chrf(texts, [references]).score:.1f} chrF")
+        same = sum(map(str.__eq__, texts, references))
+        print(f"{name}: {corpus_chrf(texts, [references]).score:.1f} chrF; {same} are the reference itself")
 
 
 if __name__ == "__main__":

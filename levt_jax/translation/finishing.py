@@ -10,6 +10,7 @@ from levt_jax.errors import LineError
 from levt_jax.requests import Alternative, Translation
 from levt_jax.text.spans import Span, between, shifted
 from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.translation.drafts.close_matches import with_words_of_match
 from levt_jax.translation.drafts.revising import revised
 from levt_jax.translation.forbidden import check_absent, check_rewording, held_by
 from levt_jax.translation.locks import Lock
@@ -40,6 +41,9 @@ def finished(
     if plan.revise:
         mended = revised(plan, best)
         best = best if mended.error and plan.match else mended  # Nobody has asked to keep a match.
+    elif plan.base and plan.segments:
+        base = _written(plan.base, [outputs[segment] for segment in plan.base.segments], tokenizer, options)
+        best = with_words_of_match(plan, best, base)
     if plan.match and not best.error:
         best = replace(best, match=plan.match)
     if plan.given and plan.moved:
@@ -149,7 +153,12 @@ def _copied(plan: Plan, span: Span) -> Part:
     Characters that some tools take for line ends become spaces.
     """
     text = plan.source[slice(*span)].translate(_OTHER_BREAKS)
-    protected = [shifted(lock.span, span) for lock in plan.protected_in(span) if lock.span]
-    for start, end in reversed(list(between(protected, (0, len(text))))) if plan.numbers else ():
-        text = text[:start] + with_local_numbers(plan.numbers, text[start:end]) + text[end:]
+    locks = {shifted(lock.span, span): lock for lock in plan.protected_in(span) if lock.span}
+    for start, end in sorted([*locks, *between(list(locks), (0, len(text)))], reverse=True):
+        lock = locks.get((start, end))
+        text = (
+            text[:start]
+            + (lock.text if lock else with_local_numbers(plan.numbers, text[start:end]))
+            + text[end:]
+        )
     return WrittenLock(Lock(text, "copy", None), Form(text, [])) if text else ""

@@ -55,6 +55,8 @@ class Plan:
         given, moved: The line before tags were moved out of its terms, and where each such term was in that.
         language: The one that it is evidently in, if that is not the model's. It is then left as it is.
         draft, revise, match: As in `Request`.
+        languages: Its source and target.
+        base: With a close match, the plan for the match's own source.
         error: Why the line cannot be translated.
     """
 
@@ -72,6 +74,8 @@ class Plan:
     draft: str | None = None
     revise: bool = False
     match: MemoryMatch | None = None
+    base: "Plan | None" = None
+    languages: tuple[str, str] = ("", "")
     error: str | None = None
 
     @functools.cached_property
@@ -141,6 +145,7 @@ class Planner:
             forbidden = tuple(
                 dict.fromkeys([*forbidden, *(phrase.replace("ss", "ß") for phrase in forbidden)])
             )
+        is_close = not request.revise and options.n_best is None
         return Plan(
             line,
             reading,
@@ -153,6 +158,10 @@ class Planner:
             draft=draft,
             revise=request.revise and draft is not None,
             match=request.match,
+            base=self.plan(Request(request.match.source, draft=draft), options)
+            if is_close and request.match
+            else None,
+            languages=pair,
             numbers={} if options.patterns is None else local_numbers(line, *pair),
         )
 

@@ -58,7 +58,8 @@ def local_numbers(line: str, source: str, target: str) -> dict[str, str]:
 
     Copied as it is, `1,500` would be one and a half in German. A spelling that two numbers share is left out.
     """
-    if not (ambiguous := set(_AMBIGUOUS.findall(line))):
+    has_words = any(map(str.isalpha, line))  # A cell of figures is copied, so no model respells any.
+    if not (ambiguous := set((_AMBIGUOUS if has_words else _NUMBERS).findall(line))):
         return {}
     meanings = defaultdict(set)
     for number in _NUMBERS.findall(line):

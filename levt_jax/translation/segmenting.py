@@ -60,7 +60,8 @@ class Segmenter:
             return plan
         try:
             segments = self._segments(plan, places or {}, split and not self.options.reference_rules)
-            return dataclasses.replace(plan, segments=list(segments))
+            base = self.segmented(plan.base) if plan.base and self._reads_drafts else None
+            return dataclasses.replace(plan, segments=list(segments), base=base)
         except LineError as error:
             return Plan(plan.given or plan.source, error=str(error))
 
@@ -101,6 +102,10 @@ class Segmenter:
         moved = self.segmented(plan, places) if places else plan
         return plan if moved.error else moved
 
+    @property
+    def _reads_drafts(self) -> bool:
+        return self.capabilities.inline_terms == "annotate"
+
     def _segments(self, plan: Plan, places: Mapping[Lock, Span], split: bool) -> Iterator[Segment]:
         line, terms = plan.source, () if self.options.mode == "none" else plan.terms
 
@@ -120,7 +125,7 @@ class Segmenter:
             shares[max(0, bisect.bisect(spans, start, key=lambda span: span[0]) - 1)].append(term)
 
         drafts = [""] * len(spans)
-        if plan.draft and self.capabilities.inline_terms == "annotate":
+        if plan.draft and self._reads_drafts:
             drafts = shares_of(plan.draft, self.model.target, spans)
 
         for span, own, draft in zip(spans, shares, drafts, strict=True):

@@ -22,7 +22,8 @@ def run(line, *answers, glossary=None, terms=(), forbid=(), match=None, **option
     """The result and its attempts. An answer has `#` for each stand-in, and perhaps its cost after `|`."""
     options = Options(glossary=glossary and Glossary(glossary).for_languages("en", "de"), **options)
     request = replace(toy.request(line, terms, forbid), match=match, draft=match and match.translation)
-    plan, retries = toy.plan(request, options, **MODEL), Retries(toy.segmenter(options, **MODEL))
+    plan = replace(toy.plan(request, options, **MODEL), base=None)
+    retries = Retries(toy.segmenter(options, **MODEL))
     answers, attempts = iter(answers), []
 
     def last_output(segment):
@@ -265,3 +266,10 @@ def test_a_close_match_that_is_copied_where_its_source_differs_is_dropped(line, 
 )
 def test_what_stands_beside_a_placeholder(line, answer, expected):
     assert run(line, answer)[0].text == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"), [("2.5", "2,5"), ("12.5%", "12,5%"), ("1,500 ms", "1.500 ms"), ("1.2.3", "1.2.3")]
+)
+def test_a_cell_of_figures_takes_the_targets_notation(cell, expected):
+    assert run(cell)[0].text == expected
