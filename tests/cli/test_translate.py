@@ -97,6 +97,7 @@ def test_a_term_is_required_at_every_occurrence(levt):
         "passes",
         "score",
         "flags",
+        "match",
     ]
     assert count("Köter", record["text"]) == 2
     assert [record["text"][slice(*term["span"])] for term in record["terms"]] == ["Köter"] * 2

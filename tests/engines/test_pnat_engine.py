@@ -99,7 +99,7 @@ def test_what_has_no_meaning_is_refused_with_the_reason(trained, options, messag
 
 
 def test_the_array_level_search_is_refused(trained):
-    with pytest.raises(LevtError, match="for Levenshtein and autoregressive models"):
+    with pytest.raises(LevtError, match="a Levenshtein or an autoregressive model"):
         decode(trained.model, *trained.to_arrays(["the cow"]))
 
 
