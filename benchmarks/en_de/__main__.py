@@ -5,6 +5,7 @@ Run that on one core, under `taskset -c 0`.
 """
 
 import argparse
+import random
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,6 +46,22 @@ def speed(model: str, data: Path) -> str:
     )
 
 
+def cost(model: str, software: Software) -> str:
+    """Of 1,000 sentences, the time with the glossary from the references over the time without."""
+    translator, glossary = Translator.load(model), Glossary.load(software.glossary_from_references(_GLOSSARY))
+    lines = [english for english, _ in random.Random(0).sample(software.sentences, 1000)]
+    timed = in_turns(
+        {
+            "with": lambda: translator.translate(lines, glossary=glossary),
+            "without": lambda: translator.translate(lines),
+        }
+    )
+    terms = sum(len(one.terms) for one in timed["with"][0]) / len(lines)
+    passes = {name: sum(one.passes for one in results) for name, (results, _) in timed.items()}
+    ratio = timed["with"][1] / timed["without"][1]
+    return f"{ratio:.2f} times, with {terms:.1f} terms a sentence; passes {passes}"
+
+
 def sentences(model: str, part: str) -> Iterator[str]:
     """Our own sentences with their glossary entries, for a reader to judge."""
     translator = Translator.load(model)
@@ -70,6 +87,7 @@ def main() -> None:
             "news",
             "unforced",
             "glossary",
+            "cost",
             "blind",
             "exactness",
             "sentences",
@@ -111,6 +129,8 @@ def main() -> None:
             glossary = ("--glossary", software.glossary_from_references(_GLOSSARY))
             print(software.scores("glossary", *model, *glossary), flush=True)
             print(software.scores("exact", *model, *glossary, "--no-inflect"))
+        elif part == "cost":
+            print(cost(args.model, software))
         elif part == "blind":
             print(software.scores("blind", *model, "--glossary", software.blind_glossary(_GLOSSARY)))
         elif part == "exactness":
