@@ -119,6 +119,8 @@ class NounPhrase:
         adjectives = _take_adjectives(before)
         if adjectives and (opening := _start_of_long_attribute(before)) is not None:
             del before[opening + 1 :]
+        if _text_at(before, -1) == "beiden" and _DETERMINER.fullmatch(_text_at(before, -2)):
+            adjectives.insert(0, before.pop())
         last, preposition, determiner = _text_at(before, -1).lower(), None, None
         if last in _CONTRACTIONS:
             preposition = determiner = before.pop()
@@ -132,6 +134,18 @@ class NounPhrase:
     @property
     def is_bare(self) -> bool:
         return not self.determiner and not self.adjectives
+
+    @property
+    def is_delimited(self) -> bool:
+        """Whether its determiner surely belongs to the noun: it is no pronoun, and no other noun follows."""
+        if not self.determiner or (self.after and _is_noun([self.determiner, self.after[0]], 1)):
+            return False
+        return _text_at(self.before, -1) != "," and self.determiner.text not in (
+            "ihr",
+            "sein",
+            "alles",
+            "alle",
+        )
 
     @property
     def spans(self) -> list[Span]:

@@ -162,6 +162,9 @@ _VOID_TAGS = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link"
 _XLIFF_HALVES = {"bx": "open", "sc": "open", "ex": "close", "ec": "close"}
 _HTML_TAG = re.compile(r"a|b|i|u|p|em|strong|span|div|font|[uod]l|li|d[dt]|t[dhr]|h[1-6]")
 
+_OPENS_WORD = regex.compile(r"(?<![^\s(„“\"])<[^<>]++>(?:\p{L}{3}|\p{Lu})")
+_CLOSES_WORD = regex.compile(r"(?<=[\p{L}.!?:])<[^<>]++>(?!\w)")
+
 
 def compile_pattern(text: str) -> regex.Pattern:
     """A user's regular expression, ready for `find_protected`."""
@@ -268,6 +271,12 @@ def _half(match: regex.Match) -> tuple[str, str | None]:
     name = match["name"].lower()
     if name in _XLIFF_HALVES:
         return "/", _XLIFF_HALVES[name]  # No element has this name, so halves pair only with each other.
+    if name.rstrip("0123456789") == "x" and match[0].endswith("/>"):
+        # Weblate and other tools send `<b>now</b>` as `<x1/>now<x2/>`. Unlike values, these cling to words.
+        opens, closes = (
+            pattern.match(match.string, match.start()) for pattern in (_OPENS_WORD, _CLOSES_WORD)
+        )
+        return "<x/>", "open" if opens else "close" if closes else None
     return name, "close" if match["closing"] else None if match[0].endswith("/>") else "open"
 
 

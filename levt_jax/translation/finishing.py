@@ -10,6 +10,7 @@ from levt_jax.errors import LineError
 from levt_jax.requests import Alternative, Translation
 from levt_jax.text.spans import Span, between, shifted
 from levt_jax.text.tokenizer import Tokenizer
+from levt_jax.translation.drafts.agreement import with_agreement
 from levt_jax.translation.drafts.close_matches import with_words_of_match
 from levt_jax.translation.drafts.revising import revised
 from levt_jax.translation.forbidden import check_absent, check_rewording, held_by
@@ -134,7 +135,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         if not math.isnan(score)
     }
     text, terms = assemble(parts, plan.terms, confidence)
-    return Translation(
+    translation = Translation(
         source=line,
         text=text,
         rounds=max((output.rounds for output in outputs), default=0),
@@ -145,6 +146,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         score=_score(outputs),
         flags=tuple(dict.fromkeys(flag for output in outputs for flag in output.flags)),
     )
+    return with_agreement(plan, translation) if options.mode == "hard" else translation
 
 
 def _copied(plan: Plan, span: Span) -> Part:

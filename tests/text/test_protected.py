@@ -263,3 +263,8 @@ def test_schemes_placeholders_are_values_that_keep_their_turn():
         ("~a", False),
         ("~s", False),
     ]
+
+
+def test_empty_elements_that_cling_to_words_are_a_pair():
+    kinds = [one.kind for one in find_protected("Click <x1/>here<x2/> on the <x3/>th of <x4/> days")]
+    assert kinds[:2] == ["open", "close"] and not {"open", "close"} & set(kinds[2:])

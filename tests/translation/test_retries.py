@@ -273,3 +273,20 @@ def test_what_stands_beside_a_placeholder(line, answer, expected):
 )
 def test_a_cell_of_figures_takes_the_targets_notation(cell, expected):
     assert run(cell)[0].text == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "answer", "expected"),
+    [
+        ("Check the new valve.", "Prüfen Sie den neuen Ventil.", "Prüfen Sie das neue Ventil."),
+        ("Check the valves.", "Prüfen Sie die Ventilen.", "Prüfen Sie die Ventile."),
+        ("The size of the valve", "Die Größe des Ventil", "Die Größe des Ventils"),
+        ("Check both valves.", "Prüfen Sie die beiden Ventile.", None),
+        ("A part that is called valve", "Ein Teil, der Ventil heißt", None),
+        ("The valve list", "Die Ventil Liste", None),
+    ],
+)
+def test_a_glossarys_noun_is_made_to_agree_with_its_article(line, answer, expected):
+    result, _ = run(line, answer, glossary={"valve": "Ventil"})
+    assert result.text == (expected or answer)
+    assert result.text[slice(*result.terms[0].span)].startswith("Ventil") and result.terms[0].confidence == 1

@@ -1,1 +1,1 @@
-"""Changing an existing translation as little as its terms allow. `revising` is the way in."""
+"""Changing an existing translation as little as need be: a person's, a memory's or the model's own."""

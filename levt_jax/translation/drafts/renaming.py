@@ -8,7 +8,7 @@ the noun and the model's translation decide.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import regex
@@ -29,7 +29,7 @@ _WORD_BEFORE = regex.compile(
 
 _LETTERS_BEFORE = regex.compile(r"(?r)\p{L}+\Z")
 _OPTIONAL_PLURAL = regex.compile(r"\(-?(?:e?n|er?|s|se)\)")
-_GOES_ON = regex.compile(r"\p{L}|(?:[“”\"«»]|</\w+>)*-(?:\w|,| und| oder)")
+_GOES_ON = regex.compile(r"\p{L}|(?:[“”\"«»]|</\w+>)*-(?:\w|[,/]| und| oder)")
 
 
 class Noun(NamedTuple):
@@ -80,6 +80,29 @@ class Renaming:
         elif old == "plural" and self.old.gender and self.new.gender:
             changes += phrase.with_one_of_them(self.old.gender, self.new.gender)
         return changes
+
+    def corrections(self) -> Respellings:
+        """For a text that already has the new noun: what makes it and its article agree, if they do not."""
+        start, end = self.span
+        word = _WORD_BEFORE.search(self.text, 0, start)
+        phrase = NounPhrase.around(self.text, (word.start() if word else start, end))
+        if (
+            not self.new.gender
+            or not phrase.is_delimited
+            or _GOES_ON.match(self.text, end)
+            or any(self._choices(phrase))
+        ):
+            return []
+        readings = phrase.readings(["plural" if self.is_plural else self.new.gender])
+        if reading := max(readings, key=lambda one: phrase.likelihood(one.case), default=None):
+            return [self._noun(form) for form in _forms(self.new.lemma, reading, False)[:1]]
+        mistaken = replace(self, old=self.old._replace(gender=None))
+        choices = [
+            choice
+            for choice in mistaken._choices(phrase)
+            if choice[0].gender != "plural" and not self.is_plural
+        ]
+        return max(choices, key=lambda choice: phrase.likelihood(choice[0].case))[2] if choices else []
 
     def _choices(self, phrase: NounPhrase) -> Iterator[tuple[Reading, Declension, Respellings]]:
         """Each way to read the old phrase, with the gender and the words of a new one in the same case.

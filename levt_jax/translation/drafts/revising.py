@@ -109,11 +109,11 @@ def _exchanges(draft: str, proposal: str, plan: Plan) -> Iterator[Respellings | 
                 yield (verb_respellings if kind == "verb" else adjective_respellings)(draft, place, old, new)
                 continue
             nouns = Noun(old, gender_of(old)), Noun(new, term.gender or gender_of(new))
-            plural = _is_plural(term, plan.source)
+            plural = has_plural_source(term, plan.source)
             yield Renaming(draft, place.span, *nouns, plural, plan.source, proposal).respellings()
 
 
-def _is_plural(term: Lock, line: str) -> bool:
+def has_plural_source(term: Lock, line: str) -> bool:
     if not term.span:
         return False
     english = line[slice(*term.span)].lower()
