@@ -69,11 +69,6 @@ class Glossary:
             contents.choose(wanted)
         return cls._of([_Layer(contents, wanted)], lemmas)
 
-    @classmethod
-    def of_rows(cls, rows: list[EntryRow]) -> "Glossary":
-        """From rows that were read earlier. It serves the rest of the package, and is not public."""
-        return cls._of([_Layer(_Listed(rows), Pair())], lemmas=False)
-
     def for_languages(self, source: str, target: str) -> "Glossary":
         """The entries for translating between these languages. Asking again costs nothing.
 
@@ -193,6 +188,11 @@ class _Listed(Contents):
 
     def _read(self, pair: Pair) -> list[EntryRow]:
         return self._rows
+
+
+def glossary_of_rows(rows: list[EntryRow]) -> Glossary:
+    """From rows that were read earlier, such as those that the server has stored."""
+    return Glossary._of([_Layer(_Listed(rows), Pair())], lemmas=False)
 
 
 def _row(entry: object) -> EntryRow:

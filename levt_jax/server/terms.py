@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from levt_jax.errors import LevtError
 from levt_jax.glossary import Glossary
 from levt_jax.glossary.entries import EntryRow, PartOfSpeech, TermGender, checked
+from levt_jax.glossary.glossary import glossary_of_rows
 from levt_jax.glossary.notices import Notice, abridged
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_bytes
@@ -47,7 +48,7 @@ def from_json(stored: str) -> list[TermRow]:
 
 
 def as_glossary(rows: Iterable[TermRow]) -> Glossary:
-    return Glossary.of_rows([_entry_row(row) for row in rows])
+    return glossary_of_rows([_entry_row(row) for row in rows])
 
 
 def cleaned(rows: Iterable[TermRow]) -> list[TermRow]:

@@ -29,7 +29,11 @@ _PREPOSITIONS = frozenset(
     """ab am an auf aus außer bei beim bis durch für gegen im in ins mit nach ohne per pro seit über um unter
     vom von vor zu zum zur""".split()
 )
-_BEFORE_INFINITIVE = frozenset("das dem des ein einem eines am ans beim fürs im vom zum auf durch".split())
+_BEFORE_INFINITIVE = frozenset(
+    "das dem des ein einem eines kein am ans beim fürs im vom zum auf durch für ohne".split()
+)
+_BEFORE_VERB = regex.compile("(?i)(?:doppel|rechts|links)(?=.{5})")
+"""These only say how something is done: `doppelklicken` is a way to `klicken`."""
 _BEFORE_PLURAL = frozenset("die der den alle allen beide beiden diese diesen dieser".split())
 _AFTER_COMMAND = frozenset(
     """den die das ein eine einen dein deine deinen diese diesen dieses alle alles es ihn sie dich dir mich
@@ -120,6 +124,8 @@ def _single(clauses: Clauses, term: str) -> Iterator[tuple[int, Occurrence]]:
             continue
         if is_verb and (occurrence := _verb(clauses, index, term)):
             yield index, occurrence
+        elif is_verb and (how := _BEFORE_VERB.match(word)) and word[how.end() :] in _spellings(term).alone:
+            yield index, Occurrence(clauses.part(index, how.end(), len(word)))
         elif not is_verb and _is_form(clauses, index, term):
             yield index, Occurrence(clauses.spans[index])
         else:

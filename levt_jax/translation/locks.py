@@ -11,6 +11,7 @@ import regex
 from levt_jax.errors import LineError
 from levt_jax.glossary.matching import Match
 from levt_jax.requests import Constraint, Request
+from levt_jax.text.german import adjective_stem
 from levt_jax.text.protected import Protected
 from levt_jax.text.source_format import Gender
 from levt_jax.text.span_groups import grouped
@@ -163,9 +164,10 @@ def _term(
     gender: Gender | None = None,
     replaces: Sequence[str] = (),
 ) -> Lock:
-    """A term whose only target is its source is a name, and stays exact."""
+    """A term whose only target is its source is a name and stays exact, unless it is like `horizontal`."""
     first, *others = forms = tuple(dict.fromkeys(constraint.forms))
-    lemmas = forms if inflect and forms != (constraint.source,) else ()
+    is_name = forms == (constraint.source,) and not (inflect and first.islower() and adjective_stem(first))
+    lemmas = forms if inflect and not is_name else ()
     return Lock(first, "term", span, constraint.source, tuple(others), lemmas, gender, tuple(replaces))
 
 

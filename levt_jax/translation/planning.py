@@ -194,7 +194,7 @@ def _inflected(term: Lock, line: str, deprecated: Sequence[str]) -> Lock:
         for noun in (noun_forms(lemma) for lemma in term.lemmas if lemma.istitle() and lemma.isalpha()):
             if noun.genitives:  # Without one in -s, the plural may be a singular too, as `Studenten` is.
                 unwanted |= {*noun.plurals, *noun.datives, *(() if may_be_genitive else noun.genitives)}
-    lemmas = (lemma for lemma in term.lemmas if lemma != term.source)
+    lemmas = (lemma for lemma in term.lemmas if lemma != term.source or term.lemmas == (lemma,))
     new = (form for lemma in lemmas for form in inflected_forms(lemma) if form not in unwanted)
     _, *others = dict.fromkeys([*term.forms, *new])
     return dataclasses.replace(term, alternatives=tuple(others))

@@ -107,6 +107,19 @@ def test_a_term_forced_against_strong_objection_is_flagged():
     assert result.terms[0].applied and result.flags == ("'casa' had to be forced, and may not fit",)
 
 
+@pytest.mark.parametrize(
+    ("line", "entry", "answer"),
+    [
+        ("Show horizontal lines", {"horizontal": "horizontal"}, "Horizontale Linien anzeigen"),
+        ("Double click on it.", {"click": "klicken"}, "Doppelklicken Sie darauf."),
+        ("Go on without saving", {"save": "speichern"}, "Ohne Speichern fortfahren"),
+    ],
+)
+def test_a_good_translation_is_not_sent_back(line, entry, answer):
+    result, _ = run(line, answer, glossary=entry)
+    assert result.text == answer and result.terms[0].applied
+
+
 def test_each_occurrence_needs_a_form_of_its_own():
     once, twice = "Der Köter sieht einen Hund.", "Der Köter sieht einen Köter."
     result, attempts = run("The dog sees a dog.", once, twice, glossary={"dog": "Köter"})
