@@ -10,6 +10,11 @@ import re
 from levt_jax.glossary.english import ADJECTIVE, ANY_PART, NOUN, VERB, PartsOfSpeech, is_gerund, is_past
 from levt_jax.text.spans import Span
 
+_COMMAND = re.compile(
+    r"([A-Z][a-z]+)(?<![^s]s) (?:(?:up|down|on|off|out) )?"
+    r"(?:the|an?|your|all|any|each|this|these|both|two) .*[.!]"
+)
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -254,3 +259,10 @@ def _is_adverb(word: str) -> bool:
 
 def _ends_in_s(word: str) -> bool:
     return word.endswith("s") and not word.endswith(("ss", "us"))
+
+
+def is_instruction(sentence: str) -> bool:
+    """Whether it is a whole sentence that begins with a verb and its object: `Switch off the engine.`"""
+    found = _COMMAND.fullmatch(sentence)
+    verb = found[1].lower() if found else ""
+    return bool(found) and verb not in FUNCTION_WORDS and not is_gerund(verb)

@@ -109,9 +109,12 @@ def _mended(pair: AuditedPair, result: Translation, auditor: Auditor) -> str:
     if result.error or not result.text.strip():
         raise LineError(result.error or "the revision is empty")
     revised = PlainPair(pair.plain.source, result.text, None)
+    is_changed = result.text != pair.plain.translation
+    has_fewer_uses = is_changed and not all(term.applied for term in result.terms)
     known = {finding.kind: finding for finding in pair.findings if finding.kind not in ABOUT_TERMS}
     for finding in pair_findings(pair.entry, pair.form, revised, auditor):
-        if finding != known.get(finding.kind):
+        is_flagged = finding.kind == "term" and has_fewer_uses
+        if finding != known.get(finding.kind) and not is_flagged:
             raise LineError(f"the model wrote '{revised.translation}', where {finding.message}")
     return pair.plain.restored(result.text)
 

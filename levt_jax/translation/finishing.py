@@ -41,7 +41,8 @@ def finished(
     best = _written(plan, [outputs[segment] for segment in plan.segments], tokenizer, options)
     if plan.revise:
         mended = revised(plan, best)
-        best = best if mended.error and plan.match else mended  # Nobody has asked to keep a match.
+        is_whole = not mended.error and all(term.applied for term in mended.terms)
+        best = mended if is_whole or not plan.match else best  # Nobody has asked to keep a match.
     elif plan.base and plan.segments:
         base = _written(plan.base, [outputs[segment] for segment in plan.base.segments], tokenizer, options)
         best = with_words_of_match(plan, best, base)

@@ -7,9 +7,12 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from levt_jax.config import Formality
 from levt_jax.errors import LineError
+from levt_jax.glossary.context import is_instruction
 from levt_jax.glossary.inline_forms import in_context
 from levt_jax.storage.manifest import Manifest
+from levt_jax.text import languages
 from levt_jax.text.german_nouns import gender_of
 from levt_jax.text.source_format import InlineTerm, SourceFormat, stand_ins_for
 from levt_jax.text.spans import Span, merged
@@ -106,6 +109,11 @@ class Segmenter:
     def _reads_drafts(self) -> bool:
         return self.capabilities.inline_terms == "annotate"
 
+    def _formality(self, segment: Segment) -> Formality | None:
+        """Unless it is told `Sie`, the model often takes an instruction for a tooltip: `Schaltet … aus.`"""
+        is_due = self._reads_drafts and languages.matches(self.model.target, "de") and not segment.draft
+        return self.options.formality or ("formal" if is_due and is_instruction(segment.reading) else None)
+
     def _segments(self, plan: Plan, places: Mapping[Lock, Span], split: bool) -> Iterator[Segment]:
         line, terms = plan.source, () if self.options.mode == "none" else plan.terms
 
@@ -169,7 +177,7 @@ class Segmenter:
         shown = (term for term in segment.terms if format.style or term in segment.replaced)
         inline = {term: _inline(term, segment) for term in shown}
         source = source_tokens(
-            segment.reading, segment.span, protected, format, inline, self.options.formality, segment.draft
+            segment.reading, segment.span, protected, format, inline, self._formality(segment), segment.draft
         )
         if len(source) > MAX_SOURCE_PIECES:
             raise LineError(f"a sentence has {len(source)} pieces, and the limit is {MAX_SOURCE_PIECES}")

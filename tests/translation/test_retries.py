@@ -303,3 +303,17 @@ def test_a_glossarys_noun_is_made_to_agree_with_its_article(line, answer, expect
     result, _ = run(line, answer, glossary={"valve": "Ventil"})
     assert result.text == (expected or answer)
     assert result.text[slice(*result.terms[0].span)].startswith("Ventil") and result.terms[0].confidence == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("Switch off the engine.", "Sie"),
+        ("Switch off the engine", ""),
+        ("Stops the engine.", ""),
+        ("In the car.", ""),
+    ],
+)
+def test_an_instruction_is_addressed_to_the_reader(line, hint):
+    _, (attempt,) = run(line, "Motor abstellen")
+    assert read(attempt, Factor.HINT).strip() == hint

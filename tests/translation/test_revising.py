@@ -86,6 +86,12 @@ def test_without_the_old_word_a_draft_is_left_unless_the_model_kept_all_the_rest
     assert guessed.text == "%s austauschen" and "guessed" in guessed.flags[0]
 
 
+def test_a_use_that_the_translator_left_out_is_not_invented():
+    plan = plan_of("Open the folder and empty the folder.", "Den Ordner öffnen und leeren.")
+    mended = revised(plan, Translation(source="", text="Das Verzeichnis öffnen und das Verzeichnis leeren."))
+    assert mended.text == "Das Verzeichnis öffnen und leeren." and "fewer times" in mended.flags[0]
+
+
 def test_the_model_is_asked_for_the_old_word():
     requests = [Request("The folder", draft=draft, revise=True) for draft in ("Unterordner", "Die Mappe")]
     terms = plan_of("The folder", "Ordner", old_words={}).terms

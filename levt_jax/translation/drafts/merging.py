@@ -57,7 +57,7 @@ def merged(
     has_verb: bool,
     is_guess: bool,
 ) -> str:
-    """The draft with the needed changes, or else as it is, if those would lose other words.
+    """The draft with the needed changes, or else as it is, if those would lose or add other words.
 
     Args:
         wanted, unwanted: The missing terms in the proposal, and the forbidden phrases in the draft.
@@ -81,7 +81,8 @@ def merged(
         and not _touches([word], unwanted)
         and word.text not in _texts(changes[index].new)
     ]
-    if (any(strays) or len(lost) > len(wanted)) if is_guess else lost:
+    only_adds = any(not changes[index].old and _touches(changes[index].new, wanted) for index in needed)
+    if only_adds or ((any(strays) or len(lost) > len(wanted)) if is_guess else lost):
         return draft
     written = (_rewritten(one) if index in taken else _spaced(one.old) for index, one in enumerate(changes))
     return "".join(written) + draft[len(draft.rstrip()) :]

@@ -31,27 +31,34 @@ def needs_revising(draft: str, plan: Plan) -> bool:
 
 
 def revised(plan: Plan, proposal: Translation) -> Translation:
-    """The plan's draft, mended with the model's `proposal`. It fails if that does not give every term."""
+    """The plan's draft, mended with the model's `proposal`. It fails if a term would be wholly missing."""
     draft = plan.draft or ""
     text = _renamed(draft, proposal.text, plan)
-    if not needs_revising(text, plan):  # None of the model's words are taken, so its doubts do not apply.
+    if not _is_unfinished(text, plan):  # None of the model's words are taken, so its doubts do not apply.
         proposal = Translation(source=plan.source, warnings=plan.warnings, passes=proposal.passes)
     elif proposal.error:
         return proposal
     else:
         unknown = [term for term in lacking_terms(text, plan) if not term.replaces]
         if (text := _merged(text, proposal.text, plan, is_guess=bool(unknown))) == draft and unknown:
-            advice = "list it in the glossary as deprecated"
-            error = (
-                f"it is not clear which word stands for '{unknown[0].source or unknown[0].text}'; {advice}"
-            )
+            name = unknown[0].source or unknown[0].text
+            error = f"it is not clear which word stands for '{name}'; list it in the glossary as deprecated"
             return Translation(source=proposal.source, error=error)
         guesses = (f"the model guessed which words '{term.text}' replaces" for term in unknown)
-        proposal = dataclasses.replace(proposal, flags=(*proposal.flags, *dict.fromkeys(guesses)))
-    if needs_revising(text, plan) or _protected(text) != _protected(draft):
+        proposal = dataclasses.replace(proposal, flags=(*proposal.flags, *guesses))
+    if _is_unfinished(text, plan) or _protected(text) != _protected(draft):
         return Translation(source=proposal.source, error="the draft could not be mended; revise it by hand")
     _, terms = assemble(with_terms_found([text], plan.terms), plan.terms, {})
-    return dataclasses.replace(proposal, text=text, terms=terms, score=None, alternatives=())
+    fewer = (f"'{term.target}' is there fewer times than in the source" for term in terms if not term.applied)
+    flags = tuple(dict.fromkeys([*proposal.flags, *fewer]))
+    return dataclasses.replace(proposal, text=text, terms=terms, flags=flags, score=None, alternatives=())
+
+
+def _is_unfinished(text: str, plan: Plan) -> bool:
+    """A translator may use a pronoun for a word that the source repeats. No further use is invented."""
+    lacking = lacking_terms(text, plan)
+    present = {term.forms for term in plan.terms if term not in lacking}
+    return any(term.forms not in present for term in lacking) or bool(_forbidden_in(text, plan))
 
 
 def _occurrences(text: str, terms: Sequence[Lock]) -> list[Occurrence | None]:
