@@ -8,8 +8,8 @@
 #   levt train configs/en_de.yaml --workdir work/stage1 train.start_from=work/start data.train=work/train-1.jsonl data.valid=work/valid.jsonl
 #   python -m recipes.en_de pack DATA work
 #
-# Distil parts 0 to 7 in the same way. A further stage starts from the packed model: give the scripts `--stage 2`,
-# and training `train.start_from=en-de`.
+# Distil parts 0 to 7 in the same way. The second stage starts from the packed model: distil parts 8 to 13, give the
+# scripts `--stage 2`, and training `train.start_from=en-de`.
 #
 # The examples carry their own terms, placeholders and tags, so none are added here.
 data:

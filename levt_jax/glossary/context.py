@@ -263,6 +263,8 @@ def _ends_in_s(word: str) -> bool:
 
 def is_instruction(sentence: str) -> bool:
     """Whether it is a whole sentence that begins with a verb and its object: `Switch off the engine.`"""
+    if sentence.startswith(("Do not ", "Don't ", "Don’t ", "Never ", "Always ")):
+        return sentence.endswith((".", "!"))
     found = _COMMAND.fullmatch(sentence)
     verb = found[1].lower() if found else ""
     return bool(found) and verb not in FUNCTION_WORDS and not is_gerund(verb)

@@ -30,6 +30,7 @@ _NEAR = 16
 """How many characters beside a protected span decide its spacing."""
 
 _JOINED_WORD = regex.compile(r"-\p{L}")
+_LOOSE_DASH = regex.compile(r" ?[-–—] (?=\p{L})")
 _COUNT = regex.compile(r"%[\d$]*l{0,2}[diun]|.*\b(?:count|num\w*|n)\b.*")
 _OPENING = regex.compile(r"(?:[\p{Ps}¿¡]|(?<!\S)[\"'“‘«»])\Z")
 _CLOSING = regex.compile(r"[\p{Pe}.,;:!?…\"'“”’«»]+(?![\w/.])")
@@ -185,6 +186,9 @@ def _spaced(line: str, gap: str, left: Lock | None, right: Lock | None) -> str:
         known = [space for space in spaces if space is not None]
         inside_tag = left.edges[1] == "open" or right.edges[0] == "close"
         return (min if inside_tag else max)(known, key=len) if known else gap
+    if left and left.span and _COUNT.fullmatch(left.text) and (dash := _LOOSE_DASH.match(gap)):
+        gap = gap if _LOOSE_DASH.match(line, left.span[1]) else gap[dash.end() - 1 :]
+        words = gap.strip()
     if left and left.edges[1] == "value" and _JOINED_WORD.match(gap):
         # The model has made a compound of the value. That suits a name, but not a count.
         apart = _spaced(line, " " + gap[1:], left, right)

@@ -23,7 +23,7 @@ GLOSSARY = {
 }
 
 FITTED = {
-    "Do not reuse worn gaskets.": r"verschlissenen? Dichtungen",
+    "Do not reuse worn gaskets.": r"Sie keine verschlissenen Dichtungen|Verschlissene Dichtungen .*nicht",
     "The safety valve opens at 6 bar.": r"^Das Sicherheitsventil öffnet (sich )?\w+ 6 [bB]ar\.$",
     "The pump housing is made of cast iron.": r"^Das Pumpengehäuse \w+ aus \w+( \w+)?\.$",
     "The impeller is mounted on the shaft.": r"^Das Laufrad (ist|wird) ",
@@ -34,12 +34,8 @@ FITTED = {
 }
 """Terms that `en-de` should fit into their sentences."""
 
-UNGRAMMATICAL = (
-    "The pump housing is made of cast iron.",
-    "The technician replaces the bearing.",
-    "Save the file.",
-)
-"""Those for which its present weights do not."""
+CLUMSY = ("Do not reuse worn gaskets.",)
+"""Those for which its present weights inflect the terms, but word the rest badly."""
 
 KEPT = {
     "Login failed. Check your password.": r"(?i)(fehl|scheit).*\. .*(passwort|kennwort)",
@@ -92,7 +88,7 @@ def imported(t5_folder):
 def test_a_dictionary_form_fits_its_sentence(en_de, line):
     result = en_de[line]
     assert result.terms and all(term.applied for term in result.terms)
-    if line in UNGRAMMATICAL and not regex.search(FITTED[line], result.text):
+    if line in CLUMSY and not regex.search(FITTED[line], result.text):
         pytest.xfail(f"en-de writes {result.text!r}")
     assert regex.search(FITTED[line], result.text) and not result.flags
 

@@ -274,6 +274,8 @@ def test_a_close_match_that_is_copied_where_its_source_differs_is_dropped(line, 
     [
         ("On page %1$d/%2$d now", "Jetzt auf Seite #", "Jetzt auf Seite %1$d/%2$d"),
         ("Your {{n}}th task", "Ihre # Aufgabe", "Ihre {{n}}. Aufgabe"),
+        ("%d users sleep", "# - Benutzer schlafen", "%d Benutzer schlafen"),
+        ("%d - users sleep", "# - Benutzer schlafen", "%d - Benutzer schlafen"),
         ("Only ten /month", "Nur zehn pro Monat", "Nur zehn pro Monat"),
     ],
 )
