@@ -91,6 +91,8 @@ def cached_copy(address: str, wanted: Callable[[str], bool]) -> Path:
             shutil.rmtree(home, ignore_errors=True)
             with replacing_folder(current) as partial:
                 download({address + rest: partial / f"{name}{rest}" for rest in versions})
+                for rest in versions:  # What is made from a file is as private as the file.
+                    (partial / f"{name}{rest}").chmod(0o600)
     return current / name
 
 

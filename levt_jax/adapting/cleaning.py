@@ -60,6 +60,17 @@ def split(examples: Sequence[TrainingExample]) -> tuple[list[TrainingExample], l
     return rest, list(held_out.values())
 
 
+def unseen_sentences(
+    examples: Iterable[TrainingExample], held_out: Iterable[TrainingExample], source: str, target: str
+) -> list[TrainingExample]:
+    """The examples by sentence, without those that also stand in a held-out pair."""
+    held = {
+        source_key(TrainingExample(text, "")) for one in held_out for text in _sentences(one.source, source)
+    }
+    parts = (part for example in examples for part in by_sentence(example, source, target))
+    return [part for part in parts if source_key(part) not in held]
+
+
 def by_sentence(example: TrainingExample, source: str, target: str) -> list[TrainingExample]:
     """A model translates one sentence at a time, so a pair is cut if both sides have equally many."""
     ours, theirs = _sentences(example.source, source), _sentences(example.target, target)

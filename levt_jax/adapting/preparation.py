@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from levt_jax.adapting.cleaning import MISALIGNED, by_sentence, checked, source_key, split
+from levt_jax.adapting.cleaning import MISALIGNED, checked, source_key, split, unseen_sentences
 from levt_jax.adapting.misalignment import misaligned
 from levt_jax.data.corpus_files import CorpusFiles
 from levt_jax.data.examples import CorpusUnit, TrainingExample
@@ -99,16 +99,18 @@ class Preparation:
         units = list(checked(self._units, *languages))
         self._require_enough(units)
 
-        from levt_jax.adapting.rehearsal import general_examples, to_mix_in
+        from levt_jax.adapting.rehearsal import general_examples, to_mix_in, translations
         from levt_jax.translator import Translator
 
         say(f"Comparing {len(units)} pairs with the model's own translations.")
         translator, known = Translator.load(self._start), dict[str, str]()
         translator.use_few_shapes()
+        variety = self._files.variety
 
         def translate(lines: Sequence[str]) -> list[str]:
             new = list(dict.fromkeys(line for line in lines if line not in known))
-            known.update(zip(new, (one.text for one in translator.translate(new)), strict=True))
+            results = translations(translator, [TrainingExample(line, "") for line in new], variety)
+            known.update(zip(new, (one.text for one in results), strict=True))
             return [known[line] for line in lines]
 
         # Pairs that the checks found misaligned stay in the row, as evidence about their neighbours.
@@ -119,10 +121,11 @@ class Preparation:
             units[index] = units[index]._replace(fault=MISALIGNED) if is_off else units[index]
         self._require_enough(units)
 
-        own, held_out = split([unit.example for unit in units if not unit.fault])
-        sources = [example.source for example in held_out]
-        sentences = [part for example in own for part in by_sentence(example, *languages)]
-        rehearsed, checks = general_examples(translator, self._manifest)
+        own, held_out = split(fit := [unit.example for unit in units if not unit.fault])
+        held_out = [TrainingExample(*example[:2], formality=example.formality) for example in held_out]
+        before = translations(translator, held_out, variety)
+        sentences = unseen_sentences(own, held_out, *languages)
+        rehearsed, checks = general_examples(translator, self._manifest, variety)
         general = to_mix_in(rehearsed, len(sentences))
         record = PreparedPairs(
             FORMAT_VERSION,
@@ -131,13 +134,13 @@ class Preparation:
             own=len(own),
             held_out=len(held_out),
             general=len(general),
-            left_out=dict(self._left_out(units)),
+            left_out=dict(self._left_out(units) + Counter(duplicate=len(fit) - len(own) - len(held_out))),
             batch_tokens=_batch_tokens(len(sentences)),
         )
         files: dict[str, Iterable[str]] = {
             _TRAIN: map(jsonl_line, sentences + general),
-            _HELD_OUT: (jsonl_line(TrainingExample(*example[:2])) for example in held_out),
-            _BEFORE: map(jsonl_line, map(TrainingExample, sources, translate(sources))),
+            _HELD_OUT: map(jsonl_line, held_out),
+            _BEFORE: (jsonl_line(TrainingExample(one.source, one.text)) for one in before),
             _GENERAL: map(jsonl_line, checks),
             _LEFT_OUT: (
                 jsonl_line(unit.example, kind=unit.fault, file=unit.file, line=unit.line)

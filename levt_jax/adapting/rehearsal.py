@@ -4,6 +4,7 @@ The package holds only English. The start model writes the translations, so they
 prose, terms, placeholders and formality, whichever model it is and whatever its target language.
 """
 
+import dataclasses
 import itertools
 import random
 import re
@@ -13,12 +14,13 @@ from pathlib import Path
 
 from levt_jax.config import Formality
 from levt_jax.data.examples import TrainingExample
-from levt_jax.requests import Constraint, Translation
+from levt_jax.requests import Constraint, Request, Translation
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text.german_nouns import gender_of
 from levt_jax.text.languages import primary
 from levt_jax.text.source_format import InlineTerm
 from levt_jax.text.words import whole_word_spans
+from levt_jax.translation.options import Options
 from levt_jax.translator import Translator
 
 _TEXT = Path(__file__).with_name("general.tsv")
@@ -31,7 +33,7 @@ _LEAST_SHARE = 1 / 6
 
 
 def general_examples(
-    translator: Translator, manifest: Manifest
+    translator: Translator, manifest: Manifest, variety: str
 ) -> tuple[list[TrainingExample], list[TrainingExample]]:
     """Those to rehearse, and those to check with. There are none unless the source language is English."""
     if primary(manifest.source) != "en":
@@ -47,29 +49,24 @@ def general_examples(
         hints = typing.get_args(Formality) if style == "annotate" and _YOU.search(line) else (None,)
         chosen = checks if number % _CHECKED == 0 and not terms else rehearsed
         chosen += [TrainingExample(line, "", terms, hint) for hint in hints]
-    results = iter(translations(translator, rehearsed + checks))
+    results = iter(translations(translator, rehearsed + checks, variety))
     return (
         [one._replace(target=result.text) for one in rehearsed if _is_sound(result := next(results))],
         [one._replace(target=result.text) for one in checks if (result := next(results)).text],
     )
 
 
-def translations(translator: Translator, examples: Sequence[TrainingExample]) -> list[Translation]:
-    """Of each source, with its formality, and with its terms as dictionary forms."""
+def translations(
+    translator: Translator, examples: Sequence[TrainingExample], variety: str
+) -> list[Translation]:
+    """Into a language such as `de-CH`, with each example's formality, and its terms as dictionary forms."""
     results: dict[int, Translation] = {}
     for hint in dict.fromkeys(example.formality for example in examples):
-        own = {index: example for index, example in enumerate(examples) if example.formality == hint}
-        terms = [
-            [
-                Constraint(source=span and one.source[slice(*span)], target=term.targets)
-                for span, term in one.terms
-            ]
-            for one in own.values()
-        ]
-        lines, inflect = [one.source for one in own.values()], any(terms) or None
-        results |= zip(
-            own, translator.translate(lines, terms=terms, inflect=inflect, formality=hint), strict=True
-        )
+        own = {index: _request(one) for index, one in enumerate(examples) if one.formality == hint}
+        inflect = any(request.terms for request in own.values()) or None
+        options = Options.of({"inflect": inflect, "formality": hint}, protect=True)
+        pending = translator.submit(list(own.values()), dataclasses.replace(options, target=variety))
+        results |= zip(own, pending.result(), strict=True)
     return [results[index] for index in range(len(examples))]
 
 
@@ -77,6 +74,14 @@ def to_mix_in(general: Sequence[TrainingExample], own: int) -> list[TrainingExam
     """For so many examples of the user's. They never outnumber those."""
     count = max(min(own, len(general)), round(own * _LEAST_SHARE))
     return list(itertools.islice(itertools.cycle(random.Random(0).sample(general, len(general))), count))
+
+
+def _request(example: TrainingExample) -> Request:
+    terms = (
+        Constraint(source=span and example.source[slice(*span)], target=term.targets)
+        for span, term in example.terms
+    )
+    return Request(example.source, tuple(terms))
 
 
 def _term(line: str, entry: str) -> tuple[tuple[int, int], InlineTerm]:

@@ -1,13 +1,11 @@
 """Fine-tune a model on your own translations, and show held-out scores. The same command resumes."""
 
 import argparse
-import contextlib
 import math
 from typing import TYPE_CHECKING
 
 from levt_jax.cli.display import Display
-from levt_jax.cli.outputs import as_private_as
-from levt_jax.cli.train import TERMINATED, explaining_out_of_memory
+from levt_jax.cli.train import TERMINATED, explaining_out_of_memory, private_workdir
 from levt_jax.config import Config, built_in_recipes, load_config
 from levt_jax.errors import LevtError
 from levt_jax.files import replacing_file
@@ -43,9 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from levt_jax.adapting.preparation import Preparation
+    from levt_jax.adapting.report import Adaptation
     from levt_jax.data.corpus_files import CorpusFiles
     from levt_jax.data.sources import open_pairs
-    from levt_jax.training.bucket_workdir import open_workdir
 
     if not 0.001 <= args.minutes < math.inf:
         raise LevtError(f"--minutes must be at least 0.001, not {args.minutes:g}.")
@@ -53,15 +51,13 @@ def run(args: argparse.Namespace) -> int:
     manifest = read_manifest(start)
     files = CorpusFiles(args.files, manifest.source, manifest.target, args.target)
     reuse_freed_memory()
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(as_private_as([*args.files, *files.files]))
-        workdir, display = stack.enter_context(open_workdir(args.output)), Display("Adapting")
-        preparation = Preparation(workdir, files, start)
+    with private_workdir(args.output, [*args.files, *files.files], start) as workdir:
+        preparation, display = Preparation(workdir, files, start), Display("Adapting")
         record = preparation.stored() or preparation.write(display.say)
         for line in preparation.summary(record):
             display.say(line)
 
-        from levt_jax.adapting.choice import Adaptation, blended, compare
+        from levt_jax.adapting.choice import blended, compare
         from levt_jax.importers.derived import open_model
         from levt_jax.training.loop import train
 
@@ -70,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         def choose(first: "Bundle", trained: "Bundle") -> "Bundle":
             display.say("Choosing the weights.")
             texts = preparation.held_out(), preparation.before(), preparation.general()
-            adaptation = compare(first, trained, *texts, display.show)
+            adaptation = compare(first, trained, *texts, files.variety, display.show)
             with replacing_file(report) as stream:
                 stream.write(adaptation.text().encode())
             workdir.store(report)

@@ -4,13 +4,9 @@ The first line describes the job. Each later line holds a digest of one request,
 The next run replays those lines, for as long as they answer its own requests, and writes its output, its
 messages and its review page from the start. So nothing but the journal has to survive, and input from a
 pipe resumes too.
-
-On a cluster, where shards of the input end in any order, each later line holds a whole shard instead.
 """
 
 import contextlib
-import dataclasses
-import functools
 import hashlib
 import io
 import json
@@ -18,25 +14,21 @@ import os
 import stat
 import sys
 import tempfile
-import types
-import typing
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import BinaryIO
 
 from levt_jax import __version__
 from levt_jax.cli.display import say
+from levt_jax.cli.journal_records import MAX_RECORD_BYTES, encode, restored
+from levt_jax.cli.shard_journal import ShardJournal
 from levt_jax.errors import LevtError
 from levt_jax.files import NamedFile, SavedMeanwhile, is_named, is_stream, lock
 from levt_jax.requests import Request, Translation
 from levt_jax.storage.manifest import folder_digest
 
 FORMAT_VERSION = 1
-
-_MAX_RECORD_BYTES = 1 << 26
-_hints: Any = functools.cache(typing.get_type_hints)
 
 
 class Journal:
@@ -56,13 +48,13 @@ class Journal:
             return found
         if not self._valid_bytes:
             # With no journal to compare, translating need not wait for the digests.
-            header = self._file.readline(_MAX_RECORD_BYTES)
+            header = self._file.readline(MAX_RECORD_BYTES)
             if not header or header != self._header.result():
                 self._replaying = False
                 return found
         self._valid_bytes = self._file.tell()
         for request in requests:
-            if (translation := _answer(self._file.readline(_MAX_RECORD_BYTES), request)) is None:
+            if (translation := _answer(self._file.readline(MAX_RECORD_BYTES), request)) is None:
                 self._replaying = False
                 break
             found.append(translation)
@@ -82,7 +74,7 @@ class Journal:
             self._file.write(b"" if self._valid_bytes else self._header.result())
             self._writing = True
         records = zip(map(_request_digest, requests), translations, strict=True)
-        self._file.write("".join(f"{_encode(record)}\n" for record in records).encode())
+        self._file.write("".join(f"{encode(record)}\n" for record in records).encode())
         self._file.flush()
 
     def discard(self) -> None:
@@ -91,55 +83,13 @@ class Journal:
             self._file.truncate(0)
 
     @contextlib.contextmanager
-    def by_shards(self) -> Iterator["ShardJournal"]:
+    def by_shards(self) -> Iterator[ShardJournal]:
         """Instead of `recall` and `keep`. With no journal, shards wait their turn in a temporary file."""
         if self._file and self._header:
             yield ShardJournal(self._file, self._header.result())
         else:
             with tempfile.TemporaryFile() as file:
                 yield ShardJournal(file, b"\n")
-
-
-class ShardJournal:
-    """Finished shards by their `shard_key`. A line has the key, a checksum and the translations."""
-
-    def __init__(self, file: IO[bytes], header: bytes) -> None:
-        self._file, self._header, self._end = file, header, 0
-        self._places: dict[str, tuple[int, int]] = {}
-        if file.readline(_MAX_RECORD_BYTES) == header:
-            self._end = file.tell()
-            for line in file:
-                key = line.partition(b" ")[0].decode(errors="replace")
-                content = line.split(b" ", 2)[-1]
-                if line.endswith(b"\n"):
-                    self._end += len(line)
-                    if line == _shard_line(key, content):
-                        self._places[key] = (self._end - len(content), len(content))
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._places
-
-    def keep(self, key: str, translations: Sequence[Translation]) -> None:
-        """Only now does a torn line go, or another job's journal."""
-        content = f"{_encode(translations)}\n".encode()
-        self._file.seek(self._file.truncate(self._end))
-        self._file.write((b"" if self._end else self._header) + _shard_line(key, content))
-        self._file.flush()
-        self._end = self._file.tell()
-        self._places[key] = (self._end - len(content), len(content))
-
-    def recall(self, key: str) -> list[Translation]:
-        start, size = self._places[key]
-        self._file.seek(start)
-        return [_restored(Translation, values) for values in json.loads(self._file.read(size))]
-
-
-def shard_key(requests: Sequence[Request]) -> str:
-    return hashlib.blake2b(ascii(requests).encode(), digest_size=16).hexdigest()
-
-
-def _shard_line(key: str, content: bytes) -> bytes:
-    return b"%s %08x %s" % (key.encode(), zlib.crc32(content), content)
 
 
 @contextlib.contextmanager
@@ -241,7 +191,7 @@ def _answer(record: bytes, request: Request) -> Translation | None:
     """None if the record is torn, damaged or for another request."""
     with contextlib.suppress(ValueError, TypeError, RecursionError):
         digest, values = json.loads(record)
-        translation = _restored(Translation, values)
+        translation = restored(Translation, values)
         if (
             record.endswith(b"\n")
             and digest == _request_digest(request)
@@ -249,24 +199,3 @@ def _answer(record: bytes, request: Request) -> Translation | None:
         ):
             return translation
     return None
-
-
-def _values(instance: Any) -> list[Any]:
-    return [getattr(instance, field.name) for field in dataclasses.fields(instance)]
-
-
-_encode = json.JSONEncoder(separators=(",", ":"), default=_values).encode
-
-
-def _restored(hint: Any, value: Any) -> Any:
-    """JSON has made lists of both dataclasses and tuples. The type `hint` tells which each one was."""
-    if not isinstance(value, list):
-        return value
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if origin in (types.UnionType, typing.Union):
-        return _restored(arguments[0], value)
-    if origin is tuple:
-        kinds = arguments[:1] * len(value) if arguments[-1] is ... else arguments
-        return tuple(map(_restored, kinds, value))
-    fields = zip(dataclasses.fields(hint), value, strict=True)
-    return hint(**{field.name: _restored(_hints(hint)[field.name], one) for field, one in fields})

@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Callable, Generator, Iterable
 
 from levt_jax.cli.display import Display
-from levt_jax.cli.journal import Journal, shard_key
+from levt_jax.cli.journal import Journal
+from levt_jax.cli.shard_journal import shard_key
 from levt_jax.cluster.connection import LOCAL, connected
 from levt_jax.cluster.job import CorpusJob
 from levt_jax.requests import Request, Translation

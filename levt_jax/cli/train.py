@@ -6,13 +6,19 @@ import re
 import signal
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from levt_jax.cli.display import Display
-from levt_jax.cli.outputs import as_private_as
+from levt_jax.cli.outputs import Inputs, as_private_as
+from levt_jax.cli.signals import unwinding_on_signals
 from levt_jax.config import load_config
 from levt_jax.errors import LevtError
-from levt_jax.importers.named import inherited_keys
+from levt_jax.importers.named import inherited_keys, model_folder
 from levt_jax.machine import reuse_freed_memory
+from levt_jax.object_storage import is_in_bucket
+
+if TYPE_CHECKING:
+    from levt_jax.training.workdir import Workdir
 
 TERMINATED = 128 + signal.SIGTERM
 _OUT_OF_MEMORY = (
@@ -54,7 +60,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from levt_jax.data.sources import open_pairs
-    from levt_jax.training.bucket_workdir import open_workdir
 
     config = load_config(args.config, args.overrides, inherited_keys)
     _check_job(args.coordinator, args.process)
@@ -63,8 +68,9 @@ def run(args: argparse.Namespace) -> int:
     pairs, valid = open_pairs(config.data)
     reuse_freed_memory()
     with contextlib.ExitStack() as stack:
-        stack.enter_context(as_private_as(pairs.files))
-        workdir, leader = stack.enter_context(open_workdir(args.workdir)), True
+        start = config.train.start_from and model_folder(config.train.start_from)
+        workdir = stack.enter_context(private_workdir(args.workdir, [config.data.train, *pairs.files], start))
+        leader = True
         if args.coordinator:
             from levt_jax.training.hosts import is_leader, joined
 
@@ -81,6 +87,18 @@ def run(args: argparse.Namespace) -> int:
             )
         with explaining_out_of_memory(_OUT_OF_MEMORY):
             return 0 if train(config, pairs, valid, workdir, display, args.profile) else TERMINATED
+
+
+@contextlib.contextmanager
+def private_workdir(name: str, corpus: Inputs, start: str | Path | None) -> Iterator["Workdir"]:
+    """What is written inside the block is as private as the corpus, and as the `start` model's folder."""
+    from levt_jax.training.bucket_workdir import open_workdir
+
+    model = [start, *Path(start).iterdir()] if start else []
+    # A bucket's run has a temporary copy here, which a signal must not leave behind.
+    tidy = unwinding_on_signals() if is_in_bucket(name) else contextlib.nullcontext()
+    with as_private_as([*corpus, *model]), tidy, open_workdir(name) as workdir:
+        yield workdir
 
 
 @contextlib.contextmanager

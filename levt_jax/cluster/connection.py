@@ -12,7 +12,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from typing import Any
-from unittest import mock
 
 from levt_jax.errors import LevtError
 from levt_jax.machine import usable_cores
@@ -43,6 +42,8 @@ def check_address(address: str) -> None:
 @contextlib.contextmanager
 def connected(address: str) -> Iterator[None]:
     """Ray is ready inside the block. A cluster that was started for it ends with it, or with this process."""
+    from unittest import mock  # Slow to import, and every `levt translate` loads this module.
+
     with contextlib.ExitStack() as stack:
         # Ray tells of dead workers on standard output, where the translations may be going.
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
@@ -72,6 +73,8 @@ def private_nodes() -> Iterator[None]:
     Their sockets, logs and spilled text are in a folder that only this user can open. Enter the block before
     Ray is imported, which reads some of these settings only once.
     """
+    from unittest import mock
+
     secret = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     parent = os.environ.get("RAY_TMPDIR", "/tmp")  # `TMPDIR` may be too long for the path of a socket.
     with (

@@ -38,7 +38,7 @@ class CorpusFiles:
 
         `variety`, such as `de-CH`, chooses among the bilingual files of a folder and the languages of a TMX.
         """
-        self._names, self._languages, self._variety = names, (source, target), variety or target
+        self._names, self._languages, self.variety = names, (source, target), variety or target
         self._side_endings = tuple(f".{code}{more}" for code in self._languages for more in ("", ".gz"))
         self.passed_over: list[Path] = []
         found = (part for name in names for part in self._named(name))
@@ -77,7 +77,7 @@ class CorpusFiles:
         if name.lower().endswith(JSONL_ENDINGS):
             return [JsonlFile(path, *self._languages)]
         if path.is_file() and is_bilingual(path):
-            return [BilingualFile(path, self._languages[0], self._variety)]
+            return [BilingualFile(path, self._languages[0], self.variety)]
         with contextlib.suppress(LevtError):
             return [ParallelFiles.find(name, *self._languages)]
         if path.is_dir():
@@ -100,11 +100,11 @@ class CorpusFiles:
                     parts.append(ParallelFiles(find_file(self._prefix(str(path)), self._languages[0]), path))
             elif name.endswith(_BILINGUAL_ENDINGS) and not name.endswith(".pot") and is_bilingual(path):
                 try:
-                    parts.append(BilingualFile(path, self._languages[0], self._variety, trust_name=True))
+                    parts.append(BilingualFile(path, self._languages[0], self.variety, trust_name=True))
                 except OtherLanguage:
                     self.passed_over.append(path)
         bilingual = [part for part in parts if isinstance(part, BilingualFile)]
-        closest = languages.closest(self._variety, [part.language for part in bilingual])[:1]
+        closest = languages.closest(self.variety, [part.language for part in bilingual])[:1]
         others = [part for part in bilingual if not _is_same_variety(part.language, closest)]
         self.passed_over += [part.path for part in others]
         if not (parts := [part for part in parts if part not in others]):
@@ -136,8 +136,15 @@ def _is_same_variety(language: str, closest: list[str]) -> bool:
 
 
 def _files_under(folder: Path) -> Iterator[Path]:
-    """Sorted, and without hidden ones or other people's packages."""
+    """Sorted, and without hidden ones, other people's packages, or the records of our own runs."""
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "node_modules")
-        paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
-        yield from filter(Path.is_file, paths)
+        folders[:] = sorted(name for name in folders if not _is_passed_over(Path(parent, name)))
+        paths = (Path(parent, name) for name in sorted(files))
+        yield from (path for path in paths if path.is_file() and not _is_passed_over(path))
+
+
+def _is_passed_over(path: Path) -> bool:
+    is_run = (path / "adapt/held-out.jsonl").exists() or all(
+        (path / name).exists() for name in ("config.yaml", "metrics.jsonl")
+    )
+    return is_run or path.name.startswith(".") or path.name.endswith(("node_modules", ".distill.jsonl"))

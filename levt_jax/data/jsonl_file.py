@@ -78,7 +78,8 @@ def jsonl_line(example: TrainingExample, **more: object) -> str:
         for span, term in example.terms
     ]
     record = {**more, **example._asdict(), "terms": terms}
-    return json.dumps({key: value for key, value in record.items() if value}, ensure_ascii=False) + "\n"
+    given = {key: value for key, value in record.items() if value or key in ("source", "target")}
+    return json.dumps(given, ensure_ascii=False) + "\n"
 
 
 def _record(line: str) -> dict[str, Any]:

@@ -107,9 +107,9 @@ def _write(pairs: Pairs, tokenizer: Tokenizer, config: Config, folder: Path) -> 
     tally = Counter[bool]()
 
     def kept() -> Iterator[Encoded]:
-        for pair in _encoded(pairs, tokenizer, config):
+        for pair, is_given in _encoded(pairs, tokenizer, config):
             fits = _fits(pair, config)
-            tally[fits] += 1
+            tally[fits] += is_given
             if fits:
                 yield _framed(pair, tokenizer)
         if not tally[True]:
@@ -120,21 +120,21 @@ def _write(pairs: Pairs, tokenizer: Tokenizer, config: Config, folder: Path) -> 
     return tally[False]
 
 
-def _encoded(pairs: Pairs, tokenizer: Tokenizer, config: Config) -> Iterator[Encoded]:
-    """Every pair, and after each chunk of them the extra pairs that are made from it."""
+def _encoded(pairs: Pairs, tokenizer: Tokenizer, config: Config) -> Iterator[tuple[Encoded, bool]]:
+    """Every pair, with True, and after each chunk of them the extra pairs that are made from it."""
     chunk: list[tuple[str, str]] = []
     links = number = 0
     format = SourceFormat(tokenizer, config.model.inline_terms)
     for example in pairs.examples():
         source, target = encoded(example, format)
-        yield source, target
+        yield (source, target), True
         if _fits((source, target), config):
             chunk.append((example.source, example.target))
             links += len(source) * len(target)
         if len(chunk) == _CHUNK_PAIRS or links > _CHUNK_LINKS:
-            yield from _extra_pairs(chunk, number, tokenizer, config)
+            yield from ((pair, False) for pair in _extra_pairs(chunk, number, tokenizer, config))
             chunk, links, number = [], 0, number + 1
-    yield from _extra_pairs(chunk, number, tokenizer, config)
+    yield from ((pair, False) for pair in _extra_pairs(chunk, number, tokenizer, config))
 
 
 def _extra_pairs(

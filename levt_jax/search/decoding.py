@@ -1,5 +1,7 @@
 """`decode`: from token arrays to token arrays, as a pure function for a researcher's own programs."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import jax
@@ -42,9 +44,14 @@ def decode(
     sharding = jax.typeof(source).sharding
     if not sharding.mesh.explicit_axes:
         return _decoded(model, source, terms, settings)
-    # The loops pick rows by indices that they compute, for which explicit axes cannot infer a sharding.
     by_rows = NamedSharding(sharding.mesh, PartitionSpec(sharding.spec[0]))
-    return jax.jit(jax.sharding.auto_axes(_decoded, out_sharding=by_rows))(model, source, terms, settings)
+    return _sharded(by_rows)(model, source, terms, settings)
+
+
+@functools.cache
+def _sharded(by_rows: NamedSharding) -> Callable[..., Decoded]:
+    # The loops pick rows by indices that they compute, for which explicit axes cannot infer a sharding.
+    return jax.jit(jax.sharding.auto_axes(_decoded, out_sharding=by_rows))
 
 
 def _decoded(

@@ -42,9 +42,12 @@ def adapt(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(rehearsal, "_TEXT", folder / "general.tsv")
         patch.setattr(command, "built_in_recipes", lambda: {"adapt": folder / "adapt.yaml"})
-        yield lambda file, output, *more: main(
-            ["adapt", str(file), "--output", str(output), "--model", str(start), *more]
-        )
+
+        def run(file, output, *more):
+            return main(["adapt", str(file), "--output", str(output), "--model", str(start), *more])
+
+        run.start = start
+        yield run
 
 
 def weights(folder):
@@ -87,7 +90,7 @@ def test_it_learns_the_users_word_and_an_interrupted_run_ends_the_same(adapt, tm
     assert "Resuming from step 20" in said and said.count("Comparing") == 1
     assert (again, weights(tmp_path / "broken")) == (printed, weights(tmp_path / "whole"))
 
-    assert adapt(file, tmp_path / "whole") == 0
+    assert adapt(tmp_path, tmp_path / "whole") == 0  # The runs in the folder are no corpus.
     assert capsys.readouterr().out == printed
     assert adapt(catalogue(tmp_path / "other.po", OURS[1:]), tmp_path / "whole") == 2
     assert "adapted to other pairs" in capsys.readouterr().err
@@ -96,7 +99,11 @@ def test_it_learns_the_users_word_and_an_interrupted_run_ends_the_same(adapt, tm
 def test_without_a_gain_it_says_so_and_keeps_the_old_weights(adapt, tmp_path, capsys):
     sources = [source for source, _ in PAIRS[::12]][:50]
     own = [(one.source, one.text) for one in Translator.load(RELEASED).translate(sources, beam=1)]
-    assert adapt(catalogue(tmp_path / "es.po", own), tmp_path / "out", "--minutes", "0.001") == 1
+    private = shutil.copytree(adapt.start, tmp_path / "private")
+    private.chmod(0o700)
+    flags = ("--minutes", "0.001", "--model", str(private))
+    assert adapt(catalogue(tmp_path / "es.po", own), tmp_path / "out", *flags) == 1
+    assert not (tmp_path / "out").stat().st_mode & 0o077
     assert "Nothing was gained" in capsys.readouterr().out
     old, new = (read_weights(folder)[0] for folder in (RELEASED, tmp_path / "out/model"))
     assert old.keys() == new.keys() and all((old[name] == new[name]).all() for name in old)

@@ -2,12 +2,13 @@
 
 import dataclasses
 import random
+import types
 
 import pytest
 
 from levt_jax.adapting import misalignment, rehearsal
-from levt_jax.adapting.choice import Adaptation, Blend
-from levt_jax.adapting.cleaning import by_sentence, checked, split
+from levt_jax.adapting.cleaning import by_sentence, checked, split, unseen_sentences
+from levt_jax.adapting.report import Adaptation, Blend
 from levt_jax.data.examples import CorpusUnit, TrainingExample
 from levt_jax.data.jsonl_file import JsonlFile, jsonl_line
 from levt_jax.requests import Translation
@@ -40,6 +41,17 @@ def test_no_held_out_source_is_trained_on_in_any_spelling():
     assert not {one.source.lower().strip(".") for one in rest} & {
         one.source.lower().strip(".") for one in held_out
     }
+
+
+def test_no_sentence_of_a_held_out_pair_is_trained_on():
+    held_out = [TrainingExample("The disk is full. Try again.", "Die Platte ist voll. Noch einmal.")]
+    own = [TrainingExample("It failed. Try again!", "Es schlug fehl. Noch einmal!")]
+    assert unseen_sentences(own, held_out, "en", "de") == [TrainingExample("It failed.", "Es schlug fehl.")]
+
+
+def test_a_source_that_got_no_translation_can_be_read_back(tmp_path):
+    (tmp_path / "a.jsonl").write_text(jsonl_line(failed := TrainingExample("Use {n, plural, ...}", "")))
+    assert list(JsonlFile(tmp_path / "a.jsonl", "source", "target")) == [failed]
 
 
 def test_a_pair_is_cut_only_into_sentences_that_correspond():
@@ -75,14 +87,15 @@ def test_a_long_unrelated_target_is_found_alone_but_a_free_label_stays():
 
 
 class Echo:
-    def translate(self, lines, *, terms, inflect, formality):
-        assert inflect or not any(terms)
-        return [Translation(source=line, text=f"{formality}: {line}") for line in lines]
+    def submit(self, requests, options):
+        assert options.target == "de-CH" and (options.inflect or not any(one.terms for one in requests))
+        results = [Translation(source=one.text, text=f"{options.formality}: {one.text}") for one in requests]
+        return types.SimpleNamespace(result=lambda: results)
 
 
 def test_general_text_has_terms_and_both_formalities_and_its_checks_are_never_rehearsed(tmp_path):
     manifest = read_manifest(find_folder("en-de"))
-    rehearsed, checks = rehearsal.general_examples(Echo(), manifest)
+    rehearsed, checks = rehearsal.general_examples(Echo(), manifest, "de-CH")
     assert all(one.target == f"{one.formality}: {one.source}" for one in rehearsed + checks)
     assert not {one.source for one in rehearsed} & {one.source for one in checks}
     assert {one.formality for one in checks} == {None, "formal", "informal"}
@@ -91,9 +104,9 @@ def test_general_text_has_terms_and_both_formalities_and_its_checks_are_never_re
     assert sum(bool(one.terms) for one in rehearsed) > 30
     assert [len(rehearsal.to_mix_in(rehearsed, own)) for own in (40, 6000)] == [40, 1000]
 
-    french, _ = rehearsal.general_examples(Echo(), dataclasses.replace(manifest, target="fr"))
+    french, _ = rehearsal.general_examples(Echo(), dataclasses.replace(manifest, target="fr"), "de-CH")
     assert french and not any(one.terms for one in french)
-    assert rehearsal.general_examples(Echo(), dataclasses.replace(manifest, source="fr")) == ([], [])
+    assert rehearsal.general_examples(Echo(), dataclasses.replace(manifest, source="fr"), "de-CH") == ([], [])
 
 
 @pytest.mark.parametrize(

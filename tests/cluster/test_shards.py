@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from levt_jax import Glossary, LevtError, TranslationMemory
 from levt_jax.cli import main, on_ray
-from levt_jax.cli.journal import ShardJournal
+from levt_jax.cli.shard_journal import ShardJournal
 from levt_jax.cluster.job import CorpusJob, workers_for
 from levt_jax.cluster.worker import NamedModel, ShardWorker
 from levt_jax.requests import Translation

@@ -166,7 +166,8 @@ for content in (b"", b"ends in CR\\r", b"\\r\\n" * 200_000, bytes(range(256)) * 
     Path("file").write_bytes(content)
     upload(Path("file"), "gs://bucket/a b/file")
     assert cached_copy("gs://bucket/a b/file", lambda rest: not rest).read_bytes() == content
-assert len(list(Path("levt-jax/objects").rglob("file"))) == 1
+(copy,) = Path("levt-jax/objects").rglob("file")
+assert not copy.stat().st_mode & 0o077
 """
 
 
