@@ -29,6 +29,7 @@ class _Job:
     Attributes:
         number: Lower for older jobs.
         shapes: The rows and width of each batch that it has been in, by the batch's lane.
+        running: How many batches with its segments are being decoded.
     """
 
     size: int
@@ -38,6 +39,7 @@ class _Job:
     future: Future[Outputs] = field(default_factory=Future)
     outputs: Outputs = field(default_factory=dict)
     shapes: dict[object, set[tuple[int, int]]] = field(default_factory=lambda: collections.defaultdict(set))
+    running: int = 0
 
 
 class _Task(NamedTuple):
@@ -99,30 +101,35 @@ class Scheduler:
             except BaseException as error:  # It is raised again in every caller that waits for this batch.
                 for job in {task.job for task in tasks}:
                     self._settle(job, error)
+            with self._lock:
+                for job in {task.job for task in tasks}:
+                    job.running -= 1
 
     def _take(self) -> tuple[list[_Task], Batch] | None:
         """The next batch. With none to give, the calling worker counts as idle."""
         with self._lock:
             ended = {job for job in {task.job for task in self._waiting} if job.future.done()}
             self._waiting = [task for task in self._waiting if task.job not in ended]
-            if not self._waiting:
+            ready = [task for task in self._waiting if not (task.job.options.background and task.job.running)]
+            if not ready:
                 self._idle_workers += 1
                 return None
-            tasks, batch = self._next_batch()
+            tasks, batch = self._next_batch(ready)
             taken = set(map(id, tasks))
             self._waiting = [task for task in self._waiting if id(task) not in taken]
             for job in {task.job for task in tasks}:
                 job.shapes[tasks[0].lane].add((batch.rows, batch.width))
+                job.running += 1
             return tasks, batch
 
-    def _next_batch(self) -> tuple[list[_Task], Batch]:
+    def _next_batch(self, ready: list[_Task]) -> tuple[list[_Task], Batch]:
         """Serves one job. Its further attempts come after its first ones, so that they fill batches."""
-        sizes, jobs = self._engine.sizes, {task.job for task in self._waiting}
+        sizes, jobs = self._engine.sizes, {task.job for task in ready}
         job = min(jobs, key=lambda job: (0 if self._oldest_is_next else job.size, job.number))
         self._oldest_is_next = job.number > min(other.number for other in jobs)
-        own = (task for task in self._waiting if task.job is job)
+        own = (task for task in ready if task.job is job)
         first = min(own, key=lambda task: (task.earlier is not None, task.width))
-        lane = [task for task in self._waiting if task.lane == first.lane]
+        lane = [task for task in ready if task.lane == first.lane]
         shared = sizes.shared_widths(collections.Counter(task.width for task in lane))
         width = shared[first.width]
         tasks = [task for task in lane if shared[task.width] == width]

@@ -58,6 +58,9 @@ class ServedDirection:
     def with_glossary(self, glossary: Glossary | None, inflect: bool | None = None) -> "ServedDirection":
         return self._with(dataclasses.replace(self.options, glossary=glossary, inflect=inflect))
 
+    def in_background(self) -> "ServedDirection":
+        return self._with(dataclasses.replace(self.options, background=True))
+
     def into(self, target: str) -> "ServedDirection":
         """For a variety of the model's target, such as `de-CH`. Any other name changes nothing."""
         if not languages.matches(target, self.target) or as_tag(target).count("-") <= self.target.count("-"):

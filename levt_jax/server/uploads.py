@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _MAX_NAME_BYTES = 255
 _CHUNK_CHARACTERS = 4_000
 _CHUNKS_IN_FLIGHT = max(1, usable_cores() // 2)
-"""A chunk is about one batch, so a document leaves half of the cores to other requests."""
+"""A chunk takes one worker, so a document leaves half of the cores to other requests."""
 
 
 def file_name(given: str | None) -> str:
@@ -99,7 +99,7 @@ def _in_chunks(
     done, total = 0, sum(map(len, ordered))
     while chunks or pending:
         while chunks and len(pending) < _CHUNKS_IN_FLIGHT:
-            pending.append(direction.submit(chunks.popleft()))
+            pending.append(direction.in_background().submit(chunks.popleft()))
         finished = direction.result(pending.popleft())
         results += map(complete_or_failed, finished)
         done += sum(len(translation.source) for translation in finished)

@@ -62,12 +62,13 @@ class SearchOptions:
 
 @dataclass(frozen=True)
 class Options(SearchOptions):
-    """All the options. Those added here only concern planning, so lines that differ in them share batches.
+    """All the options. The search ignores those added here, so lines that differ in them share batches.
 
     Attributes:
         patterns: The user's own kinds of protected span, beside the built-in ones. None protects nothing.
         target: The target language with a region, such as `de-CH`. By default the model's own.
         score: Nothing is translated. Each request's own `target` is scored.
+        background: Its batches run one at a time, which leaves the other workers to other callers.
     """
 
     glossary: Glossary | None = dataclasses.field(default=None, compare=False)
@@ -75,6 +76,7 @@ class Options(SearchOptions):
     patterns: Sequence[regex.Pattern] | None = dataclasses.field(default=(), compare=False)
     target: str | None = dataclasses.field(default=None, compare=False)
     score: bool = dataclasses.field(default=False, compare=False)
+    background: bool = dataclasses.field(default=False, compare=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()

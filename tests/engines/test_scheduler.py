@@ -93,6 +93,17 @@ def test_short_jobs_share_a_batch_and_take_turns_with_an_older_long_one(held):
     assert tokens_by_batch(engine) == [[1, 2], [0], [3]]
 
 
+def test_a_job_in_the_background_leaves_a_worker_to_others(monkeypatch):
+    monkeypatch.setattr(scheduler, "_workers", lambda: 2)
+    engine, hold = Echo(), threading.Event()
+    own, options = Scheduler(engine), Options(background=True)
+    long = own.submit(segments(*[5] * 40), options, lambda _, output: hold.wait(PATIENCE) and output)
+    assert engine.busy.wait(PATIENCE)
+    assert own.submit(segments(5, token=1), Options()).result(PATIENCE) and not long.done()
+    hold.set()
+    assert len(long.result(PATIENCE)) == 40
+
+
 def test_a_few_narrow_segments_and_further_attempts_need_no_shape_of_their_own(held):
     own, engine = held
     job = segments(*[20] * 8, 3)
