@@ -168,6 +168,7 @@ class TrainConfig:
     weight_decay: float = bounded(0.05, 0)
     dropout: float = bounded(0.05, 0, 0.9)
     edit_share: float = bounded(1.0, 0.01, 1)
+    move_cost: float = bounded(0.07, 0)
     label_smoothing: float = bounded(0.1, 0, 1)
     precision: Precision | None = None
     remat: bool = False

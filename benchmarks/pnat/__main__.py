@@ -53,7 +53,7 @@ class Tables:
         _print(["Multi30k test 2016", "Steps", "Tokens", "TFLOP", "BLEU", "Rescored"], rows)
 
     def positions(self) -> None:
-        columns = {label: analyse(run / "model", self._test) for label, run in self._students().items()}
+        columns = {label: analyse(run, self._test) for label, run in self._students().items()}
         rows = [[name, *(own.get(name, "") for own in columns.values())] for name in columns[_RECIPE]]
         _print(["", *columns], rows)
 

@@ -8,12 +8,13 @@ import jax
 import numpy as np
 from jaxtyping import Array, Int
 
+from levt_jax.config import load_config
 from levt_jax.edits.slots import MAX_LENGTH_OFFSET, SlotOrder, unmoved
-from levt_jax.engines.pnat.slot_terms import unrepeated
 from levt_jax.evaluation.quality import Scorer
 from levt_jax.models.losses.pnat_loss import searched_order
 from levt_jax.models.pnat import PnatTransformer
 from levt_jax.models.transformer import PNAT_REACH
+from levt_jax.search.pnat.slot_terms import unrepeated
 from levt_jax.storage.bundle import load_bundle
 
 _ROWS, _WIDTHS = 50, (24, 64)
@@ -21,7 +22,10 @@ _ROWS, _WIDTHS = 50, (24, 64)
 
 @jax.jit
 def _decodings(
-    model: PnatTransformer, source: Int[Array, "batch source"], reference: Int[Array, "batch slots"]
+    model: PnatTransformer,
+    source: Int[Array, "batch source"],
+    reference: Int[Array, "batch slots"],
+    move_cost: float,
 ) -> dict[str, tuple[Array, SlotOrder, Array]]:
     """Lengths, orders and words, with more and more of the reference known."""
     memory, capacity = model.read_source(source), reference.shape[1]
@@ -39,13 +43,13 @@ def _decodings(
     }
     if model.predictor is not None:
         found["unmoved"] = written(guessed, likeliest, unmoved(*reference.shape))
-        found["searched"] = written(known, true, searched_order(model, known, reference, true))
+        found["searched"] = written(known, true, searched_order(model, known, reference, true, move_cost))
     return found
 
 
-def analyse(folder: Path, pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
+def analyse(run: Path, pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
     """One model's column of the table."""
-    bundle = load_bundle(folder)
+    bundle, move_cost = load_bundle(run / "model"), load_config(run / "config.yaml").train.move_cost
     tokenizer, symbols = bundle.tokenizer, bundle.tokenizer.symbols
     pairs = sorted(pairs, key=lambda pair: len(pair[0] + pair[1]))
     sources = [[symbols.begin, *tokenizer.encode_source(source), symbols.end] for source, _ in pairs]
@@ -53,7 +57,9 @@ def analyse(folder: Path, pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
     orders: dict[str, list[np.ndarray]] = {}
     words: dict[str, list[np.ndarray]] = {}
     for count, arrays in _batches(sources, references, symbols.pad):
-        for name, (lengths, order, written) in jax.device_get(_decodings(bundle.model, *arrays)).items():
+        for name, (lengths, order, written) in jax.device_get(
+            _decodings(bundle.model, *arrays, move_cost)
+        ).items():
             orders.setdefault(name, []).extend(order[row, : lengths[row]] for row in range(count))
             words.setdefault(name, []).extend(written[row, : lengths[row]] for row in range(count))
 
@@ -61,7 +67,7 @@ def analyse(folder: Path, pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
 
     def bleu(name: str, merged: bool = True) -> str:
         rows = zip(words[name], sources, strict=True)
-        kept = (row[unrepeated(row, source)] if merged else row for row, source in rows)
+        kept = (row[np.asarray(unrepeated(row, np.array(source)))] if merged else row for row, source in rows)
         return f"{scorer.bleu([tokenizer.decode(row.tolist())[0] for row in kept]):.1f}"
 
     column = {

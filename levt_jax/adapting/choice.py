@@ -18,7 +18,7 @@ from levt_jax.evaluation.quality import Scorer
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translator import Translator
 
-SHARES = (1.0, 0.75, 0.5, 0.25)
+SHARES = (1.0, 0.8, 0.65, 0.5, 0.25)
 
 
 def blended(start: Bundle, trained: Bundle, share: float) -> Bundle:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 FORMAT_VERSION = 1
 
-LEAST_AGREEMENT = 85.0
+LEAST_AGREEMENT = 89.0
 """A blend whose translations of general text have a lower chrF against the start's has moved too far."""
 
 _LEAST_FORMALITY = 0.8

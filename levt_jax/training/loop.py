@@ -164,7 +164,7 @@ def _with_new_characters(
     if start is None:
         return None
     if characters := workdir.characters(functools.partial(missing_characters, start.tokenizer, pairs)):
-        say(f"The vocabulary gains {len(characters)} characters: {characters[:40]}")
+        say(f"New characters in the vocabulary: {len(characters)}, such as {characters[:40]}")
     return with_characters(start, characters)
 
 

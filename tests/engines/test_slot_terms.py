@@ -1,15 +1,29 @@
 """Where locks go in scripted candidates."""
 
+import jax
 import numpy as np
 import pytest
 
 from levt_jax import Constraint
-from levt_jax.engines.pnat.slot_terms import Candidate, SlotWriter, unrepeated
+from levt_jax.engines.batches import Batch
+from levt_jax.engines.pnat.locks import lock_sources, seated_output
+from levt_jax.search.pnat.slot_terms import Slots, Spelling, seated, unrepeated
+from levt_jax.search.terms import Locks
 from levt_jax.translation.finishing import finished
 from levt_jax.translation.options import Options
 from tests import toy
 
 TOKENIZER = toy.tokenizer()
+TRAITS = jax.device_put(TOKENIZER.traits())
+SLOTS = 16
+
+
+@jax.jit
+def seats_of(slots, terms, sources):
+    goes_on = TRAITS.joins_left | (TRAITS.barred & ~TRAITS.stand_in)
+    goes_on = goes_on.at[np.array(TOKENIZER.encode_term("-", attached=True))].set(True)
+    locks, sources = jax.tree.map(lambda array: array[0], (Locks.of(terms, TRAITS), sources))
+    return seated(slots, locks, sources, Spelling(TRAITS.stand_in, goes_on))
 
 
 def written(line, words, terms=(), **options):
@@ -19,9 +33,12 @@ def written(line, words, terms=(), **options):
     (segment,) = plan.segments
     firsts = [at for at, piece in enumerate(segment.source) if not TOKENIZER.traits().joins_left[piece]][1:]
     slots = [(piece, firsts[number]) for word, number in words for piece in pieces(word)]
-    tokens, under = map(np.array, zip(*slots, strict=True))
-    offered = [piece for forms in segment.forms for form in forms for piece in form.pieces]
-    output = SlotWriter(TOKENIZER)(segment, Candidate(tokens, under, 20.0 * (tokens[:, None] != offered)))
+    tokens, under = (np.resize(side, SLOTS) for side in zip(*slots, strict=True))
+    _, arrays = Batch([segment], 1, 24).arrays(TOKENIZER.symbols.pad)
+    costs = 20.0 * (tokens[:, None] != arrays.tokens)
+    candidate = Slots(tokens, np.arange(SLOTS) < len(slots), under.astype(float), costs)
+    seats = seats_of(candidate, arrays, lock_sources([segment], arrays.tokens.shape, TOKENIZER))
+    output = seated_output(segment, tokens, jax.device_get(seats))
     return finished(plan, {segment: output}, TOKENIZER, options)
 
 
@@ -91,4 +108,5 @@ def test_tags_stay_nested_around_a_word(words):
 
 
 def test_repeats_are_merged_unless_the_source_has_them_too():
-    assert unrepeated([5, 5, 5, 7, 7, 5], [5, 7, 7]).tolist() == [True, False, False, True, True, True]
+    kept = unrepeated(jax.numpy.array([5, 5, 5, 7, 7, 5]), jax.numpy.array([5, 7, 7]))
+    assert kept.tolist() == [True, False, False, True, True, True]

@@ -3,12 +3,17 @@ import math
 
 import jax
 import numpy as np
+import optax
 import pytest
+from flax import nnx
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from levt_jax.config import ModelConfig
+from levt_jax.config import ModelConfig, TrainConfig
+from levt_jax.data.batching import TrainingBatch
+from levt_jax.models.families import make_model
 from levt_jax.models.layers import Attention, Initializer
+from levt_jax.models.losses.families import losses
 from levt_jax.models.position_predictors import ParallelPredictor, Pointer
 from tests import toy
 
@@ -60,3 +65,39 @@ def test_relative_positions_add_a_clipped_embedding_to_each_key():
     expected = weights / weights.sum(axis=1, keepdims=True) @ x @ value @ output
     found = jax.jit(lambda own, x: own(x, own.context(x), 0))(attention, x[None])
     np.testing.assert_allclose(found[0], expected, atol=1e-5)
+
+
+def swapped_blocks(draw, rows):
+    """`a b | c d e` becomes `c d e | a b`, in eight different pieces."""
+    pieces = draw.permuted(np.tile(np.arange(301, 321), (rows, 1)), axis=1)[:, :8]
+    marker = draw.integers(1, 7, rows)
+    pieces[np.arange(rows), marker] = 300
+    orders = np.array([[*range(at + 1, 8), at, *range(at)] for at in marker])
+    sides = (pieces, np.take_along_axis(pieces, orders, axis=1))
+    return TrainingBatch(*(np.pad(side, ((0, 0), (1, 1)), constant_values=(1, 2)) for side in sides)), orders
+
+
+def test_without_a_cost_for_moving_it_learns_where_each_slot_goes():
+    sizes = toy.SMALL | {"width": 32, "feed_forward": 64}
+    model = make_model(ModelConfig(family="pnat", **sizes), toy.tokenizer(), seed=0)
+    graph, weights, rest = nnx.split(model, nnx.Param, ...)
+    config, optimizer = TrainConfig(move_cost=0, dropout=0), optax.adam(optax.linear_schedule(0.01, 0, 500))
+
+    @jax.jit
+    def step(weights, state, batch):
+        def total(weights):
+            return sum(losses(nnx.merge(graph, weights, rest), batch, jax.random.key(0), config).values())
+
+        changes, state = optimizer.update(jax.grad(total)(weights), state)
+        return optax.apply_updates(weights, changes), state
+
+    @jax.jit
+    def predicted(model, source, lengths):
+        return model.order(model.slots(model.read_source(source), lengths, 8), lengths)
+
+    draw, state = np.random.default_rng(0), optimizer.init(weights)
+    for _ in range(500):
+        weights, state = step(weights, state, swapped_blocks(draw, 32)[0])
+    batch, orders = swapped_blocks(draw, 200)
+    found = predicted(nnx.merge(graph, weights, rest), batch.source, np.full(200, 8))
+    assert np.mean(found == orders) >= 0.98

@@ -1,4 +1,4 @@
-"""The engine of a PNAT model: one jitted pass, a rescorer if there is one, and terms written over slots."""
+"""The engine of a PNAT model: one jitted pass, and a rescorer if there is one."""
 
 import functools
 from collections.abc import Iterator
@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import jax
 import numpy as np
 
-from levt_jax.edits.slots import MAX_LENGTH_OFFSET, centres
+from levt_jax.edits.slots import MAX_LENGTH_OFFSET
 from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.engines.jit import JitModel
+from levt_jax.engines.pnat.locks import lock_sources, seated_output
 from levt_jax.engines.pnat.rescoring import Rescorer
-from levt_jax.engines.pnat.slot_terms import Candidate, SlotWriter
 from levt_jax.engines.protocol import Engine
-from levt_jax.search.pnat import Candidates, Passes, candidates
+from levt_jax.search.pnat.candidates import Candidates, Passes, candidates
+from levt_jax.search.pnat.slot_terms import Seats
 from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.options import Options
@@ -39,7 +40,7 @@ class PnatEngine(Engine):
     def __init__(self, bundle: Bundle) -> None:
         self.sizes = Sizes.for_passes(128, bundle.manifest.model)._replace(few=32)
         self._tokenizer, self._quantile = bundle.tokenizer, bundle.manifest.search.length_quantile
-        self._model, self._write = JitModel(bundle), SlotWriter(bundle.tokenizer)
+        self._model, self._hyphens = JitModel(bundle), tuple(bundle.tokenizer.encode_term("-", attached=True))
         self._rescorer = functools.cache(lambda name: Rescorer(name, bundle.manifest))
 
     def settings(self, options: Options) -> Rescorer | None:
@@ -50,10 +51,12 @@ class PnatEngine(Engine):
         spread = SPREAD if rescorer else 0
         # On a CPU every padded slot costs time. On an accelerator every pass does.
         if jax.default_backend() == "cpu":
-            passes = Passes(spread, _CPU_SOURCE_TOKENS, _CPU_SHARES)
+            passes = Passes(spread, _CPU_SOURCE_TOKENS, _CPU_SHARES, self._hyphens)
         else:
-            passes = Passes(spread, _ACCELERATOR_SOURCE_TOKENS)
-        found = self._model.run(candidates, batch, self._quantile, passes, precision)
+            passes = Passes(spread, _ACCELERATOR_SOURCE_TOKENS, (), self._hyphens)
+        source, terms = self._model.arrays(batch)
+        sources = lock_sources(batch.segments, np.shape(terms.tokens), self._tokenizer)
+        found = self._model.by_rows(candidates, (source, terms, sources), self._quantile, passes, precision)
         offers = [list(self._outputs(one, found, row)) for row, one in enumerate(batch.segments)]
         if rescorer is None or not offers:
             return [only for (only,) in offers]
@@ -65,8 +68,7 @@ class PnatEngine(Engine):
         return [outputs[choice] for outputs, choice in zip(offers, choices, strict=True)]
 
     def _outputs(self, segment: Segment, found: Candidates, row: int) -> Iterator[Output]:
-        pieces = len(segment.source) - 2
-        for length, *arrays in zip(*(array[row] for array in found), strict=True):
-            order, words, costs = (np.asarray(array[:length]) for array in arrays)
-            output = self._write(segment, Candidate(words, centres(order, pieces, length), costs))
-            yield output._replace(at_limit=bool(length >= pieces + MAX_LENGTH_OFFSET))
+        longest = len(segment.source) - 2 + MAX_LENGTH_OFFSET
+        for at, length in enumerate(found.lengths[row].tolist()):
+            seats = Seats(*(array[row, at] for array in found.seats))
+            yield seated_output(segment, found.pieces[row, at], seats)._replace(at_limit=length >= longest)

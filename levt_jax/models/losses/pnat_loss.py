@@ -14,20 +14,24 @@ from levt_jax.models.pnat import PnatTransformer
 
 _POSITION_WEIGHT, _LENGTH_WEIGHT, _MATCH_WEIGHT = 0.3, 0.1, 0.5
 
-_MOVE_COST = 0.07
-"""In cosine similarity, for each place that a slot moves. It decides while the similarities are noise."""
-
 _MATCH_SHARPNESS = 10.0
 _RIVAL_ROWS = 4
 
 
 def searched_order(
-    model: PnatTransformer, slots: States, words: Int[Array, "batch slots"], lengths: Int[Array, " batch"]
+    model: PnatTransformer,
+    slots: States,
+    words: Int[Array, "batch slots"],
+    lengths: Int[Array, " batch"],
+    move_cost: float,
 ) -> SlotOrder:
-    """Gives each word of a known translation the slot that is most like its embedding, greedily."""
+    """Gives each word of a known translation the slot that is most like its embedding, greedily.
+
+    `move_cost` is in cosine similarity, for each place that a slot moves. It decides while that is noise.
+    """
     similarity = _unit(model.output_table()[words]) @ _unit(slots).mT
     places = jnp.arange(words.shape[1])
-    scores = jax.lax.stop_gradient(similarity) - _MOVE_COST * jnp.abs(places - places[:, None])
+    scores = jax.lax.stop_gradient(similarity) - move_cost * jnp.abs(places - places[:, None])
     return greedy_matching(scores, lengths)
 
 
@@ -46,7 +50,7 @@ def pnat_losses(
     if model.predictor is None:
         order = model.order(slots, lengths)
     else:
-        order = searched_order(model, slots, words, lengths)
+        order = searched_order(model, slots, words, lengths, config.move_cost)
         likelihoods = model.predictor.log_probabilities(slots, lengths, order)
         losses["position"] = _POSITION_WEIGHT * -likelihoods.mean(where=real)
     losses["match"] = _MATCH_WEIGHT * _match_loss(

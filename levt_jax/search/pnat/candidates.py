@@ -9,11 +9,12 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Int, PyTree
 
-from levt_jax.edits.slots import MAX_LENGTH_OFFSET, SlotOrder
+from levt_jax.edits.slots import MAX_LENGTH_OFFSET, SlotOrder, centres, within
 from levt_jax.reductions import argmax
+from levt_jax.search.pnat.slot_terms import LockSources, Seats, Slots, Spelling, seated, unrepeated
 from levt_jax.search.rows import in_groups, take_rows
 from levt_jax.search.terms import Locks, TermArrays
-from levt_jax.text.tokenizer import PieceTraits, Symbols
+from levt_jax.text.tokenizer import FREE, PieceTraits, Symbols
 
 SlotStates = Float[Array, "batch slots width"]
 
@@ -48,37 +49,34 @@ class SlotPolicy(Protocol):
 
 @dataclass(frozen=True)
 class Passes:
-    """What a compiled search is fixed to. Only `spread` changes an output.
+    """What a compiled search is fixed to. Only `spread` and `hyphens` change an output.
 
     Attributes:
         spread: So many shorter lengths, and as many longer ones, are decoded beside the best.
         source_tokens: The source positions of the rows that go through the model together.
         shares: The numbers of slots that a pass may have, other than the greatest, over the source's width.
+        hyphens: The pieces across which a word goes on, as in `T-Shirt`.
     """
 
     spread: int = 0
     source_tokens: int = 1 << 20
     shares: tuple[float, ...] = ()
+    hyphens: tuple[int, ...] = ()
 
 
 class Candidates(NamedTuple):
-    """Translations by output position, shortest first. What lies beyond a length means nothing.
-
-    Attributes:
-        words: They may include stand-ins, but no other barred piece.
-        costs: The nats that each position would lose by taking each piece of the terms instead.
-    """
+    """Translations, shortest first: the best piece at each position, and where those and the locks go."""
 
     lengths: Int[Array, "*batch"]
-    order: Int[Array, "*batch slots"]
-    words: Int[Array, "*batch slots"]
-    costs: Float[Array, "*batch slots pieces"]
+    pieces: Int[Array, "*batch slots"]
+    seats: Seats
 
 
 def candidates(
     policy: SlotPolicy,
     source: Int[Array, "batch source"],
     terms: TermArrays,
+    sources: LockSources,
     length_quantile: ArrayLike,
     passes: Passes,
 ) -> Candidates:
@@ -88,21 +86,39 @@ def candidates(
     capacities = sorted({min(greatest, round(share * width)) for share in passes.shares} | {greatest})
     spread = jnp.arange(-passes.spread, passes.spread + 1)
 
-    def search(rows: tuple[Array, Locks]) -> Candidates:
-        source, locks = rows
-        memory, pieces = (
-            policy.read_source(source),
-            (source != policy.symbols.pad).sum(axis=1, keepdims=True) - 2,
-        )
+    # A word also goes on through the bytes of a rare character.
+    goes_on = traits.joins_left | (traits.barred & ~traits.stand_in)
+    spelling = Spelling(traits.stand_in, goes_on.at[np.array(passes.hyphens, int)].set(True))
+
+    def search(rows: tuple[Array, Locks, LockSources]) -> Candidates:
+        memory, pieces = policy.read_source(rows[0]), _pieces(policy, rows[0])[:, None]
         offsets = _likely_offsets(policy.length_logits(memory), length_quantile)[:, None] + spread
         lengths = jnp.maximum(1, pieces + jnp.minimum(offsets, MAX_LENGTH_OFFSET)).ravel()
-        memory, locks = take_rows((memory, locks), jnp.arange(len(source)).repeat(len(spread)))
+        memory, (source, locks, sources) = take_rows(
+            (memory, rows), jnp.arange(len(pieces)).repeat(len(spread))
+        )
         branches = [functools.partial(_write, policy, traits, own, greatest) for own in capacities]
-        found = jax.lax.switch((lengths.max() > np.array(capacities)).sum(), branches, memory, locks, lengths)
-        return jax.tree.map(lambda array: array.reshape(len(source), len(spread), *array.shape[1:]), found)
+        fitting = (lengths.max() > np.array(capacities)).sum()
+        slots = jax.lax.switch(fitting, branches, source, memory, locks, lengths)
+        seats = jax.lax.cond(
+            locks.number.any(),
+            lambda: jax.vmap(seated, (0, 0, 0, None))(slots, locks, sources, spelling),
+            lambda: _without_locks(slots, locks, spelling),
+        )
+        found = Candidates(lengths, slots.pieces, seats)
+        return jax.tree.map(lambda array: array.reshape(len(pieces), len(spread), *array.shape[1:]), found)
 
     work, group = (source != policy.symbols.pad).sum(axis=1), passes.source_tokens // (width * len(spread))
-    return in_groups(search, (source, Locks.of(terms, traits)), work, max(1, group))
+    return in_groups(search, (source, Locks.of(terms, traits), sources), work, max(1, group))
+
+
+def _pieces(policy: SlotPolicy, source: Int[Array, "batch source"]) -> Int[Array, " batch"]:
+    return (source != policy.symbols.pad).sum(axis=1) - 2
+
+
+def _without_locks(slots: Slots, locks: Locks, spelling: Spelling) -> Seats:
+    free = jnp.where(slots.kept & ~spelling.stand_in[slots.pieces], 0, FREE)
+    return Seats(free, jnp.full(locks.tokens.shape, FREE), jnp.zeros(locks.tokens.shape))
 
 
 def _likely_offsets(logits: Float[Array, "batch offsets"], quantile: ArrayLike) -> Int[Array, " batch"]:
@@ -115,10 +131,11 @@ def _write(
     traits: PieceTraits,
     capacity: int,
     padded: int,
+    source: Int[Array, "batch source"],
     memory: PyTree,
     locks: Locks,
     lengths: Int[Array, " batch"],
-) -> Candidates:
+) -> Slots:
     slots = policy.slots(memory, lengths, capacity)
     order = policy.order(slots, lengths)
     states = policy.read(memory, slots, lengths, order)
@@ -131,4 +148,7 @@ def _write(
     def pad(array: Array) -> Array:
         return jnp.pad(array, [(0, (padded - capacity) * (axis == 1)) for axis in range(array.ndim)])
 
-    return Candidates(lengths, pad(order), pad(argmax(logits, axis=0)), pad(costs))
+    pieces = argmax(logits, axis=0)
+    kept = within(lengths, capacity) & jax.vmap(unrepeated)(pieces, source)
+    under = centres(order, _pieces(policy, source)[:, None], lengths[:, None])
+    return Slots(pad(pieces), pad(kept), pad(under), pad(costs))
