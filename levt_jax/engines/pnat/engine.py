@@ -71,4 +71,6 @@ class PnatEngine(Engine):
         longest = len(segment.source) - 2 + MAX_LENGTH_OFFSET
         for at, length in enumerate(found.lengths[row].tolist()):
             seats = Seats(*(array[row, at] for array in found.seats))
-            yield seated_output(segment, found.pieces[row, at], seats)._replace(at_limit=length >= longest)
+            yield seated_output(segment, np.asarray(found.pieces[row, at]), seats)._replace(
+                at_limit=length >= longest
+            )
