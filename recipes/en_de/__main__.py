@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from recipes.en_de import corpus, english, nouns
+from recipes.en_de import corpus, english, nouns, packages
 from recipes.en_de.dictionary import Dictionary
 from recipes.en_de.paradigms import lexicon
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=("english", "examples", "nouns", "start", "pack"))
+    parser.add_argument("step", choices=("english", "packages", "examples", "nouns", "start", "pack"))
     parser.add_argument("data", type=Path, help="the folder of corpora that the model's card lists")
     parser.add_argument("work", type=Path, help="where the steps keep their results")
     parser.add_argument("--stage", type=int, default=1, help="of training; each draws its own examples")
@@ -19,8 +19,10 @@ def main() -> None:
     teacher = args.work / "teacher"
     if args.step == "english":
         english.write_parts(args.data, args.work / "english")
+    elif args.step == "packages":
+        packages.write_pairs(args.work / "debs", args.work / "packages")
     elif args.step == "examples":
-        corpus.write_examples(args.data, teacher, args.work / f"train-{args.stage}.jsonl", args.stage)
+        corpus.write_examples(args.data, args.work, args.stage)
         corpus.write_validation(args.data, args.work / "valid.jsonl")
     elif args.step == "nouns":
         texts = [german for _, pairs in corpus.collections(args.data, teacher) for _, german in pairs]

@@ -4,13 +4,16 @@ import gzip
 import itertools
 import json
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import regex
 from rapidfuzz import fuzz
 
 from levt_jax.data.parallel_files import ParallelFiles
+from levt_jax.text.sentences import sentence_spans
 from recipes.en_de.address import formality, with_du
 from recipes.en_de.annotating import Annotator
 from recipes.en_de.cleaning import has_invented_word, sentence_pairs, with_capital_umlauts
@@ -36,12 +39,20 @@ _REPEATS = {
 }
 """How often a pair is used on average, by the start of its file's name. Each use is annotated anew."""
 
+_LAST_REPEATS = {
+    **{"package_ui_tryton": 2, "package_ui": 1.2, "package_doc": 2.3, "package_tags": 0.35, "written": 6},
+    **dict.fromkeys(("ui_firefox", "ui_wordpress", "ui_evolution", "ui_gnome", "ui_plasma"), 0.9),
+    **{"ui_gcc": 0.02, "ui_postgresql": 0.1, "ui_util": 0.1, "ui_git": 0.1, "ui_": 0.35},
+    **{"doc_manpages": 0.04, "doc_": 0.2, "tatoeba": 0.15, "teacher": 1.3},
+}
+"""The same for the third stage, which moves from programmers' text to that of everyday programs."""
+
+_NOT_WORDING = regex.compile(r"%(?:\(\w+\))?\w|</?\w+>|\P{L}")
 _AS_DU, _MARKED_FORMAL, _MARKED_NEUTRAL, _WITH_MATCH = 0.22, 0.5, 0.12, 0.12
 
 
 def software_pairs(data: Path, name: str) -> list[Pair]:
-    with gzip.open(data / "debian_ende" / f"{name}.jsonl.gz", "rt", encoding="utf-8") as stream:
-        return [(record["en"], record["de"]) for record in map(json.loads, stream)]
+    return _read_pairs(data / "debian_ende" / f"{name}.jsonl.gz")
 
 
 def training_files(data: Path) -> list[str]:
@@ -49,19 +60,16 @@ def training_files(data: Path) -> list[str]:
     return [name for name in names if name not in (*TEST, VALIDATION, _NOT_FREE)]
 
 
-def write_examples(data: Path, teacher: Path, output: Path, seed: int) -> None:
-    """Each seed draws other pairs, terms and drafts, so each stage of training can have its own."""
-    source, annotator = (
-        random.Random(seed),
-        Annotator(Dictionary(data / "ding_ende" / "dictionary.tsv.gz"), seed),
-    )
-    with output.open("w", encoding="utf-8") as stream:
-        for name, pairs in collections(data, teacher):
-            repeats = next((share for start, share in _REPEATS.items() if name.startswith(start)), 1)
+def write_examples(data: Path, work: Path, stage: int) -> None:
+    """Each stage of training draws other pairs, terms and drafts."""
+    source = random.Random(stage)
+    annotator = Annotator(Dictionary(data / "ding_ende" / "dictionary.tsv.gz"), stage)
+    shares, added = (_REPEATS, ()) if stage < 3 else (_LAST_REPEATS, _added(data, work / "packages"))
+    with (work / f"train-{stage}.jsonl").open("w", encoding="utf-8") as stream:
+        for name, pairs in itertools.chain(added, collections(data, work / "teacher")):
+            repeats = next((share for start, share in shares.items() if name.startswith(start)), 1)
             drawn = [pair for pair in dict.fromkeys(pairs) for _ in range(int(repeats + source.random()))]
-            cleaned = [
-                one for pair in drawn for one in sentence_pairs(*pair, catalogue=name.startswith("ui_"))
-            ]
+            cleaned = [one for pair in drawn for one in sentence_pairs(*pair, catalogue="ui_" in name)]
             if name == "teacher":
                 cleaned = [pair for pair in cleaned if not has_invented_word(*pair)]
             records = list(_records(cleaned, annotator, source))
@@ -99,6 +107,36 @@ def collections(data: Path, teacher: Path) -> Iterator[tuple[str, Iterable[Pair]
     yield "tatoeba", ParallelFiles.find(str(data / "tatoeba_ende" / "train"), "en", "de")
     parts = (ParallelFiles(path.with_suffix(".en"), path) for path in sorted(teacher.glob("*.de")))
     yield "teacher", ((english, with_capital_umlauts(german)) for part in parts for english, german in part)
+
+
+def _added(data: Path, packages: Path) -> Iterator[tuple[str, list[Pair]]]:
+    """The third stage's own text. A string is taken from two programs at most, and none that is held out.
+
+    A pair is held out if any of its sentences is, whatever the case, punctuation, placeholders and keys.
+    """
+
+    def keys(english: str) -> list[str]:
+        text = " ".join(english.split())
+        sentences = [text, *(text[slice(*span)] for span in sentence_spans(text, "en"))]
+        return [_NOT_WORDING.sub("", sentence).lower() for sentence in sentences]
+
+    held_out = {key for name in (*TEST, VALIDATION) for en, _ in unseen_pairs(data, name) for key in keys(en)}
+    uses: Counter[str] = Counter()
+    for path in sorted(packages.iterdir()):
+        pairs = _read_pairs(path)
+        uses.update(english for english, _ in pairs)
+        yield (
+            f"package_{path.name}",
+            [pair for pair in pairs if uses[pair[0]] <= 2 and held_out.isdisjoint(keys(pair[0]))],
+        )
+    for path in sorted(Path(__file__).with_name("written").glob("*.tsv")):
+        rows = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
+        yield "written", [(english, german) for english, german in rows if held_out.isdisjoint(keys(english))]
+
+
+def _read_pairs(path: Path) -> list[Pair]:
+    with gzip.open(path, "rt", encoding="utf-8") as stream:
+        return [(record["en"], record["de"]) for record in map(json.loads, stream)]
 
 
 def _records(pairs: list[Pair], annotator: Annotator, source: random.Random) -> Iterator[dict[str, Any]]:
