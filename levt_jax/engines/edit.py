@@ -75,9 +75,8 @@ class EditEngine(Engine):
     def _decode(self, batch: Batch, settings: Settings, precision: Precision | None) -> Iterator[Output]:
         """A row that overflows is decoded again on a larger canvas."""
         drafting = settings.start == "draft"
-        decoded = self._model.run(
-            refine, batch, settings, Tiling.for_backend(batch.rows, drafting), precision
-        )
+        tiling = Tiling.for_backend(batch.rows, drafting)
+        decoded = self._model.by_rows(refine, self._model.arrays(batch), settings, tiling, precision)
         capacity = decoded.canvas.tokens.shape[1]
         for row, segment in enumerate(batch.segments):
             if decoded.overflow[row] and capacity < MAX_CAPACITY:

@@ -65,17 +65,6 @@ class JitModel:
         self._bundle, self._lock = bundle, threading.Lock()
         self._prepared: dict[Precision, _Prepared] = {}
 
-    def run(
-        self,
-        search: Callable[..., T],
-        batch: Batch,
-        settings: Any,
-        sizes: Hashable,
-        precision: Precision | None,
-    ) -> T:
-        """For the `source` and `terms` of a batch."""
-        return self.by_rows(search, self.arrays(batch), settings, sizes, precision)
-
     def arrays(self, batch: Batch) -> tuple[np.ndarray, TermArrays]:
         """With as many more empty rows as the devices need to share them equally."""
         devices = min(batch.rows, jax.local_device_count())

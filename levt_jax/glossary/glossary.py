@@ -15,6 +15,7 @@ from levt_jax.glossary.notices import Notice, abridged
 from levt_jax.glossary.pairs import Pair
 from levt_jax.glossary.reading import read_file
 from levt_jax.glossary.senses import Senses
+from levt_jax.glossary.unusual import doubted_targets
 from levt_jax.text import languages
 from levt_jax.text.spans import Span
 
@@ -143,7 +144,8 @@ class Glossary:
                     else "Matching lemmas needs the glossary's source language. Name it."
                 )
             senses = [Senses(layer.entries, Pair(source, target), labels=lemmas) for layer in self._layers]
-            self._matchers[lemmas] = Matcher(senses, lemmas_of, english=source == "en")
+            doubted = doubted_targets(senses) if (source, target) == ("en", "de") else ()
+            self._matchers[lemmas] = Matcher(senses, lemmas_of, english=source == "en", doubted=doubted)
         return self._matchers[lemmas]
 
 

@@ -7,7 +7,7 @@ import operator
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from levt_jax.glossary.context import Surroundings
@@ -60,6 +60,7 @@ class Match(NamedTuple):
         gender: Of the first target, if the glossary gives it.
         doubt: Why the words seem to be another part of speech than the entry, as a clause for a warning.
             Such a match is not to be enforced.
+        flag: Why a line that gets the target should be read by a person.
     """
 
     span: Span
@@ -68,6 +69,7 @@ class Match(NamedTuple):
     exact: bool = False
     gender: Gender | None = None
     doubt: str | None = None
+    flag: str | None = None
 
 
 class _Form(NamedTuple):
@@ -92,10 +94,18 @@ class Matcher:
 
     Args:
         english: Whether the text is English, the one language whose parts of speech are told apart.
+        doubted: Sources and targets whose matches are flagged.
     """
 
-    def __init__(self, layers: Sequence[Senses], lemmas_of: Lemmatiser | None, *, english: bool) -> None:
-        self._layers, self._lemmas_of, self._english = layers, lemmas_of, english
+    def __init__(
+        self,
+        layers: Sequence[Senses],
+        lemmas_of: Lemmatiser | None,
+        *,
+        english: bool,
+        doubted: Container[tuple[str, str]] = (),
+    ) -> None:
+        self._layers, self._lemmas_of, self._english, self._doubted = layers, lemmas_of, english, doubted
         keys = [layer.keys for layer in layers]
         self._keys = keys[0] if len(keys) == 1 else tuple(sorted(itertools.chain(*keys)))
         self._forms = functools.lru_cache(_REMEMBERED)(self._find_forms)
@@ -117,7 +127,13 @@ class Matcher:
 
         taken = Coverage(len(text))
         ranked = sorted(occurrences, key=operator.itemgetter(0))
-        return sorted(match for _, match in ranked if taken.claim(match.span))
+        return sorted(self._flagged(match) for _, match in ranked if taken.claim(match.span))
+
+    def _flagged(self, match: Match) -> Match:
+        term = match.constraint
+        if not term or not all((term.source, target) in self._doubted for target in term.forms):
+            return match
+        return match._replace(flag=f"{term.forms[0]!r} is unusual for {term.source!r}, and may not fit")
 
     def _occurrences(self, text: str, offset: int) -> Iterator[tuple[Span, _Form]]:
         """Those of every key, overlaps included. A token extends the phrases under way and starts one."""

@@ -145,7 +145,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         trace=tuple(step for output in outputs for step in output.trace),
         passes=sum(output.passes for output in outputs),
         score=_score(outputs),
-        flags=tuple(dict.fromkeys(flag for output in outputs for flag in output.flags)),
+        flags=tuple(dict.fromkeys([*plan.flags, *(flag for output in outputs for flag in output.flags)])),
     )
     return with_agreement(plan, translation) if options.mode == "hard" else translation
 

@@ -70,12 +70,14 @@ class Demands(NamedTuple):
         terms: The given ones first.
         deprecated: What the glossary says must not be used for the line's words.
         passed_over: For each match that has another part of speech than its entry, a warning.
+        flags: For each term that may have the wrong sense, why.
     """
 
     terms: list[Lock]
     protected: list[Lock]
     deprecated: list[str]
     passed_over: list[str]
+    flags: list[str]
 
 
 def find_locks(
@@ -136,7 +138,8 @@ def find_locks(
     ]
     deprecated = [phrase for match in matches if not match.doubt for phrase in match.forbidden]
     deprecated += old_words.values()
-    return Demands(terms, protected, deprecated, [match.doubt for match in matches if match.doubt])
+    flags = [match.flag for match in matches if match.flag and not match.doubt and options.mode != "none"]
+    return Demands(terms, protected, deprecated, [match.doubt for match in matches if match.doubt], flags)
 
 
 def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span], inflect: bool) -> list[Lock]:

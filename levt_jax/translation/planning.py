@@ -51,6 +51,7 @@ class Plan:
         forbidden: Every spelling that must be kept out.
         segments: What a `Segmenter` has cut it into. The text between them is copied.
         warnings: What the user should know, whatever the translation.
+        flags: Why a person should read the translation, whatever it is.
         numbers: How numbers in its translation are respelt in the end.
         given, moved: The line before tags were moved out of its terms, and where each such term was in that.
         language: The one that it is evidently in, if that is not the model's. It is then left as it is.
@@ -67,6 +68,7 @@ class Plan:
     forbidden: tuple[str, ...] = ()
     segments: Sequence[Segment] = ()
     warnings: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
     numbers: dict[str, str] = dataclasses.field(default_factory=dict)
     given: str | None = None
     moved: Mapping[Span, Span] = dataclasses.field(default_factory=dict)
@@ -153,6 +155,7 @@ class Planner:
             protected,
             forbidden,
             warnings=tuple(demands.passed_over),
+            flags=tuple(demands.flags),
             given=given,
             moved=moved,
             draft=draft,

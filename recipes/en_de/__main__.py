@@ -3,14 +3,16 @@
 import argparse
 from pathlib import Path
 
-from recipes.en_de import corpus, english, nouns, packages
+from recipes.en_de import corpus, english, nouns, packages, usual
 from recipes.en_de.dictionary import Dictionary
 from recipes.en_de.paradigms import lexicon
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=("english", "packages", "examples", "nouns", "start", "pack"))
+    parser.add_argument(
+        "step", choices=("english", "packages", "examples", "nouns", "usual", "start", "pack")
+    )
     parser.add_argument("data", type=Path, help="the folder of corpora that the model's card lists")
     parser.add_argument("work", type=Path, help="where the steps keep their results")
     parser.add_argument("--stage", type=int, default=1, help="of training; each draws its own examples")
@@ -30,6 +32,10 @@ def main() -> None:
         listed = Dictionary(args.data / "ding_ende" / "dictionary.tsv.gz").german["noun"]
         openers = nouns.openers([*texts, *lexicon()], {noun.lemma for noun in listed if noun.lemma[3:]})
         nouns.write_table(openers, args.work / "openers.json")
+    elif args.step == "usual":
+        named = (*corpus.added(args.data, args.work / "packages"), *corpus.collections(args.data, teacher))
+        dictionary = Dictionary(args.data / "ding_ende" / "dictionary.tsv.gz")
+        usual.write_table((one for _, own in named for one in own), dictionary, args.work / "usual.json")
     elif args.step == "pack":
         from levt_jax.storage.bundle import load_bundle, save_bundle
 

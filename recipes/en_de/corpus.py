@@ -64,9 +64,9 @@ def write_examples(data: Path, work: Path, stage: int) -> None:
     """Each stage of training draws other pairs, terms and drafts."""
     source = random.Random(stage)
     annotator = Annotator(Dictionary(data / "ding_ende" / "dictionary.tsv.gz"), stage)
-    shares, added = (_REPEATS, ()) if stage < 3 else (_LAST_REPEATS, _added(data, work / "packages"))
+    shares, own = (_REPEATS, ()) if stage < 3 else (_LAST_REPEATS, added(data, work / "packages"))
     with (work / f"train-{stage}.jsonl").open("w", encoding="utf-8") as stream:
-        for name, pairs in itertools.chain(added, collections(data, work / "teacher")):
+        for name, pairs in itertools.chain(own, collections(data, work / "teacher")):
             repeats = next((share for start, share in shares.items() if name.startswith(start)), 1)
             drawn = [pair for pair in dict.fromkeys(pairs) for _ in range(int(repeats + source.random()))]
             cleaned = [one for pair in drawn for one in sentence_pairs(*pair, catalogue="ui_" in name)]
@@ -109,7 +109,7 @@ def collections(data: Path, teacher: Path) -> Iterator[tuple[str, Iterable[Pair]
     yield "teacher", ((english, with_capital_umlauts(german)) for part in parts for english, german in part)
 
 
-def _added(data: Path, packages: Path) -> Iterator[tuple[str, list[Pair]]]:
+def added(data: Path, packages: Path) -> Iterator[tuple[str, list[Pair]]]:
     """The third stage's own text. A string is taken from two programs at most, and none that is held out.
 
     A pair is held out if any of its sentences is, whatever the case, punctuation, placeholders and keys.

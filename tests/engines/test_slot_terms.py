@@ -20,10 +20,8 @@ SLOTS = 16
 
 @jax.jit
 def seats_of(slots, terms, sources):
-    goes_on = TRAITS.joins_left | (TRAITS.barred & ~TRAITS.stand_in)
-    goes_on = goes_on.at[np.array(TOKENIZER.encode_term("-", attached=True))].set(True)
     locks, sources = jax.tree.map(lambda array: array[0], (Locks.of(terms, TRAITS), sources))
-    return seated(slots, locks, sources, Spelling(TRAITS.stand_in, goes_on))
+    return seated(slots, locks, sources, Spelling.of(TRAITS, TOKENIZER.encode_term("-", attached=True)))
 
 
 def written(line, words, terms=(), **options):

@@ -12,6 +12,7 @@ from levt_jax.translation.options import Options
 from levt_jax.translation.retries import Retries
 from levt_jax.translation.segments import Output
 from tests import toy
+from tests.glossary.test_unusual import ODD
 
 TOKENIZER = toy.tokenizer()
 FINDER = LockFinder(TOKENIZER, TOKENIZER.traits())
@@ -94,6 +95,12 @@ def test_a_missing_term_first_replaces_its_source_and_is_forced_last():
     ]
     assert [len(one.locks) for one in (asked, replaced, locked)] == [0, 0, 1] and locked.constrained
     assert result.terms[0].applied and 0 < result.terms[0].confidence < 1 and not result.flags
+
+
+@pytest.mark.parametrize(("mode", "flagged"), [("hard", True), ("none", False)])
+def test_a_term_from_a_list_that_nobody_chose_is_flagged_though_the_model_writes_it(mode, flagged):
+    result, _ = run("the date", "la casa", glossary={**ODD, "date": "casa"}, mode=mode)
+    assert result.flags == ("'casa' is unusual for 'date', and may not fit",) * flagged
 
 
 def test_a_term_forced_against_strong_objection_is_flagged():

@@ -85,10 +85,7 @@ def candidates(
     greatest = width - 2 + MAX_LENGTH_OFFSET
     capacities = sorted({min(greatest, round(share * width)) for share in passes.shares} | {greatest})
     spread = jnp.arange(-passes.spread, passes.spread + 1)
-
-    # A word also goes on through the bytes of a rare character.
-    goes_on = traits.joins_left | (traits.barred & ~traits.stand_in)
-    spelling = Spelling(traits.stand_in, goes_on.at[np.array(passes.hyphens, int)].set(True))
+    spelling = Spelling.of(traits, passes.hyphens)
 
     def search(rows: tuple[Array, Locks, LockSources]) -> Candidates:
         memory, pieces = policy.read_source(rows[0]), _pieces(policy, rows[0])[:, None]

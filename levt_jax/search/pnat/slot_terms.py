@@ -9,6 +9,7 @@ Every form of a lock bids for every word of the candidate, and the cheapest bids
 for one candidate. A form is known by the index of its first piece, and `words` is as long as `slots`.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import jax
@@ -17,7 +18,7 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
 from levt_jax.search.edit.drafting import HALVING_COST
 from levt_jax.search.terms import Locks
-from levt_jax.text.tokenizer import FREE
+from levt_jax.text.tokenizer import FREE, PieceTraits
 
 # Costs are in nats.
 _DISTANCE_COST = 2.0
@@ -39,6 +40,12 @@ class Spelling(NamedTuple):
 
     stand_in: Bool[Array, " vocab"]
     goes_on: Bool[Array, " vocab"]
+
+    @classmethod
+    def of(cls, traits: PieceTraits, hyphens: Sequence[int]) -> "Spelling":
+        """A word also goes on across these hyphens, and through the bytes of a rare character."""
+        goes_on = traits.joins_left | (traits.barred & ~traits.stand_in)
+        return cls(traits.stand_in, goes_on.at[jnp.array(hyphens, int)].set(True))
 
     def word_starts(self, pieces: Int[Array, " length"]) -> Bool[Array, " length"]:
         return (~self.goes_on[pieces] | self.stand_in[jnp.roll(pieces, 1)]).at[0].set(True)
