@@ -152,7 +152,7 @@ class TrainConfig:
     """The optimiser, the batches and when to stop."""
 
     start_from: str | None = None
-    freeze: tuple[Literal["embeddings", "encoder"], ...] = ()
+    freeze: tuple[Literal["embeddings", "factors", "encoder"], ...] = ()
     steps: int | None = bounded(None, 1)
     minutes: float | None = bounded(None, 0.001)
     epochs: float | None = bounded(None, 0.001)

@@ -69,6 +69,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--beam", type=int, metavar="N", help="the beam of an autoregressive model")
     add("--n-best", type=int, metavar="N", help="with --format jsonl, also give the beam's N best")
     add("--rescorer", metavar="NAME|DIR", help="an autoregressive model, to choose among PNAT's lengths")
+    add("--draft-model", metavar="NAME|DIR", help="a Levenshtein model, whose drafts the model checks")
     add("--batch-size", type=int, metavar="N", help="sentences in one call of the loop")
     add("--precision", choices=choices(Precision), help="of the matrix products")
     add("--reference-rules", action="store_true", help="decide exactly as the paper's code does")

@@ -64,9 +64,9 @@ class TranslationRun:
 
     def journal(self, output: Path | None, source: Path | None) -> contextlib.AbstractContextManager[Journal]:
         """Every flag counts but a cluster's address, and so does every file or model that a flag names."""
-        rescorers = [model_folder(self._args.rescorer)] if self._args.rescorer else []
+        others = [model_folder(name) for name in self._options.other_models.values()]
         flags = {**vars(self._args), "ray": bool(self._args.ray)}
-        return resumable(output, flags, source, [self._folder, *self.settings, *rescorers])
+        return resumable(output, flags, source, [self._folder, *self.settings, *others])
 
     def tally(self, name: str, display: Display, stack: contextlib.ExitStack) -> Tally:
         """With the page of `--report`, which is written when `stack` closes."""

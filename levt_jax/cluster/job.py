@@ -22,7 +22,8 @@ class CorpusJob:
     """Use it inside `connected`. Shards wait in Ray's object store, which spills to disk."""
 
     def __init__(self, model: NamedModel, options: Options) -> None:
-        self._setup = (model, NamedModel.of(options.rescorer) if options.rescorer else None, options)
+        others = {key: NamedModel.of(name) for key, name in options.other_models.items()}
+        self._setup = (model, others, options)
         self._blocks: dict[str, Any] = {}
 
     def add(self, key: str, requests: Sequence[Request]) -> None:

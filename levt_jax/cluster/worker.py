@@ -55,8 +55,8 @@ class ShardWorker:
     Raised, such an error would reach the user inside a traceback.
     """
 
-    def __init__(self, model: NamedModel, rescorer: NamedModel | None, options: Options) -> None:
-        self._model, self._rescorer, self._options = model, rescorer, options
+    def __init__(self, model: NamedModel, others: dict[str, NamedModel], options: Options) -> None:
+        self._model, self._others, self._options = model, others, options
         self._loading = threading.Lock()
 
     def __call__(self, batch: ShardRow) -> ShardRow:
@@ -73,10 +73,11 @@ class ShardWorker:
     @functools.cached_property
     def _loaded(self) -> "tuple[Translator, Options]":
         try:
-            folder, rescorer = self._model.found(), self._rescorer.found() if self._rescorer else None
+            folder = self._model.found()
+            others: dict[str, Any] = {key: model.found() for key, model in self._others.items()}
         except LevtError as error:
             raise LevtError(f"On the node {socket.gethostname()}: {error}") from None
         reuse_freed_memory()
         from levt_jax.translator import Translator
 
-        return Translator.load(folder), dataclasses.replace(self._options, rescorer=rescorer)
+        return Translator.load(folder), dataclasses.replace(self._options, **others)

@@ -1,8 +1,10 @@
 """The engine of an autoregressive model: greedy search where that is enough, and beam search with locks."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import jax
 from jaxtyping import Array, Int
@@ -21,6 +23,9 @@ from levt_jax.storage.bundle import Bundle
 from levt_jax.translation.capabilities import Capabilities
 from levt_jax.translation.options import Options
 from levt_jax.translation.segments import FREE_PIECES, Output, Segment
+
+if TYPE_CHECKING:
+    from levt_jax.engines.drafter import Drafter
 
 RETRY_BEAM = 2
 """The beam for a sentence whose greedy translation lacks a lock."""
@@ -42,7 +47,7 @@ class BeamEngine(Engine):
         inline = bundle.manifest.model.inline_terms
         self.capabilities = Capabilities(
             description="this model writes from left to right",
-            options=frozenset({"beam", "n_best", "sample", "score"}),
+            options=frozenset({"beam", "n_best", "sample", "score", "draft_model"}),
             modes=("hard", "soft", "none") if inline else ("hard", "none"),
             forms=True,
             attached_forms=True,
@@ -52,10 +57,13 @@ class BeamEngine(Engine):
         )
         self._search, self._model = bundle.manifest.search, JitModel(bundle)
         self._finder = LockFinder(bundle.tokenizer, bundle.tokenizer.traits())
+        self._drafter = functools.cache(functools.partial(_drafter, bundle))
 
     def settings(self, options: Options) -> BeamSettings:
         n_best = options.n_best or 1
-        beams = 1 if options.sample else options.beam or max(self._search.beam, n_best)
+        if options.draft_model:
+            self._drafter(options.draft_model)
+        beams = 1 if options.sample or options.draft_model else options.beam or max(self._search.beam, n_best)
         return BeamSettings(beams=beams, n_best=n_best, length_penalty=self._search.length_penalty)
 
     def decode(self, batch: Batch, options: Options) -> list[Output]:
@@ -67,9 +75,14 @@ class BeamEngine(Engine):
         strategy = Greedy(options.sample) if greedy else BeamSearch(settings)
         sizes = _loop_sizes(batch, strategy.beams, options.batch_size)
         queue = list(_in_packs(batch.segments, sizes))
-        source, terms = self._model.arrays(batch._replace(segments=queue))
-        seeds = padded([[segment.seed] for segment in queue], (len(source), 1), 0)[:, 0]
-        found = self._model.by_rows(_seeded, (source, terms, seeds), strategy, sizes, options.precision)
+        # A draft saves passes, but no arithmetic, which is all that a CPU's full batch costs.
+        if greedy and options.draft_model and (batch.rows == 1 or jax.default_backend() != "cpu"):
+            drafter = self._drafter(options.draft_model)
+            found = drafter.greedy(batch._replace(segments=queue), options.precision)
+        else:
+            source, terms = self._model.arrays(batch._replace(segments=queue))
+            seeds = padded([[segment.seed] for segment in queue], (len(source), 1), 0)[:, 0]
+            found = self._model.by_rows(_seeded, (source, terms, seeds), strategy, sizes, options.precision)
 
         outputs = {}
         for row, segment in enumerate(queue):
@@ -82,6 +95,12 @@ class BeamEngine(Engine):
                 output = self._finder.marked(segment, output) or owing
             outputs[segment] = output
         return [outputs[segment] for segment in batch.segments]
+
+
+def _drafter(bundle: Bundle, name: str) -> "Drafter":
+    from levt_jax.engines.drafter import Drafter
+
+    return Drafter(name, bundle)
 
 
 def _seeded(

@@ -3,7 +3,7 @@
 import collections
 import hashlib
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 import jax
@@ -38,8 +38,9 @@ class _Prepared:
         structure: A digest of all but the weights' values.
     """
 
-    def __init__(self, bundle: Bundle, precision: Precision) -> None:
-        self._graph, state = nnx.split(for_decoding(bundle.model, precision, bundle.shortlist))
+    def __init__(self, bundles: Sequence[Bundle], precision: Precision) -> None:
+        models = tuple(for_decoding(bundle.model, precision, bundle.shortlist) for bundle in bundles)
+        self._graph, state = nnx.split(models if len(models) > 1 else models[0])
         self.precision = precision
         weights, self._tree = jax.tree.flatten(state)
         self._weights: dict[Mesh | None, list[jax.Array]] = {None: jax.device_put(weights)}
@@ -58,11 +59,12 @@ class JitModel:
     """A bundle's model, for functions of the form `function(model, *arrays, settings, sizes)`.
 
     `arrays` and `settings` are data, so only their shapes cause a compilation. `sizes` is static, and its
-    `repr` must say all about it. A precision of None stands for the folder's own.
+    `repr` must say all about it. A precision of None stands for the folder's own. With `others`, `model`
+    is a tuple of all their models.
     """
 
-    def __init__(self, bundle: Bundle) -> None:
-        self._bundle, self._lock = bundle, threading.Lock()
+    def __init__(self, bundle: Bundle, *others: Bundle) -> None:
+        self._bundle, self._others, self._lock = bundle, others, threading.Lock()
         self._prepared: dict[Precision, _Prepared] = {}
 
     def arrays(self, batch: Batch) -> tuple[np.ndarray, TermArrays]:
@@ -134,7 +136,7 @@ class JitModel:
         precision = precision or self._bundle.manifest.search.precision
         with self._lock:
             if precision not in self._prepared:
-                self._prepared[precision] = _Prepared(self._bundle, precision)
+                self._prepared[precision] = _Prepared((self._bundle, *self._others), precision)
             return self._prepared[precision]
 
 

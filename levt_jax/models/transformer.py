@@ -167,8 +167,12 @@ class Transformer(nnx.Module):
         priorities: Float[Array, "batch source"] | None = None,
     ) -> Memory:
         """Encodes the sources, and makes of that what this model's decoder attends to."""
+        return self.memory_of(self.encode(source, dropout, priorities), source)
+
+    def memory_of(self, states: States, source: Int[Array, "batch source"]) -> Memory:
+        """From the encoder's output. Models that share an encoder can each make theirs from one pass."""
         unread = min(self.prompt, source.shape[1] - 1)
-        states = self.encode(source, dropout, priorities)[:, unread:]
+        states = states[:, unread:]
         kept = states if self.config.draft or self.config.family == "pnat" else None
         return Memory(self._contexts(states), source[:, unread:] != self.symbols.pad, kept)
 

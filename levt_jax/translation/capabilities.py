@@ -14,7 +14,7 @@ EDITING = frozenset({"max_rounds", "empty_penalty", "start", "reference_rules", 
 _MEANT_FOR = {
     **dict.fromkeys(sorted(EDITING), "a Levenshtein model's rounds of editing"),
     **dict.fromkeys(("beam", "n_best"), "an autoregressive model's beam search"),
-    **dict.fromkeys(("sample", "score"), "an autoregressive model, such as en-de"),
+    **dict.fromkeys(("sample", "score", "draft_model"), "an autoregressive model, such as en-de"),
     "rescorer": "choosing among a PNAT model's lengths",
 }
 """The options that only some engines take."""

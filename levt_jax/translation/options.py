@@ -40,6 +40,7 @@ class SearchOptions:
     sample: bool = False
     seed: int | None = bounded(None, 0, 2**32 - 1)
     rescorer: str | None = None
+    draft_model: str | None = None
     batch_size: int | None = bounded(None, 1, 4096)
     precision: Precision | None = None
     reference_rules: bool = False
@@ -56,8 +57,15 @@ class SearchOptions:
             raise LevtError(f"a beam of {self.beam} cannot give the {self.n_best} best. Raise 'beam'.")
         if self.sample and (self.n_best or (self.beam or 1) > 1):
             raise LevtError("'sample' draws one translation without a beam. Leave out 'beam' and 'n_best'.")
+        if self.draft_model and (self.sample or self.n_best or (self.beam or 1) > 1):
+            raise LevtError("'draft_model' speeds up greedy search. Leave out 'beam', 'n_best' and 'sample'.")
         if self.seed is not None and not self.sample:
             raise LevtError("'seed' is for 'sample', as nothing else is random. Add that, or leave it out.")
+
+    @property
+    def other_models(self) -> dict[str, str]:
+        """By option, the models that work beside the one that translates."""
+        return {key: name for key in ("rescorer", "draft_model") if (name := getattr(self, key))}
 
 
 @dataclass(frozen=True)

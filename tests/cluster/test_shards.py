@@ -135,7 +135,7 @@ def test_a_glossary_and_a_memory_reach_a_worker_whole():
     ],
 )
 def test_a_node_without_the_same_model_translates_nothing(change, message):
-    worker = ShardWorker(dataclasses.replace(NamedModel.of("en-de-small"), **change), None, None)
+    worker = ShardWorker(dataclasses.replace(NamedModel.of("en-de-small"), **change), {}, None)
     error = pickle.loads(worker({"content": [b""]})["content"][0])
     assert isinstance(error, LevtError) and message in str(error) and socket.gethostname() in str(error)
 
