@@ -10,12 +10,14 @@ from pathlib import Path
 from levt_jax.cli.display import Display
 from levt_jax.cli.outputs import command_output, refuse_to_overwrite
 from levt_jax.errors import LevtError
+from levt_jax.files import replacing_file
 from levt_jax.importers.named import model_folder
 from levt_jax.machine import reuse_freed_memory
 from levt_jax.poetry.poems import read_poems
+from levt_jax.poetry.review import review_page
 from levt_jax.poetry.sounds.forms import FormOptions, genres
 from levt_jax.poetry.verse import Verse
-from levt_jax.storage.manifest import DEFAULT_MODEL
+from levt_jax.storage.manifest import DEFAULT_MODEL, read_manifest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--register", metavar="archaic|plain|FILE", help="words to favour, and words to avoid")
     add("--format", choices=("text", "jsonl"), default="text", help="jsonl reports on form and key words")
     add("--output", type=Path, metavar="FILE", help="replaced only when the output is complete")
+    add("--report", type=Path, metavar="FILE.html", help="also write a page for review")
     add_form_arguments(
         parser.add_argument_group("form", "What these demand must all hold, or the exit status is 1.")
     )
@@ -42,11 +45,14 @@ def add_form_arguments(group: argparse._ArgumentGroup) -> None:
 def run(args: argparse.Namespace) -> int:
     form = FormOptions(args.genre, args.rhyme, args.syllables, args.stress)
     folder, path = model_folder(args.model), None if args.input == "-" else Path(args.input)
-    refuse_to_overwrite("--output", args.output, [args.input, args.dictionary, args.register])
-    poems, failed, written = read_poems(path), False, False
+    inputs = [args.input, args.dictionary, args.register]
+    refuse_to_overwrite("--output", args.output, inputs)
+    refuse_to_overwrite("--report", args.report, [*inputs, args.output])
+    poems, verses = read_poems(path), list[Verse]()
 
     with contextlib.ExitStack() as stack:
         output = stack.enter_context(command_output(args.output, [args.input]))
+        page = args.report and stack.enter_context(replacing_file(args.report))
         display = stack.enter_context(Display("Translating", bar=not output.isatty()))
         reuse_freed_memory()
         from levt_jax.poetry.poet import Poet
@@ -63,12 +69,16 @@ def run(args: argparse.Namespace) -> int:
             output.flush()
             for message in _messages(number, verse):
                 display.say(message)
-            failed |= bool(verse.error) or any(concession.firm for concession in verse.given_up)
+            verses.append(verse)
             display.show(number / len(poems), f"{number} poems")
-            written |= not verse.error
-        if args.output and poems and not written:
+        if args.output and poems and all(verse.error for verse in verses):
             raise LevtError(f"Every poem failed, so {args.output} was not written.")
-    return int(failed)
+        if page:
+            manifest, title = read_manifest(folder), path.name if path else "standard input"
+            page.write(
+                review_page(verses, title=title, source=manifest.source, target=manifest.target).encode()
+            )
+    return int(any(verse.error or any(one.firm for one in verse.given_up) for verse in verses))
 
 
 def _formatted(number: int, verse: Verse, lines: int, format: str) -> str:

@@ -1,6 +1,7 @@
 """The review page: one HTML file with each source beside its translation, and the problems first."""
 
 import contextlib
+import functools
 import html
 import re
 import shutil
@@ -39,12 +40,21 @@ _HEAD = """<!DOCTYPE html>
 </header>
 <main>
 """
+PAGE_END = "</main>\n</body>\n</html>\n"
 _SECTION = """<section id="{key}" class="{key}">
 <h2>{heading}</h2>
 <table>
 <thead><tr><th class="line">Line</th><th>Source ({source})</th><th>Translation ({target})</th></tr></thead>
 <tbody>
 """
+
+
+def page_start(title: str, source: str, target: str, totals: str) -> str:
+    """All that comes before a page's sections. `totals` is HTML: the items of a list."""
+    style = resources.files("levt_jax.documents").joinpath("review.css").read_text(encoding="utf-8")
+    return _HEAD.format(
+        title=escape(title), source=escape(source), target=escape(target), style=style, totals=totals
+    )
 
 
 class ReviewPage:
@@ -68,9 +78,9 @@ class ReviewPage:
     ) -> None:
         self._headings = headings
         self._path = Path(path)
-        self._title = _escape(title)
-        self._source = _escape(source)
-        self._target = _escape(target)
+        self._start = functools.partial(page_start, title, source, target)
+        self._source = escape(source)
+        self._target = escape(target)
         self._rows: dict[str, IO[bytes]] = {}
         self._counts: Counter[str] = Counter()
         self._writing = self._write()
@@ -116,17 +126,14 @@ class ReviewPage:
             self._rows = {key: spools.enter_context(tempfile.TemporaryFile()) for key in self._headings}
             yield
             languages = {"source": self._source, "target": self._target}
-            style = resources.files("levt_jax.documents").joinpath("review.css").read_text(encoding="utf-8")
-            page.write(
-                _HEAD.format(title=self._title, style=style, totals=self._totals(), **languages).encode()
-            )
+            page.write(self._start(self._totals()).encode())
             for key, rows in self._rows.items():
                 if self._counts[key]:
                     page.write(_SECTION.format(key=key, heading=self._headings[key], **languages).encode())
                     rows.seek(0)
                     shutil.copyfileobj(rows, page)
                     page.write(b"</tbody>\n</table>\n</section>\n")
-            page.write(b"</main>\n</body>\n</html>\n")
+            page.write(PAGE_END.encode())
 
     def _totals(self) -> str:
         counts = self._counts
@@ -152,15 +159,15 @@ class ReviewPage:
             text = _highlighted(translation.text, ((term.span, term) for term in terms), _rated_mark)
         else:
             text = _difference(before, translation.text)
-        place = f'<p class="file">{_escape(file)}</p>' if file else ""
-        notes = [f'<li class="error">{_escape(translation.error)}</li>'] if translation.error else []
-        notes += [f'<li class="flag">{_escape(flag)}</li>' for flag in translation.flags]
-        notes += [f"<li>Term not applied: {_escape(_label(term))}</li>" for term in terms if not term.applied]
-        notes += [f"<li>Doubtful term: {_escape(_label(term))}</li>" for term in terms if _is_doubtful(term)]
-        notes += [f"<li>{_escape(warning)}</li>" for warning in translation.warnings]
+        place = f'<p class="file">{escape(file)}</p>' if file else ""
+        notes = [f'<li class="error">{escape(translation.error)}</li>'] if translation.error else []
+        notes += [f'<li class="flag">{escape(flag)}</li>' for flag in translation.flags]
+        notes += [f"<li>Term not applied: {escape(_label(term))}</li>" for term in terms if not term.applied]
+        notes += [f"<li>Doubtful term: {escape(_label(term))}</li>" for term in terms if _is_doubtful(term)]
+        notes += [f"<li>{escape(warning)}</li>" for warning in translation.warnings]
         if match := translation.match:
             entry = f"{match.file}, line {match.line}: {match.source} → {match.translation}"
-            notes.append(f"<li>{int(match.similarity * 100)}% match in {_escape(entry)}</li>")
+            notes.append(f"<li>{int(match.similarity * 100)}% match in {escape(entry)}</li>")
         note_list = f'<ul class="notes">{"".join(notes)}</ul>' if notes else ""
         return (
             f'<tr><th class="line" scope="row">{line}</th>'
@@ -179,16 +186,16 @@ def _highlighted(
         ((span, term) for span, term in terms if span), key=lambda item: item[0]
     ):
         if start >= position:
-            pieces += [_escape(text[position:start]), mark(text[start:end], term)]
+            pieces += [escape(text[position:start]), mark(text[start:end], term)]
             position = end
-    return "".join([*pieces, _escape(text[position:])])
+    return "".join([*pieces, escape(text[position:])])
 
 
 def _difference(before: str, after: str) -> str:
     """The new text as HTML, with the words that went struck out beside those that came."""
     pieces = []
     for stretch in stretches(before, after):
-        old, new = _escape(before[slice(*stretch.before)]), _escape(after[slice(*stretch.after)])
+        old, new = escape(before[slice(*stretch.before)]), escape(after[slice(*stretch.after)])
         if not stretch.changed:
             pieces.append(new)
         else:
@@ -198,7 +205,7 @@ def _difference(before: str, after: str) -> str:
 
 def _mark(words: str, term: TermResult) -> str:
     kind = ' class="unmet"' if not term.applied else ' class="doubtful"' if _is_doubtful(term) else ""
-    return f'<mark title="{_escape(_label(term))}"{kind}>{_escape(words)}</mark>'
+    return f'<mark title="{escape(_label(term))}"{kind}>{escape(words)}</mark>'
 
 
 def _rated_mark(words: str, term: TermResult) -> str:
@@ -217,5 +224,5 @@ def _label(term: TermResult) -> str:
     return f"{term.source} → {term.target}" if term.source else term.target
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
     return html.escape(_UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n")))

@@ -7,6 +7,7 @@ from levt_jax.errors import LevtError
 from levt_jax.importers.derived import open_model
 from levt_jax.poetry.key_words.dictionary import find_dictionary, how_to_get
 from levt_jax.poetry.key_words.priorities import Weighting
+from levt_jax.poetry.poems import in_verse_lines
 from levt_jax.poetry.registers import logit_bias, read_register
 from levt_jax.poetry.sounds.forms import FormOptions
 from levt_jax.poetry.sounds.lexicon import lexicon
@@ -66,7 +67,7 @@ class Poet:
             )
         words = {} if register is None else read_register(register, self._target)
         bias = logit_bias(words, self._bundle.tokenizer)
-        lines = ([line.strip() for line in poem.splitlines() if line.strip()] for poem in poems)
+        lines = (in_verse_lines(poem.splitlines()) for poem in poems)
         return [
             self._versifier.translate(own, options, self._settings, bias) if own else Verse() for own in lines
         ]

@@ -89,6 +89,14 @@ def test_a_random_model_meets_the_form_and_a_failed_poem_spares_the_others(poem)
     assert status == 1 and "the limit is 400" in failed["error"] and "no dictionary" in err
 
 
+def test_a_report_is_written_and_never_over_the_poem(poem, tmp_path):
+    status, out, _ = poem("autoregressive", POEM, "--genre", "none", "--report", str(tmp_path / "page.html"))
+    page = (tmp_path / "page.html").read_text()
+    assert status == 0 and "<b>4</b> lines" in page and "We see the rain." in page and "poem.txt" in page
+    status, out, err = poem("autoregressive", POEM, "--report", str(tmp_path / "poem.txt"))
+    assert (status, out) == (2, "") and "would overwrite" in err
+
+
 def test_a_missed_demand_is_exit_1_only_if_it_was_explicit(poem):
     text = "The moon\n" * 6
     status, out, err = poem("autoregressive", text, "--rhyme", "AAAAAA", "--syllables", "1")

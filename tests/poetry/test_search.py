@@ -31,11 +31,13 @@ def rhymes():
     )
 
 
-def write(lines, scheme="A", metre=None, terms=(), formal=None, penalties=None, firm=()):
+def write(lines, scheme="A", metre=None, terms=(), formal=None, penalties=None, firm=(), chosen=True):
     """Without a `formal` threshold every demand is firm."""
     genre = dataclasses.replace(genres()["none"], formal=formal or 0)
     firm = frozenset(firm if formal else ("rhyme", "syllables", "stress"))
-    form = VerseForm(genre, list(range(len(lines))), groups_of(scheme, len(lines)), metre or Metre(), firm)
+    form = VerseForm(
+        genre, list(range(len(lines))), groups_of(scheme, len(lines)), metre or Metre(), firm, chosen
+    )
     passage = Passage([PassageLine("", [0] * 8, [], list(terms), list(terms)) for _ in lines], form)
     search = VerseSearch(tokenizer(), SearchConfig(), speech("en"), rhymes)
     texts, reasons, forced = run(search.write(passage, penalties or Penalties()), scripted(lines))
@@ -125,6 +127,16 @@ def test_the_costliest_demand_goes_first_and_only_within_the_threshold():
     (concession,) = verse.given_up
     assert (concession.lines, concession.firm) == ((1, 2), False) and "nats" in concession.reason
     assert not write(lines, "AABB", formal=0.75).given_up
+
+
+def test_form_that_nobody_asked_for_holds_only_where_it_is_harmless():
+    lines = [{"the moon.": 1}, {"the river.": 1}, {"the sea.": 1}, {"the sky.": 0.7, "the tree.": 0.3}]
+    verse = write(lines, "AABB", formal=1, chosen=False)
+    assert texts(verse) == ["the moon.", "the river.", "the sea.", "the tree."] and not verse.warnings
+    assert [(one.lines, "nobody asked" in one.reason) for one in verse.given_up] == [((1, 2), True)]
+    assert texts(write([{"the cold moon shines.": 1}], metre=Metre(3), formal=1, chosen=False)) == [
+        "the cold moon shines."
+    ]
 
 
 def test_the_genres_count_gives_way_to_a_rhyme_that_was_demanded():

@@ -1,6 +1,7 @@
 """Meeting a passage's rhyme and syllable demands, and giving up the costliest where the genre allows it."""
 
 import math
+import statistics
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,6 +9,9 @@ from levt_jax.poetry.search.endings import Ending, EndingTable, rhymed, unrhymed
 from levt_jax.poetry.search.prefixes import PrefixSearch, together
 from levt_jax.poetry.search.rhyme_dictionary import RhymeDictionary
 from levt_jax.poetry.sounds.forms import Demand, Group, VerseForm, are_neighbours
+
+_HARMLESS = 5.0
+"""In nats, the most that a line pays for form that nobody asked for. A lost or a forced word costs more."""
 
 
 class ChosenEndings(NamedTuple):
@@ -33,7 +37,8 @@ def choose_endings(
     tables = yield from together(endings_of(line, True) for line in lines)
     alone = yield from together(map(unrhymed, tables))
     by_group = yield from _rhyme_groups(form.groups, tables, rhymes)
-    given_up = _costliest(_demand_costs(form, draft_scores, alone, by_group), form, tolerance)
+    costs = _demand_costs(form, draft_scores, alone, by_group)
+    given_up = _costliest(costs, form, tolerance if form.chosen else min(tolerance, _HARMLESS))
 
     def uncounted(line: int) -> PrefixSearch[None]:
         tables[line] = yield from endings_of(line, False)
@@ -46,8 +51,9 @@ def choose_endings(
     for group, endings in by_group.items():
         for line, ending in zip(group, endings or (), strict=False):
             alone[line] = ending
+    why = "the genre lets the costliest demands go" if form.chosen else "nobody asked for it"
     reasons = {
-        demand: f"it would cost {score:.0f} nats a line, and the genre lets the costliest demands go"
+        demand: f"it would cost {score:.0f} nats a line, and {why}"
         for demand, score in given_up.items()
         if score < math.inf
     }
@@ -93,7 +99,9 @@ def _demand_costs(
     for group, endings in by_group.items():
         if all(alone[line] for line in group):
             own = [ending.score for ending in endings] if endings else [math.inf] * len(group)
-            costs[Demand("rhyme", group)] = (sum(own) - sum(counted[line] for line in group)) / len(group)
+            rises = [score - counted[line] for line, score in zip(group, own, strict=True)]
+            # What nobody asked for is judged by the line that it harms most.
+            costs[Demand("rhyme", group)] = statistics.fmean(rises) if form.chosen else max(rises)
             if "rhyme" in form.firm and "syllables" not in form.firm:
                 for line, score in zip(group, own, strict=True):
                     counted[line] = score

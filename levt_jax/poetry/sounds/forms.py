@@ -143,6 +143,7 @@ class VerseForm:
     Attributes:
         counted: The lines that have words. The others take no part in the form.
         firm: Those of `rhyme`, `syllables` and `stress` that the caller demanded, and that must all hold.
+        chosen: The caller named the genre. If it was only told from the poem, its form must cost no sense.
     """
 
     genre: Genre
@@ -150,9 +151,12 @@ class VerseForm:
     groups: list[Group]
     metre: Metre
     firm: frozenset[str]
+    chosen: bool = True
 
     def allowance(self, demands: int) -> int:
         """How many of this number of demands may be given up under the genre's formal threshold."""
+        if not self.chosen:
+            return demands
         return demands - math.ceil(round(self.genre.formal * demands, 6))
 
     def within(self, lines: Sequence[int]) -> "VerseForm":
@@ -214,5 +218,5 @@ def form_for(lines: Sequence[Sequence[Word]], source: str, target: str, options:
     stress = options.stress or (usual.stress if syllables == usual.syllables else None)
     firm = frozenset(name for name in ("rhyme", "syllables", "stress") if getattr(options, name) is not None)
     best = max(map(groups, schemes), key=fit, default=[])
-    chosen = [tuple(counted[line] for line in group) for group in best]
-    return VerseForm(genre, counted, chosen, Metre(syllables, stress), firm)
+    rhymed = [tuple(counted[line] for line in group) for group in best]
+    return VerseForm(genre, counted, rhymed, Metre(syllables, stress), firm, chosen=bool(options.genre))
