@@ -9,7 +9,14 @@
 #   python -m recipes.en_de pack DATA work
 #
 # Distil parts 0 to 7 in the same way. The second stage starts from the packed model: distil parts 8 to 13, give the
-# scripts `--stage 2`, and training `train.start_from=en-de`.
+# scripts `--stage 2`, and training `train.start_from=en-de`. The third needs about four parts, and Debian 12:
+#
+#   (mkdir work/debs && cd work/debs && apt-get download $(grep -v '^#' ../../recipes/en_de/packages.txt))
+#   python -m recipes.en_de packages DATA work
+#   python -m recipes.en_de usual DATA work
+#   python -m recipes.en_de examples DATA work --stage 3
+#   levt train configs/en_de.yaml --workdir work/stage3 train.start_from=en-de data.train=work/train-3.jsonl train.lr=0.0015 train.minutes=100
+#   python -m recipes.en_de pack DATA work --stage 3
 #
 # The examples carry their own terms, placeholders and tags, so none are added here.
 data:

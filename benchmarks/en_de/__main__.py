@@ -2,6 +2,7 @@
 
 It must also hold `wmt_ende` and `terms_dinu2019`. `speed` needs the extra `benchmarks`.
 Run that on one core, under `taskset -c 0`.
+`strings` and `blind` write sheets for a judge, and `labels` counts the judgements.
 """
 
 import argparse
@@ -12,7 +13,7 @@ from pathlib import Path
 
 from sacrebleu import corpus_bleu
 
-from benchmarks.en_de import unforced
+from benchmarks.en_de import judging, unforced
 from benchmarks.en_de.software import Software
 from benchmarks.general.corpus import read_lines
 from benchmarks.speed.timing import in_turns
@@ -22,6 +23,7 @@ from levt_jax.machine import reuse_freed_memory
 from levt_jax.text.protected import find_protected
 
 _GLOSSARY = 500
+_T5 = ("--model", "hf:google-t5/t5-small", "--beam", 4, "--precision", "int8")
 
 
 def speed(model: str, data: Path) -> str:
@@ -89,6 +91,8 @@ def main() -> None:
             "glossary",
             "cost",
             "blind",
+            "strings",
+            "labels",
             "exactness",
             "sentences",
             "speed",
@@ -106,11 +110,7 @@ def main() -> None:
         if part == "software":
             print(software.scores("plain", *model))
         elif part == "t5":
-            print(
-                software.scores(
-                    "t5-small", "--model", "hf:google-t5/t5-small", "--beam", 4, "--precision", "int8"
-                )
-            )
+            print(software.scores("t5-small", *_T5))
         elif part == "news":
             lines, references = (
                 read_lines(args.data / f"wmt_ende/newstest2014.{code}") for code in ("en", "de")
@@ -132,7 +132,14 @@ def main() -> None:
         elif part == "cost":
             print(cost(args.model, software))
         elif part == "blind":
-            print(software.scores("blind", *model, "--glossary", software.blind_glossary(_GLOSSARY)))
+            rows = judging.blind_lines(software, args.model, software.blind_glossary(_GLOSSARY))
+            print(judging.write_sheet(rows, args.work / "blind.sheet"))
+        elif part == "strings":
+            rows = judging.strings(software, {"en-de": model, "t5-small": _T5})
+            print(judging.write_sheet(rows, args.work / "strings.sheet"))
+        elif part == "labels":
+            for sheet in sorted(args.work.glob("*.sheet")):
+                print(sheet.stem, sorted(judging.tally(sheet).items()))
         elif part == "exactness":
             print(software.exactness(*model))
         elif part == "sentences":

@@ -69,7 +69,7 @@ class Software:
         for (source, target), count in counts.most_common():
             if len(entries) < size and count > occurrences[source] / 2:
                 entries.setdefault(source, target)
-        return self._glossary("references", entries)
+        return self._glossary(f"references{size}", entries)
 
     def blind_glossary(self, size: int) -> Path:
         """The commonest English words, each with whichever of Ding's translations comes first."""
@@ -83,7 +83,7 @@ class Software:
         """The strings go through a PO file, so that accelerator keys and wrapping are treated as usual."""
         texts, summaries = {}, []
         for name, pairs in self.parts.items():
-            texts[name], summary = self._translated(self.work / f"{run}.{name}.po", pairs, flags)
+            texts[name], summary = self.translated(f"{run}.{name}", pairs, flags)
             summaries += [line for line in summary.splitlines() if ", line " not in line]
         outputs = [text for own in texts.values() for text in own]
         references = [german for pairs in self.parts.values() for _, german in pairs]
@@ -98,7 +98,7 @@ class Software:
     def exactness(self, *flags: object) -> str:
         """On 5,000 strings of the validation program, by patterns that share no code with the product."""
         pairs = list(dict(software_pairs(self.data, VALIDATION)).items())[:5000]
-        texts, log = self._translated(self.work / "exactness.po", pairs, flags)
+        texts, log = self.translated("exactness", pairs, flags)
         figures = []
         for kind, parts in _EXACT.items():
             own = [(english, text) for (english, _), text in zip(pairs, texts, strict=True) if parts(english)]
@@ -106,8 +106,9 @@ class Software:
             figures.append(f"{kind}: {len(own) - len(wrong)} of {len(own)} the same; the others: {wrong}")
         return "\n".join([*figures, log.splitlines()[-1]])
 
-    def _translated(self, path: Path, pairs: list[Pair], flags: tuple[object, ...]) -> tuple[list[str], str]:
-        catalogue = polib.POFile(wrapwidth=0)
+    def translated(self, run: str, pairs: list[Pair], flags: tuple[object, ...]) -> tuple[list[str], str]:
+        """The English through a PO file, and what the command said."""
+        path, catalogue = self.work / f"{run}.po", polib.POFile(wrapwidth=0)
         catalogue.metadata = {"Language": "de", "Content-Type": "text/plain; charset=UTF-8"}
         catalogue.extend(polib.POEntry(msgid=english) for english, _ in pairs)
         catalogue.save(str(path))

@@ -70,13 +70,16 @@ class BeamEngine(Engine):
         """A beam of 1 is greedy, or samples. If a lock is missing, `redo` asks for a constrained search."""
         settings = self.settings(options)
         greedy = settings.beams == 1 and not batch.constrained
+        if greedy and options.draft_model and batch.rows > 1 and jax.default_backend() == "cpu":
+            # In a batch, every sentence would take as many passes as the slowest.
+            alone = (Batch([one], 1, self.sizes.width_of(one)) for one in batch.segments)
+            return [output for one in alone for output in self.decode(one, options)]
         if settings.beams == 1:
             settings = dataclasses.replace(settings, beams=RETRY_BEAM)
         strategy = Greedy(options.sample) if greedy else BeamSearch(settings)
         sizes = _loop_sizes(batch, strategy.beams, options.batch_size)
         queue = list(_in_packs(batch.segments, sizes))
-        # A draft saves passes, but no arithmetic, which is all that a CPU's full batch costs.
-        if greedy and options.draft_model and (batch.rows == 1 or jax.default_backend() != "cpu"):
+        if greedy and options.draft_model:
             drafter = self._drafter(options.draft_model)
             found = drafter.greedy(batch._replace(segments=queue), options.precision)
         else:

@@ -1,33 +1,30 @@
 """A Levenshtein model that drafts for an autoregressive one with the same encoder, in one program."""
 
-import dataclasses
-from typing import Any
-
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Int
 
 from levt_jax.config import Precision
+from levt_jax.edits.frames import FRAMES_PER_TOKEN
 from levt_jax.engines.batches import Batch
 from levt_jax.engines.jit import JitModel
 from levt_jax.errors import LevtError
 from levt_jax.importers.derived import open_model
 from levt_jax.models.autoregressive import AutoregressiveTransformer
-from levt_jax.models.layers import States
 from levt_jax.models.levenshtein import LevenshteinTransformer
-from levt_jax.models.transformer import Memory
 from levt_jax.search.beam.loop import Found
 from levt_jax.search.beam.verifying import verify
+from levt_jax.search.edit.drafting import framed, read_frames, with_terms
 from levt_jax.search.edit.rules import Rules
-from levt_jax.search.edit.settings import ACCELERATOR, Settings
-from levt_jax.search.edit.start import start
-from levt_jax.search.terms import TermArrays
+from levt_jax.search.edit.settings import Settings
+from levt_jax.search.terms import Locks, TermArrays
 from levt_jax.storage.bundle import Bundle, named_weights
 
 WINDOW = 8
 """The pieces that a pass reads. On a CPU, so many cost little more than one."""
 
-_ENCODER = ("encoder.", "embedding", "source_embedding", "factors")
+_FRAMES = 256
+"""In one product with the vocabulary."""
 
 
 class Drafter:
@@ -51,22 +48,13 @@ class Drafter:
 
 
 def _encoder(bundle: Bundle) -> dict[str, np.ndarray]:
-    weights = named_weights(bundle.model).items()
-    return {name: np.asarray(weight[...]) for name, weight in weights if name.startswith(_ENCODER)}
-
-
-@dataclasses.dataclass(frozen=True)
-class _AlreadyRead:
-    """A `Policy` for sources that another model has encoded."""
-
-    model: LevenshteinTransformer
-    states: States
-
-    def read_source(self, source: Int[Array, "batch source"]) -> Memory:
-        return self.model.memory_of(self.states, source)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.model, name)
+    """Without the embedding of padding, which a conversion may have changed into that of the blank."""
+    weights = {name: np.asarray(weight[...]) for name, weight in named_weights(bundle.model).items()}
+    table = weights.get("source_embedding", weights["embedding"])
+    return {
+        "table": np.delete(table, bundle.tokenizer.symbols.pad, axis=0),
+        **{name: array for name, array in weights.items() if name.startswith(("encoder.", "factors"))},
+    }
 
 
 def _drafted(
@@ -76,12 +64,13 @@ def _drafted(
     settings: Settings,
     window: int,
 ) -> Found:
-    """The source's own pieces follow the draft, since names and terms are copied from there."""
     checker, drafter = models
-    states = checker.encode(source)
-    policy = _AlreadyRead(drafter, states)
-    # This tiling takes the whole batch at once, so its rows are those of `states`.
-    _, progress = start(policy, source, terms, Rules.of(policy, settings), ACCELERATOR)
-    drafted = progress.canvas.tokens.at[:, 0].set(checker.symbols.begin)
-    drafts = jnp.hstack([drafted, source % len(checker.output_table())])
-    return verify(checker, checker.memory_of(states, source), source, terms, drafts, window)
+    states, rules = checker.encode(source), Rules.of(drafter, settings)
+    locks, room = Locks.of(terms, rules.traits), FRAMES_PER_TOKEN * source.shape[1] + 2
+    frames = read_frames(drafter, drafter.memory_of(states, source), source, locks, rules, _FRAMES)
+    drafts = with_terms(
+        frames, framed(drafter, source), locks, rules.traits.joins_left, checker.symbols, room, len(source)
+    )
+    # Names and terms are copied from the source, so its pieces, less their factors, follow the draft.
+    guesses = jnp.hstack([drafts.canvas.tokens, source % len(checker.output_table())])
+    return verify(checker, checker.memory_of(states, source), source, terms, guesses, window)

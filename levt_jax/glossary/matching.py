@@ -133,7 +133,8 @@ class Matcher:
         term = match.constraint
         if not term or not all((term.source, target) in self._doubted for target in term.forms):
             return match
-        return match._replace(flag=f"{term.forms[0]!r} is unusual for {term.source!r}, and may not fit")
+        flag = f"{term.forms[0]!r} is unusual for {term.source!r} and may not fit, like much of its glossary"
+        return match._replace(flag=flag)
 
     def _occurrences(self, text: str, offset: int) -> Iterator[tuple[Span, _Form]]:
         """Those of every key, overlaps included. A token extends the phrases under way and starts one."""

@@ -46,6 +46,9 @@ def finished(
     elif plan.base and plan.segments:
         base = _written(plan.base, [outputs[segment] for segment in plan.base.segments], tokenizer, options)
         best = with_words_of_match(plan, best, base)
+    if plan.doubts and best.text != plan.draft:  # What a person wrote is not doubted.
+        doubts = (plan.doubts.get(term.source or "") for term in best.terms if term.applied)
+        best = replace(best, flags=tuple(dict.fromkeys([*best.flags, *filter(None, doubts)])))
     if plan.match and not best.error:
         best = replace(best, match=plan.match)
     if plan.given and plan.moved:
@@ -145,7 +148,7 @@ def _written(plan: Plan, outputs: Sequence[Output], tokenizer: Tokenizer, option
         trace=tuple(step for output in outputs for step in output.trace),
         passes=sum(output.passes for output in outputs),
         score=_score(outputs),
-        flags=tuple(dict.fromkeys([*plan.flags, *(flag for output in outputs for flag in output.flags)])),
+        flags=tuple(dict.fromkeys(flag for output in outputs for flag in output.flags)),
     )
     return with_agreement(plan, translation) if options.mode == "hard" else translation
 

@@ -70,14 +70,14 @@ class Demands(NamedTuple):
         terms: The given ones first.
         deprecated: What the glossary says must not be used for the line's words.
         passed_over: For each match that has another part of speech than its entry, a warning.
-        flags: For each term that may have the wrong sense, why.
+        doubts: By its source, the flag for each term that may have the wrong sense.
     """
 
     terms: list[Lock]
     protected: list[Lock]
     deprecated: list[str]
     passed_over: list[str]
-    flags: list[str]
+    doubts: dict[str, str]
 
 
 def find_locks(
@@ -138,8 +138,8 @@ def find_locks(
     ]
     deprecated = [phrase for match in matches if not match.doubt for phrase in match.forbidden]
     deprecated += old_words.values()
-    flags = [match.flag for match in matches if match.flag and not match.doubt and options.mode != "none"]
-    return Demands(terms, protected, deprecated, [match.doubt for match in matches if match.doubt], flags)
+    doubts = {one.constraint.source or "": one.flag for one in matches if one.constraint and one.flag}
+    return Demands(terms, protected, deprecated, [match.doubt for match in matches if match.doubt], doubts)
 
 
 def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span], inflect: bool) -> list[Lock]:

@@ -51,7 +51,7 @@ class Plan:
         forbidden: Every spelling that must be kept out.
         segments: What a `Segmenter` has cut it into. The text between them is copied.
         warnings: What the user should know, whatever the translation.
-        flags: Why a person should read the translation, whatever it is.
+        doubts: By its source, the flag for each term that may have the wrong sense.
         numbers: How numbers in its translation are respelt in the end.
         given, moved: The line before tags were moved out of its terms, and where each such term was in that.
         language: The one that it is evidently in, if that is not the model's. It is then left as it is.
@@ -68,7 +68,7 @@ class Plan:
     forbidden: tuple[str, ...] = ()
     segments: Sequence[Segment] = ()
     warnings: tuple[str, ...] = ()
-    flags: tuple[str, ...] = ()
+    doubts: Mapping[str, str] = dataclasses.field(default_factory=dict)
     numbers: dict[str, str] = dataclasses.field(default_factory=dict)
     given: str | None = None
     moved: Mapping[Span, Span] = dataclasses.field(default_factory=dict)
@@ -155,7 +155,7 @@ class Planner:
             protected,
             forbidden,
             warnings=tuple(demands.passed_over),
-            flags=tuple(demands.flags),
+            doubts={} if options.mode == "none" else demands.doubts,
             given=given,
             moved=moved,
             draft=draft,

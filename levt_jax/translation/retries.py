@@ -32,7 +32,7 @@ _AMBIGUOUS = regex.compile(r",|\.\d{3}\Z")
 """Copied as it is, such a number would have another value in German."""
 
 _OBJECTION = 12.0
-"""In nats. A line is flagged if each of its forced terms costs it so much probability."""
+"""In nats. A line is flagged if it loses so much probability for each term that the model left out."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -91,9 +91,10 @@ class Retries:
         cost = max(0.0, segment.unforced_score - output.log_probability)
         pieces = sum(mark != FREE and segment.locks[mark].kind == "term" for mark in output.marks)
         confidence |= dict.fromkeys(forced, math.exp(-cost / max(1, pieces)))
-        if cost < _OBJECTION * len(forced) or not all(map(self.segmenter.can_write, forced)):
+        refused = [term for term in forced if term in segment.replaced]
+        if cost < _OBJECTION * len(refused) or not all(map(self.segmenter.can_write, forced)):
             return output._replace(confidence=confidence)
-        names = ", ".join(dict.fromkeys(repr(term.text) for term in forced))
+        names = ", ".join(dict.fromkeys(repr(term.text) for term in refused))
         return output._replace(confidence=confidence, flags=(f"{names} had to be forced, and may not fit",))
 
     def _checked(self, segment: Segment, output: Output, text: str) -> Segment | Output:

@@ -110,28 +110,30 @@ def collections(data: Path, teacher: Path) -> Iterator[tuple[str, Iterable[Pair]
 
 
 def added(data: Path, packages: Path) -> Iterator[tuple[str, list[Pair]]]:
-    """The third stage's own text. A string is taken from two programs at most, and none that is held out.
-
-    A pair is held out if any of its sentences is, whatever the case, punctuation, placeholders and keys.
-    """
-
-    def keys(english: str) -> list[str]:
-        text = " ".join(english.split())
-        sentences = [text, *(text[slice(*span)] for span in sentence_spans(text, "en"))]
-        return [_NOT_WORDING.sub("", sentence).lower() for sentence in sentences]
-
-    held_out = {key for name in (*TEST, VALIDATION) for en, _ in unseen_pairs(data, name) for key in keys(en)}
+    """The third stage's own text. A string is taken from two files at most, and none that is held out."""
+    english = (english for name in (*TEST, VALIDATION) for english, _ in unseen_pairs(data, name))
+    held_out = {wording for text in english for wording in wordings(text)}
     uses: Counter[str] = Counter()
     for path in sorted(packages.iterdir()):
         pairs = _read_pairs(path)
         uses.update(english for english, _ in pairs)
         yield (
             f"package_{path.name}",
-            [pair for pair in pairs if uses[pair[0]] <= 2 and held_out.isdisjoint(keys(pair[0]))],
+            [pair for pair in pairs if uses[pair[0]] <= 2 and held_out.isdisjoint(wordings(pair[0]))],
         )
     for path in sorted(Path(__file__).with_name("written").glob("*.tsv")):
         rows = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
-        yield "written", [(english, german) for english, german in rows if held_out.isdisjoint(keys(english))]
+        yield (
+            "written",
+            [(english, german) for english, german in rows if held_out.isdisjoint(wordings(english))],
+        )
+
+
+def wordings(english: str) -> list[str]:
+    """Of the text and of each sentence, without case, punctuation, placeholders and accelerator keys."""
+    text = " ".join(english.split())
+    sentences = [text, *(text[slice(*span)] for span in sentence_spans(text, "en"))]
+    return [_NOT_WORDING.sub("", sentence).lower() for sentence in sentences]
 
 
 def _read_pairs(path: Path) -> list[Pair]:

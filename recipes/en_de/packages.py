@@ -19,6 +19,8 @@ _MARKED = {"em", "gui", "link", "emphasis", "guibutton", "guilabel", "guimenuite
 
 def write_pairs(debs: Path, folder: Path) -> None:
     """For each package in `debs`: its messages, its manual, and the manual with tags around marked words."""
+    if not any(debs.glob("*.deb")):
+        raise SystemExit(f"{debs} holds no packages. See configs/en_de.yaml.")
     folder.mkdir(parents=True, exist_ok=True)
     for deb in sorted(debs.glob("*.deb")):
         with tempfile.TemporaryDirectory() as root:

@@ -41,7 +41,7 @@ def flags(glossary, text, pair=("en", "de")):
 def test_among_many_unusual_entries_each_is_flagged_and_a_usual_one_is_not():
     glossary = Glossary({**ODD, "date": "Dattel", "file": "Datei", "impeller": "Laufrad"})
     assert flags(glossary, "The dates of the file and the impeller") == [
-        "'Dattel' is unusual for 'date', and may not fit",
+        "'Dattel' is unusual for 'date' and may not fit, like much of its glossary",
         None,
         None,
     ]

@@ -9,6 +9,7 @@ import regex
 
 from levt_jax import Glossary, Translator
 from levt_jax.cli import main
+from tests.glossary.test_unusual import ODD
 
 GLOSSARY = {
     **{
@@ -161,3 +162,13 @@ def test_tags_hide_no_phrase_and_a_ban_cuts_no_meaning(levt):
     assert money["error"] or regex.search("nicht|keine|ohne|fehlt|nichts", money["text"])
     assert "Kaffeehaus" in shop["text"] and regex.search("<b>.+</b>", shop["text"])
     assert french["flags"] and french["text"] == french["source"]
+
+
+def test_a_revision_with_a_dictionarys_odd_term_is_flagged_unless_a_person_wrote_that():
+    glossary, drafts = (
+        Glossary({**ODD, "date": "Dattel"}),
+        ["Das Datum ist falsch.", "Die Dattel ist falsch."],
+    )
+    changed, kept = Translator.load().translate(["The date is wrong."] * 2, glossary=glossary, drafts=drafts)
+    assert "Dattel" in changed.text and "unusual" in changed.flags[0]
+    assert (kept.text, kept.flags) == (drafts[1], ())

@@ -100,7 +100,15 @@ def test_a_missing_term_first_replaces_its_source_and_is_forced_last():
 @pytest.mark.parametrize(("mode", "flagged"), [("hard", True), ("none", False)])
 def test_a_term_from_a_list_that_nobody_chose_is_flagged_though_the_model_writes_it(mode, flagged):
     result, _ = run("the date", "la casa", glossary={**ODD, "date": "casa"}, mode=mode)
-    assert result.flags == ("'casa' is unusual for 'date', and may not fit",) * flagged
+    assert (
+        result.flags == ("'casa' is unusual for 'date' and may not fit, like much of its glossary",) * flagged
+    )
+
+
+def test_harmless_terms_do_not_hide_one_that_was_forced_against_strong_objection():
+    terms = [Constraint(source="cow", target="casa"), Constraint(source="sees", target="mira")]
+    result, _ = run("the cow sees", "la vaca mira", "la vaca mira", "la casa mira|20", terms=terms)
+    assert result.flags == ("'casa' had to be forced, and may not fit",)
 
 
 def test_a_term_forced_against_strong_objection_is_flagged():
