@@ -35,15 +35,18 @@ _REMEMBERED = 1 << 16
 
 _TAG = re.compile("<[^<>]*>")
 _AFTER_A_HEAD_NOUN = ("of", "in", "on", "for", "to", "per", "with", "at", "by")
-_SPLIT_VERB = re.compile(
-    r"""\b(?P<verb>\w+)(?=
+_SPLIT_VERB = r"""\b(?P<verb>\w+)(?=
     \ (?:it|them|this|these|(?:the|an?|your|my|its|their|this|these|all)(?:\ \w+){1,3}?)
-    \ (?P<particle>up|down|on|off|in|out|over|back|away)
+    \ (?P<rest>REST)
     (?:[.,;:!?)]|$|\ (?:and|or|before|after|when|if|again|first|to|with|by
-        |at|in|on|for|from|as|so|until|while|without|later|now|\w+ly)\b))""",
-    re.VERBOSE,
-)
-"""A phrasal verb around its object. A particle that a noun follows would be a preposition."""
+        |at|in|on|for|from|as|so|until|while|without|later|now|\w+ly
+        |under|over|during|using|through|into|onto|via|between|once|unless|because|but|then|too
+        |overnight|today|tomorrow|yesterday)\b))"""
+"""A verb, its object and the rest of its phrase. A particle that a noun follows would be a preposition."""
+_SPLIT_VERBS = [
+    re.compile(_SPLIT_VERB.replace("REST", rest), re.VERBOSE)
+    for rest in ("up|down|on|off|in|out|over|back|away", r"(?:into|in|out\ of|on|to|under)\ \w+")
+]
 
 _Precedence = tuple[bool, int, int, bool]
 """Undoubted first, then longest, then leftmost, then as written before by lemma."""
@@ -61,6 +64,7 @@ class Match(NamedTuple):
         doubt: Why the words seem to be another part of speech than the entry, as a clause for a warning.
             Such a match is not to be enforced.
         flag: Why a line that gets the target should be read by a person.
+        rest: Of a phrase that stands around its object: `into use` in `put it into use`.
     """
 
     span: Span
@@ -70,6 +74,7 @@ class Match(NamedTuple):
     gender: Gender | None = None
     doubt: str | None = None
     flag: str | None = None
+    rest: Span | None = None
 
 
 class _Form(NamedTuple):
@@ -118,16 +123,18 @@ class Matcher:
         position = 0
         for start, end in (*skip, (len(text), len(text))):
             stretch = text[position:start], position
-            for span, form in itertools.chain(self._occurrences(*stretch), self._split_verbs(*stretch)):
+            whole = ((span, form, None) for span, form in self._occurrences(*stretch))
+            for span, form, rest in itertools.chain(whole, self._split_verbs(*stretch)):
                 if found := self._sense(form):
-                    match = _match(span, form, *found, prose)
+                    match = _match(span, form, *found, prose)._replace(rest=rest)
                     precedence = bool(match.doubt), -len(form.written), span[0], form.written != form.spelling
                     occurrences.append((precedence, match))
             position = max(position, end)
 
         taken = Coverage(len(text))
         ranked = sorted(occurrences, key=operator.itemgetter(0))
-        return sorted(self._flagged(match) for _, match in ranked if taken.claim(match.span))
+        kept = (one for _, one in ranked if taken.claim(one.span) and (not one.rest or taken.claim(one.rest)))
+        return sorted(map(self._flagged, kept))
 
     def _flagged(self, match: Match) -> Match:
         term = match.constraint
@@ -156,14 +163,22 @@ class Matcher:
                 if keys[phrase.low] == phrase.key:
                     yield (offset + first, offset + end), phrase
 
-    def _split_verbs(self, text: str, offset: int) -> Iterator[tuple[Span, _Form]]:
-        """`back up` in `back it up`. Its span is the verb alone."""
-        for found in _SPLIT_VERB.finditer(text) if self._english else ():
+    def _split_verbs(self, text: str, offset: int) -> Iterator[tuple[Span, _Form, Span | None]]:
+        """`back up` in `back it up`, and `put into use` in `put it into use`. Its span is the verb alone."""
+        patterns = _SPLIT_VERBS if self._english else ()
+        for found in (one for pattern in patterns for one in pattern.finditer(text)):
             for verb in self._forms(found["verb"]):
-                phrase = self._extended(verb, " ", self._forms(found["particle"])[0])
+                phrase: _Form | None = verb
+                for word in found["rest"].split():
+                    phrase = phrase and self._extended(phrase, " ", self._forms(word)[0])
                 if phrase and self._keys[phrase.low] == phrase.key:
                     span = offset + found.start(), offset + found.end()
-                    yield span, phrase._replace(parts=phrase.parts & VERB)
+                    rest = offset + found.start("rest"), offset + found.end("rest")
+                    yield (
+                        span,
+                        phrase._replace(parts=phrase.parts & VERB),
+                        rest if " " in found["rest"] else None,
+                    )
 
     def _extended(self, phrase: _Form, space: str, form: _Form) -> _Form | None:
         key = phrase.key + space + form.key

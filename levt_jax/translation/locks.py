@@ -71,6 +71,7 @@ class Demands(NamedTuple):
         deprecated: What the glossary says must not be used for the line's words.
         passed_over: For each match that has another part of speech than its entry, a warning.
         doubts: By its source, the flag for each term that may have the wrong sense.
+        rests: Words of hard terms that stand apart from the term's span. A model would translate them twice.
     """
 
     terms: list[Lock]
@@ -78,6 +79,7 @@ class Demands(NamedTuple):
     deprecated: list[str]
     passed_over: list[str]
     doubts: dict[str, str]
+    rests: list[Span]
 
 
 def find_locks(
@@ -104,6 +106,8 @@ def find_locks(
         across = [match for match in find() if _carries(match, line, spans)] if hard and spans else []
         matches = [match for match in across + find(skip=spans) if taken.claim(match.span)]
         matches.sort(key=lambda match: match.span)
+    enforced = (match for match in matches if hard and match.constraint and not match.doubt)
+    rests = [match.rest for match in enforced if match.rest and taken.claim(match.rest)]
     inflect = can_inflect and options.inflect is not False
     terms += [
         _term(match.constraint, match.span, inflect and not match.exact, match.gender, match.forbidden)
@@ -139,7 +143,9 @@ def find_locks(
     deprecated = [phrase for match in matches if not match.doubt for phrase in match.forbidden]
     deprecated += old_words.values()
     doubts = {one.constraint.source or "": one.flag for one in matches if one.constraint and one.flag}
-    return Demands(terms, protected, deprecated, [match.doubt for match in matches if match.doubt], doubts)
+    return Demands(
+        terms, protected, deprecated, [match.doubt for match in matches if match.doubt], doubts, rests
+    )
 
 
 def _given_terms(line: str, given: Sequence[Constraint], protected: list[Span], inflect: bool) -> list[Lock]:

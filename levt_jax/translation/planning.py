@@ -13,6 +13,7 @@ from levt_jax.requests import MemoryMatch, Request
 from levt_jax.text import languages
 from levt_jax.text.german import inflected_forms, noun_forms
 from levt_jax.text.protected import Protected, find_protected
+from levt_jax.text.source_format import FILLER
 from levt_jax.text.spans import Span, starting_in
 from levt_jax.text.tokenizer import Tokenizer
 from levt_jax.text.words import UNSPACED
@@ -131,6 +132,8 @@ class Planner:
         demands = find_locks(
             request, options, found, further, self._can_inflect and not options.reference_rules
         )
+        for start, end in demands.rests:
+            reading = reading[: start - 1] + FILLER * (end - start + 1) + reading[end:]
         terms = [
             _inflected(term, line, demands.deprecated) if term.lemmas else term for term in demands.terms
         ]

@@ -274,3 +274,22 @@ def test_a_phrasal_verb_is_found_around_its_object(line, target):
     glossary = Glossary({"turn off": "ausschalten", "turn": "drehen"}).for_languages("en", "de")
     (match,) = glossary.find(line, lemmas=True)
     assert (match.constraint.target, match.doubt, line[slice(*match.span)][1:4]) == (target, None, "urn")
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("Switch the machine off using the main button.", "switch off"),
+        ("Switch the machine off overnight.", "switch off"),
+        ("Switch the light in here off before you go.", "switch off"),
+        ("Rinse it out under running water.", "rinse out"),
+        ("She puts the new pump into operation in May.", "put into operation"),
+        ("Take it out of service.", "take out of service"),
+        ("Put the figures into operation manuals.", None),
+    ],
+)
+def test_a_verb_is_found_around_its_object(text, source):
+    entries = {"switch off": "abschalten", "rinse out": "ausspülen"}
+    entries |= {"put into operation": "in Betrieb nehmen", "take out of service": "außer Betrieb setzen"}
+    matches = Glossary(entries).for_languages("en", "de").find(text)
+    assert [match.constraint.source for match in matches if not match.doubt] == [source] * bool(source)

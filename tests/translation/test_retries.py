@@ -135,6 +135,13 @@ def test_a_good_translation_is_not_sent_back(line, entry, answer):
     assert result.text == answer and result.terms[0].applied
 
 
+@pytest.mark.parametrize(("mode", "plain"), [("hard", "the cow."), ("none", "put the cow into use.")])
+def test_the_model_does_not_read_the_far_part_of_a_phrase_that_its_term_replaces(mode, plain):
+    glossary = {"put into use": "mira", "use": "casa"}
+    result, (attempt,) = run("put the cow into use.", "Nimm mira die Kuh.", glossary=glossary, mode=mode)
+    assert read(attempt, Factor.PLAIN) == plain and [term.target for term in result.terms] == ["mira"]
+
+
 def test_each_occurrence_needs_a_form_of_its_own():
     once, twice = "Der Köter sieht einen Hund.", "Der Köter sieht einen Köter."
     result, attempts = run("The dog sees a dog.", once, twice, glossary={"dog": "Köter"})
