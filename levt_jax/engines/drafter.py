@@ -21,7 +21,7 @@ from levt_jax.search.terms import Locks, TermArrays
 from levt_jax.storage.bundle import Bundle, named_weights
 
 WINDOW = 8
-"""The pieces that a pass reads. On a CPU, so many cost little more than one."""
+"""The pieces that a pass reads."""
 
 _FRAMES = 256
 """In one product with the vocabulary."""

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import polib
 
-Pair = tuple[str, str]
+from recipes.en_de.corpus import Pair
 
 _BLOCKS = {"p", "para", "title", "desc"}
 """The elements of Mallard and DocBook that hold a paragraph."""

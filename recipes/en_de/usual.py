@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+from recipes.en_de.corpus import Pair
 from recipes.en_de.dictionary import Dictionary
 
 _PAIRS, _LONGEST = 150_000, 200
@@ -13,7 +14,7 @@ _COMMON, _RARE_SHARE = 25, 0.02
 """A word is listed if it was linked so often. Of its translations, the rare ones are left out."""
 
 
-def write_table(pairs: Iterable[tuple[str, str]], dictionary: Dictionary, path: Path) -> None:
+def write_table(pairs: Iterable[Pair], dictionary: Dictionary, path: Path) -> None:
     sentences = [pair for pair in dict.fromkeys(pairs) if len(pair[0]) < _LONGEST]
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for english, german in random.Random(0).sample(sentences, _PAIRS):

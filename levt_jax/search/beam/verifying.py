@@ -17,7 +17,8 @@ from jaxtyping import Array, Bool, Float, Int, PyTree
 from levt_jax.search.beam.columns import Columns
 from levt_jax.search.beam.greedy import Greedy
 from levt_jax.search.beam.loop import Finished, Found, Predictor
-from levt_jax.search.terms import MIN_LIMIT, SOURCE_RATIO, Locks, TermArrays
+from levt_jax.search.beam.search import most_steps
+from levt_jax.search.terms import Locks, TermArrays
 
 _RECENT = 3
 """The place in the draft is found by so many of the newest pieces."""
@@ -59,7 +60,7 @@ def verify(
     source, symbols, traits, greedy = jnp.asarray(source), model.symbols, model.piece_traits, Greedy()
     shortlist = None if model.shortlist is None else jnp.asarray(model.shortlist)
     lengths = (source != symbols.pad).sum(axis=1)
-    capacity = max(MIN_LIMIT, SOURCE_RATIO * (source.shape[1] + model.allowance)) + 1
+    capacity = most_steps(source.shape[1] + model.allowance, 0)
     columns = jax.vmap(functools.partial(Columns.of, shortlist, traits, symbols, len(traits.barred)))(
         source, Locks.of(terms, traits)
     )
