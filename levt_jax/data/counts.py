@@ -1,4 +1,4 @@
-"""What is counted, not learned, from a corpus's targets: the common pieces, and a trigram model of them."""
+"""What is counted, not learned, from a corpus's targets: the common pieces, and an n-gram model of them."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
@@ -11,7 +11,7 @@ from levt_jax.data.corpus import Corpus, Sentences
 MAX_TOKENS = 20_000_000
 """Of a larger corpus only the first pairs are counted, which bounds the memory at about 2 GB."""
 
-ORDER = 3
+ORDER = 4
 NO_KEY = np.uint32(0xFFFFFFFF)
 
 _BLOCK_PAIRS = 50_000
@@ -78,21 +78,22 @@ def _uncopied(corpus: Corpus, start: int, stop: int, vocabulary: int) -> Int[np.
 
 
 def count_ngrams(corpus: Corpus, size: int, vocabulary: int) -> Ngrams:
-    """Interpolated Kneser-Ney (Chen and Goodman 1998). What does not fit `size` is the longest and rarest."""
+    """Interpolated Kneser-Ney (Chen and Goodman 1998). What does not fit `size` is the rarest."""
     bounds = corpus.target.offsets[: _counted_pairs(corpus) + 1]
     starts = np.repeat(bounds[:-1], np.diff(bounds))
     (places,) = np.nonzero(np.arange(bounds[-1]) > starts)
     grams = [corpus.target.tokens[np.maximum(places - back, starts[places])] for back in range(ORDER)][::-1]
 
     # The longest n-grams count occurrences, and each shorter one the different pieces that precede it.
-    levels = []
+    levels, occurrences = [], None
     for _ in range(ORDER):
-        keys, first, counts = np.unique(key(*grams), return_index=True, return_counts=True)
-        levels.append((keys, counts, [column[first] for column in grams]))
-        grams = levels[-1][2][1:]
+        keys, first, which, counts = np.unique_all(key(*grams))
+        occurrences = np.bincount(which, occurrences)
+        levels.append((keys, counts, occurrences, [column[first] for column in grams]))
+        grams = levels[-1][-1][1:]
 
     tables: list[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]] = []
-    for keys, counts, grams in reversed(levels):
+    for keys, counts, occurrences, grams in reversed(levels):
         contexts = key(*grams[:-1]) + np.zeros_like(keys)
         _, context, kinds = np.unique(contexts, return_inverse=True, return_counts=True)
         totals = np.bincount(context, counts)[context]
@@ -102,11 +103,12 @@ def count_ngrams(corpus: Corpus, size: int, vocabulary: int) -> Ngrams:
             shorter = probabilities[np.searchsorted(known, key(*grams[1:]))]
             at = np.searchsorted(known, contexts).clip(max=len(known) - 1)
             backoffs[at[known[at] == contexts]] = left[known[at] == contexts]
-        tables.append((keys, counts, (counts - _DISCOUNT) / totals + left * shorter, np.ones(len(keys))))
+        tables.append((keys, occurrences, (counts - _DISCOUNT) / totals + left * shorter, np.ones(len(keys))))
 
-    keys, counts, *scores = map(np.concatenate, zip(*tables, strict=True))
+    keys, occurrences, *scores = map(np.concatenate, zip(*tables, strict=True))
     orders = np.repeat(np.arange(ORDER), [len(table[0]) for table in tables])
-    kept = np.lexsort((-counts, orders))[:size]
+    # Single pieces and pairs come first, since all others fall back on them.
+    kept = np.lexsort((orders, -occurrences, orders > 1))[:size]
     kept = kept[np.argsort(keys[kept], kind="stable")]
     logs = (np.rint(np.log(np.stack(scores, axis=1)[kept]) / _GRAIN) * _GRAIN).astype(np.float16)
     spare = (0, size - len(kept))

@@ -1,5 +1,7 @@
 """The counted part of a draft model: which pieces are common, and which follow which."""
 
+from collections.abc import Sequence
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -23,18 +25,16 @@ class Priors(nnx.Module):
         self.scores = Counted(np.zeros((max(1, config.ngrams), 2), np.float16))
 
     def fluency(
-        self, before: Int[Array, "*#batch"], last: Int[Array, "*#batch"], piece: Int[Array, "*#batch"]
+        self, history: Sequence[Int[Array, "*#batch"]], piece: Int[Array, "*#batch"]
     ) -> Float[Array, "*batch"]:
-        """How much likelier a piece is after two others than anywhere, in nats.
+        """How much likelier a piece is after these others, oldest first, than anywhere, in nats.
 
         The network already knows how common the piece is, so that is left out.
         """
-        alone = self._look_up(key(piece), 0, 0.0)
-        after_one = self._look_up(key(last, piece), 0, alone + self._look_up(key(last), 1, 0.0))
-        after_two = self._look_up(
-            key(before, last, piece), 0, after_one + self._look_up(key(before, last), 1, 0.0)
-        )
-        return after_two - alone
+        score = alone = self._look_up(key(piece), 0, 0.0)
+        for context in (history[start:] for start in reversed(range(len(history)))):
+            score = self._look_up(key(*context, piece), 0, score + self._look_up(key(*context), 1, 0.0))
+        return score - alone
 
     def _look_up(self, keys: Array, column: int, otherwise: Array | float) -> Array:
         table = jnp.asarray(self.keys[...])

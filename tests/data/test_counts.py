@@ -1,3 +1,4 @@
+import itertools
 import math
 from collections import Counter
 
@@ -19,9 +20,9 @@ def corpus(folder, pairs):
 
 
 def kneser_ney(sentences):
-    rows = [[BEGIN, BEGIN, *own, END] for own in sentences]
-    counts = {3: Counter(tuple(row[at : at + 3]) for row in rows for at in range(len(row) - 2))}
-    for order in (2, 1):
+    rows = [[BEGIN, BEGIN, BEGIN, *own, END] for own in sentences]
+    counts = {4: Counter(tuple(row[at : at + 4]) for row in rows for at in range(len(row) - 3))}
+    for order in (3, 2, 1):
         counts[order] = Counter(gram[1:] for gram in counts[order + 1])
 
     def probability(*gram):
@@ -43,26 +44,28 @@ def test_fluency_is_that_of_plain_kneser_ney(tmp_path_factory, sentences):
         (priors.keys, priors.scores), count_ngrams(stored, ROOM, VOCABULARY), strict=True
     ):
         variable.set_value(array)
-    every = np.arange(VOCABULARY)
-    found, plain = (
-        np.asarray(priors.fluency(every[:, None, None], every[:, None], every)),
-        kneser_ney(sentences),
-    )
+    *history, pieces = np.ix_(*[np.arange(VOCABULARY)] * 4)
+    found, plain = np.asarray(priors.fluency(history, pieces)), kneser_ney(sentences)
     seen = {piece for own in sentences for piece in own}
-    for before in range(3, VOCABULARY):
-        for last in range(3, VOCABULARY):
-            for piece in (*seen, END):
-                expected = math.log(plain(before, last, piece) / plain(piece))
-                assert abs(found[before, last, piece] - expected) < 0.25  # Four rounded scores.
+    for gram in itertools.product(*[range(3, VOCABULARY)] * 3, (*seen, END)):
+        assert abs(found[gram] - math.log(plain(*gram) / plain(gram[-1]))) < 0.32  # Five rounded scores.
 
 
-def test_a_small_table_keeps_the_shortest_and_commonest(tmp_path):
+def test_a_small_table_keeps_every_pair_and_the_commonest_of_the_rest(tmp_path):
     stored = corpus(tmp_path, [([], [3, 4])] * 2 + [([], [4])])
-    table = count_ngrams(stored, 3 + 4 + 3, VOCABULARY)
-    kept = [
-        key(*np.array(gram)[:, None])[0] in table.keys for gram in ([3, 4, END], [BEGIN, 4, END], [BEGIN, 4])
-    ]
-    assert kept == [True, False, True]
+    table = count_ngrams(stored, 3 + 4 + 6, VOCABULARY)
+    grams = ([BEGIN, 3, 4, END], [BEGIN, 4, END], [BEGIN, 4])
+    assert [key(*np.array(gram)[:, None])[0] in table.keys for gram in grams] == [True, False, True]
+
+
+def test_a_table_of_trigrams_as_the_first_release_stored_them_scores_as_it_did(tmp_path, monkeypatch):
+    monkeypatch.setattr("levt_jax.data.counts.ORDER", 3)
+    table = count_ngrams(corpus(tmp_path, [([], [3, 4, 5, 3, 4]), ([], [5, 4, 3])]), ROOM, VOCABULARY)
+    priors = Priors(ModelConfig(draft=True, shortlist=1, ngrams=ROOM), VOCABULARY)
+    priors.keys.set_value(table.keys)
+    priors.scores.set_value(table.scores)
+    *history, pieces = np.ix_(*[np.arange(VOCABULARY)] * 4)
+    assert (priors.fluency(history, pieces) == priors.fluency(history[1:], pieces)).all()
 
 
 def test_the_hash_of_stored_tables_is_fixed():

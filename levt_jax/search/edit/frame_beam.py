@@ -7,13 +7,15 @@ without another pass of the network.
     best path            ▁nicht  ▁Re  spekt  ,
 """
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from levt_jax.data.counts import ORDER
 from levt_jax.search.edit.settings import Settings
 from levt_jax.text.tokenizer import Symbols
 
@@ -31,16 +33,15 @@ class Choices(NamedTuple):
 
 
 class _Paths(NamedTuple):
-    """All that decides how a path can go on: its last two pieces, and whether a blank has followed them."""
+    """All that decides how a path can go on: its last few pieces, and whether a blank has followed them."""
 
-    before: Int[Array, "*paths"]
-    last: Int[Array, "*paths"]
+    history: tuple[Int[Array, "*paths"], ...]
     writing: Bool[Array, "*paths"]
 
 
 def best_path(
     choices: Choices,
-    fluency: Callable[[Array, Array, Array], Array],
+    fluency: Callable[[Sequence[Array], Array], Array],
     symbols: Symbols,
     settings: Settings,
     beam: int = BEAM,
@@ -50,27 +51,28 @@ def best_path(
     blank = jnp.arange(count) == 0
 
     def advance(state: tuple[_Paths, Array], frame: Choices) -> tuple[tuple[_Paths, Array], Array]:
-        (before, last, writing), scores = jax.tree.map(lambda array: array[:, None], state)
-        writes = ~blank & ~(writing & (frame.pieces == last))
-        gain = settings.ngram_weight * fluency(before, last, frame.pieces) + settings.blank_penalty
+        (history, writing), scores = jax.tree.map(lambda array: array[:, None], state)
+        writes = ~blank & ~(writing & (frame.pieces == history[-1]))
+        gain = settings.ngram_weight * fluency(history, frame.pieces) + settings.blank_penalty
         gain = jnp.where(frame.real, frame.logits + jnp.where(writes, gain, 0), jnp.where(blank, 0, -jnp.inf))
-        longer = _Paths(jnp.where(writes, last, before), jnp.where(writes, frame.pieces, last), ~blank)
+        moved = jax.tree.map(functools.partial(jnp.where, writes), (*history[1:], frame.pieces), history)
+        longer = _Paths(moved, ~blank)
         longer, scores = jax.tree.map(
             lambda x: jnp.broadcast_to(x, gain.shape).ravel(), (longer, scores + gain)
         )
 
         # Paths that would go on alike, such as two timings of one text, give their probability to the best.
-        alike = jnp.stack([part[:, None] == part for part in longer]).all(axis=0)
+        alike = jnp.stack([part[:, None] == part for part in jax.tree.leaves(longer)]).all(axis=0)
         rivals = jnp.where(alike, scores, -jnp.inf)
         pooled = jnp.where(frame.real, jax.nn.logsumexp(rivals, axis=1), scores)
         leads = rivals.argmax(axis=1) == jnp.arange(len(scores))
         scores, kept = jax.lax.top_k(jnp.where(leads, pooled, -jnp.inf), beam)
         return (jax.tree.map(lambda array: array[kept], longer), scores), kept
 
-    begin = jnp.full(beam, symbols.begin, jnp.int32)
-    first = _Paths(begin, begin, jnp.zeros(beam, bool)), jnp.where(jnp.arange(beam) == 0, 0, -jnp.inf)
+    begun = (jnp.full(beam, symbols.begin, jnp.int32),) * (ORDER - 1)
+    first = _Paths(begun, jnp.zeros(beam, bool)), jnp.where(jnp.arange(beam) == 0, 0, -jnp.inf)
     (paths, scores), kept = jax.lax.scan(advance, first, choices)
-    scores += settings.ngram_weight * fluency(paths.before, paths.last, jnp.array(symbols.end))
+    scores += settings.ngram_weight * fluency(paths.history, jnp.array(symbols.end))
 
     _, taken = jax.lax.scan(
         lambda path, own: jnp.divmod(own[path], count), scores.argmax(), kept, reverse=True

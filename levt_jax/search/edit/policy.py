@@ -10,9 +10,9 @@ from levt_jax.text.tokenizer import PieceTraits, Symbols
 
 class NgramModel(Protocol):
     def fluency(
-        self, before: Int[Array, "*#batch"], last: Int[Array, "*#batch"], piece: Int[Array, "*#batch"]
+        self, history: Sequence[Int[Array, "*#batch"]], piece: Int[Array, "*#batch"]
     ) -> Float[Array, "*batch"]:
-        """How much likelier a piece is after two others than anywhere, in nats."""
+        """How much likelier a piece is after these others, oldest first, than anywhere, in nats."""
 
 
 class Policy(Protocol):

@@ -141,7 +141,7 @@ def test_a_term_that_the_ngrams_path_spells_stays_there_though_an_earlier_frame_
     policy = SimpleNamespace(
         symbols=Symbols(pad=BLANK, begin=BEGIN, end=END, unknown=END),
         prompt=0,
-        priors=SimpleNamespace(fluency=lambda before, last, piece: 1.0 * (piece == A)),
+        priors=SimpleNamespace(fluency=lambda history, piece: 1.0 * (piece == A)),
         draft=lambda memory: logits,
         piece_logits=lambda states, pieces: jnp.take_along_axis(states, pieces[:, None], axis=-1),
         shortlist_logits=lambda states, own: (jnp.arange(VOCAB)[None], states),
