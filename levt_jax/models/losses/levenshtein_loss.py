@@ -68,11 +68,14 @@ def _imitation(
 
     canvas = edit_canvas(edit_key, fill(target, hidden, guesses), hidden, guesses != target.tokens)
     if drafts is not None:
-        canvas = with_drafts(jax.random.fold_in(edit_key, 1), canvas, drafts, target)
+        joins_left = model.piece_traits.joins_left
+        canvas = with_drafts(jax.random.fold_in(edit_key, 1), canvas, drafts, target, joins_left)
     edits = oracle(canvas, target)
     deletion, insertion, _ = model.read(memory, canvas.tokens, canvas.lengths, dropout)
-    # Decoding inserts after it has deleted, so a slot beside a wrong token is never asked about.
+    # Most of a draft's wrong words escape deletion, and the right word beside one would say the same twice.
+    # From bare terms, a slot beside a wrong token is seldom asked about.
     sound = slots(canvas) & ~edits.delete & ~jnp.roll(edits.delete, -1, axis=1)
+    counts, asked = jnp.where(sound, edits.counts, 0), sound if drafts is None else slots(canvas)
     return {
         "deletion": cross_entropy(
             model.deletion_logits(deletion),
@@ -80,6 +83,6 @@ def _imitation(
             occupied(canvas),
             DELETION_SMOOTHING,
         ),
-        "insertion": cross_entropy(model.insertion_logits(insertion), edits.counts, sound),
+        "insertion": cross_entropy(model.insertion_logits(insertion), counts, asked),
         "word": cross_entropy(word_logits, tokens.take(at, mode="clip"), at < size, smoothing),
     }
