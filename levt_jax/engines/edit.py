@@ -22,6 +22,8 @@ MAX_CAPACITY = 4096
 class EditEngine(Engine):
     def __init__(self, bundle: Bundle) -> None:
         config = bundle.manifest.model
+        # The other styles teach a model only to copy, so a draft judges and inflects a term better without.
+        when_doubted = config.draft and config.inline_terms != "annotate"
         self.capabilities = Capabilities(
             description="this model edits one canvas",
             options=EDITING,
@@ -30,8 +32,8 @@ class EditEngine(Engine):
             forms=config.draft,
             confidence=config.draft,
             drafts=config.draft,
-            inline_terms=None if config.draft else config.inline_terms,
-            inline_doubted=config.inline_terms if config.draft else None,
+            inline_terms=None if when_doubted else config.inline_terms,
+            inline_doubted=config.inline_terms if when_doubted else None,
         )
         self.sizes = Sizes.for_passes(384, config)
         self._search, self._tokenizer, self._model = (

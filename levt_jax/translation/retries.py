@@ -25,6 +25,9 @@ from levt_jax.translation.segments import MAX_BANS, MAX_SOURCE_PIECES, Output, S
 _DOUBTED = 0.7
 """Under this confidence a draft's second attempt did better than the first, on validation data."""
 
+_SPELT = 0.999
+"""A draft that holds a term by itself gives it a confidence of 1."""
+
 _AFTER_NAME = regex.compile(r"(?r)\w \p{Lu}\w* \Z")
 """The `3.11` of `with Python 3.11` is no decimal number."""
 
@@ -44,8 +47,10 @@ class Retries:
     def __call__(self, segment: Segment, output: Output) -> Segment | Output:
         if self.segmenter.options.reference_rules:
             return output
-        if segment.first_attempt and (inlined := self._with_doubted_terms_inline(segment, output)):
-            return inlined
+        if segment.first_attempt and (
+            again := self._with_doubted_terms_inline(segment, output) or self._released(segment, output)
+        ):
+            return again
         tokenizer = self.segmenter.tokenizer
         parts = as_written(segment, output, tokenizer)
         text = "".join(map(text_of, parts))
@@ -168,6 +173,21 @@ class Retries:
             for start, end in number_spans(segment.text)
             if taken.claim((start, end))
         ]
+
+    def _released(self, segment: Segment, output: Output) -> Segment | None:
+        """A lock is a word of its own, but a dictionary form may be part of a compound, or a split verb.
+
+        So if the draft did not spell the lock, a model that reads the term is only asked for it.
+        """
+        options = self.segmenter.options
+        if not self.segmenter.capabilities.inline_terms or (options.mode, options.order) != ("hard", "auto"):
+            return None
+        terms = [lock for lock in segment.locks if lock.kind == "term"]
+        kept = [
+            one for one in terms if not (one.lemmas and one.span and output.confidence.get(one, 1) < _SPELT)
+        ]
+        again = dataclasses.replace(segment, first_attempt=False)
+        return None if kept == terms else self.segmenter.with_locks(again, kept, segment.protected)
 
     def _with_doubted_terms_inline(self, segment: Segment, output: Output) -> Segment | None:
         """A term that is forced on a draft may miss the word that it should replace, or crowd out others.

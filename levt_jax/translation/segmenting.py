@@ -107,11 +107,12 @@ class Segmenter:
 
     @property
     def _reads_drafts(self) -> bool:
-        return self.capabilities.inline_terms == "annotate"
+        return self.capabilities.inline_terms == "annotate" and self.capabilities.left_to_right
 
     def _formality(self, segment: Segment) -> Formality | None:
         """Unless it is told `Sie`, the model often takes an instruction for a tooltip: `Schaltet … aus.`"""
-        is_due = self._reads_drafts and languages.matches(self.model.target, "de") and not segment.draft
+        reads_hints = self.capabilities.inline_terms == "annotate"
+        is_due = reads_hints and languages.matches(self.model.target, "de") and not segment.draft
         return self.options.formality or ("formal" if is_due and is_instruction(segment.reading) else None)
 
     def _segments(self, plan: Plan, places: Mapping[Lock, Span], split: bool) -> Iterator[Segment]:
@@ -161,7 +162,7 @@ class Segmenter:
     def _first_locked(self, terms: list[Lock]) -> list[Lock]:
         """The terms that are forced at once. For the others it is enough to ask, or worth trying."""
         reads = self.capabilities.inline_terms
-        if reads and self.options.mode == "soft":
+        if reads and self.options.mode == "soft" and not self.capabilities.drafts:
             return []
         if not self.capabilities.asks_first or self.options.order != "auto":
             return terms
@@ -174,7 +175,7 @@ class Segmenter:
             LineError: It is beyond the limits.
         """
         format = SourceFormat(self.tokenizer, self.capabilities.inline_terms)
-        shown = (term for term in segment.terms if format.style or term in segment.replaced)
+        shown = (term for term in segment.terms if self._reads(term) or term in segment.replaced)
         inline = {term: _inline(term, segment) for term in shown}
         source = source_tokens(
             segment.reading, segment.span, protected, format, inline, self._formality(segment), segment.draft
@@ -188,6 +189,10 @@ class Segmenter:
             len(own) < len(lock.lemmas or lock.forms) for lock, own in zip(locks, forms, strict=True)
         )
         return dataclasses.replace(segment, source=source, locks=locks, forms=forms, forms_left_out=left_out)
+
+    def _reads(self, term: Lock) -> bool:
+        """A draft follows its source, so a term that stood after that would be written at the end."""
+        return bool(self.capabilities.inline_terms and (term.span or not self.capabilities.drafts))
 
     def can_write(self, term: Lock) -> bool:
         """Whether the vocabulary spells the term exactly. If not, forcing it says nothing about its fit."""

@@ -341,3 +341,27 @@ def test_a_glossarys_noun_is_made_to_agree_with_its_article(line, answer, expect
 def test_an_instruction_is_addressed_to_the_reader(line, hint):
     _, (attempt,) = run(line, "Motor abstellen")
     assert read(attempt, Factor.HINT).strip() == hint
+
+
+def test_a_draft_that_does_not_spell_a_dictionary_form_is_asked_for_it_and_then_locked_again():
+    model = {"draft": True, "inline_terms": "annotate"}
+    options = Options(glossary=Glossary([("filter", "Sieb")]).for_languages("en", "de"))
+    (first,) = toy.plan(toy.request("Clean the oil filter.", ["Öl"]), options, **model).segments
+    retries = Retries(toy.segmenter(options, **model))
+
+    def after(segment, text, confidence):
+        output = FINDER.marked(segment, Output(TOKENIZER.encode_target(text), []))
+        return retries(segment, output._replace(confidence=dict.fromkeys(first.locks, confidence)))
+
+    def locked(segment):
+        return [lock.text for lock in segment.locks]
+
+    assert locked(first) == ["Öl", "Sieb"] and read(first, Factor.DICTIONARY_TARGET) == "Sieb"
+    assert not read(first, Factor.EXACT_TARGET)
+    assert isinstance(after(first, "Reinigen Sie das Öl Sieb .", 1.0), Output)
+    second = after(first, "Reinigen Sie das Öl Sieb .", 0.8)
+    assert locked(second) == ["Öl"] and second.source == first.source
+    assert isinstance(after(second, "Reinigen Sie das Feinsieb von Öl .", 0.8), Output)
+    third = after(second, "Reinigen Sie den Filter von Öl .", 0.8)
+    assert locked(third) == ["Öl", "Sieb"] and read(third, Factor.TERM_SOURCE) == "Sieb"
+    assert isinstance(after(third, "Reinigen Sie das Sieb von Öl .", 0.8), Output)
