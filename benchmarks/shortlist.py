@@ -16,7 +16,7 @@ from pathlib import Path
 import jax
 import numpy as np
 
-from benchmarks.general.corpus import read_lines
+from benchmarks.lines import read_lines
 from levt_jax import Translator
 from levt_jax.importers.shortlists import shortlist_path
 from levt_jax.storage.bundle import Bundle, load_bundle

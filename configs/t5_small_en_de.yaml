@@ -1,22 +1,8 @@
-# Turns t5-small into a Levenshtein model with a draft: the recipe of `en-de-general`.
-# docs/training.md has the steps for other models, and docs/benchmarks.md the scores.
+# Turns an imported model, by default t5-small, into a Levenshtein model with a draft. See docs/training.md.
 #
 #   levt import hf google-t5/t5-small t5-small
 #   levt distill my/text distilled/train --model t5-small --beam 1
 #   levt train configs/t5_small_en_de.yaml --workdir runs/general data.train=distilled/train data.valid=my/valid
-#
-# The embeddings and the encoder are kept and frozen: they already read the source well, and cost no backward pass.
-# The decoder's last `decoder_layers` are kept, without the causal mask. T5's relative positions are mirrored, and a
-# bias favours neighbours and the diagonal. The draft's frames, the placeholder and the deletion and insertion heads
-# are new, and drawn to the scale of the kept weights.
-#
-# The vocabulary is kept whole. A draft chooses among the `shortlist` commonest pieces of the targets, and those of its
-# own source and terms, so names, numbers and unseen words can be copied.
-#
-# T5 cuts a German word into many pieces, and frames that choose independently often mix two spellings. So a Kneser-Ney
-# trigram model in `ngrams` hashed rows is counted from at most 20M target pieces when the run starts. A beam of 8 goes
-# over each frame's 8 best pieces and the blank, and adds the trigrams' scores. Paths that end alike pool their
-# probability, so a piece that no single frame is sure of is still written. That needs no further pass of the network.
 data:
   max_length: 96
   stand_in_share: 0.03

@@ -17,7 +17,7 @@ from levt_jax.engines.scheduler import Outputs, Scheduler
 from levt_jax.engines.scoring import PairScorer
 from levt_jax.errors import LevtError, LineError
 from levt_jax.glossary import Glossary
-from levt_jax.importers.derived import open_model
+from levt_jax.importers.named import open_model
 from levt_jax.requests import Constraint, Request, Translation
 from levt_jax.search.beam.allocation import BeamSettings
 from levt_jax.search.edit.settings import Settings

@@ -7,7 +7,6 @@ Run that on one core, under `taskset -c 0`.
 
 import argparse
 import random
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from sacrebleu import corpus_bleu
 
 from benchmarks.en_de import judging, unforced
 from benchmarks.en_de.software import Software
-from benchmarks.general.corpus import read_lines
+from benchmarks.lines import read_lines
 from benchmarks.speed.timing import in_turns
 from levt_jax import Glossary, Translator
 from levt_jax.evaluation.term_lists import read_term_list
@@ -27,16 +26,12 @@ _T5 = ("--model", "hf:google-t5/t5-small", "--beam", 4, "--precision", "int8")
 
 
 def speed(model: str, data: Path) -> str:
-    from huggingface_hub import snapshot_download
-
-    from benchmarks.general.peer import Peer
+    from benchmarks.speed.ctranslate2_peer import Peer
 
     prefix = data / "terms_dinu2019/iate.414"
     lines, references = (read_lines(Path(f"{prefix}.{code}")) for code in ("en", "de"))
     terms, ours = read_term_list(Path(f"{prefix}.terminology.tsv"), ("en", "de")), Translator.load(model)
-    t5 = snapshot_download("google-t5/t5-small", allow_patterns=["*.json", "*.model", "*.safetensors"])
-    with tempfile.TemporaryDirectory() as scratch:
-        peer = Peer(Path(t5), Path(scratch), "int8")
+    peer = Peer("int8")
     tasks = {
         "with terms": lambda: [one.text for one in ours.translate(lines, terms=terms)],
         "without": lambda: [one.text for one in ours.translate(lines)],

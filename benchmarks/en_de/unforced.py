@@ -7,7 +7,7 @@ from pathlib import Path
 from levt_jax import Constraint
 from levt_jax.engines.protocol import engine_for
 from levt_jax.engines.scheduler import Scheduler
-from levt_jax.importers.derived import open_model
+from levt_jax.importers.named import open_model
 from levt_jax.requests import Request, Translation
 from levt_jax.text.term_forms import occurrences
 from levt_jax.translation.finishing import finished

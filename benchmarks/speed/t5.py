@@ -3,14 +3,12 @@
 import functools
 import json
 import sys
-import tempfile
 from pathlib import Path
 
-from huggingface_hub import snapshot_download
 from sacrebleu import corpus_bleu
 
-from benchmarks.general.corpus import read_lines
-from benchmarks.general.peer import Peer
+from benchmarks.lines import read_lines
+from benchmarks.speed.ctranslate2_peer import Peer, t5_small
 from benchmarks.speed.timing import Row, in_turns, interleaved
 from levt_jax import Translator
 from levt_jax.evaluation.term_lists import read_term_list
@@ -26,12 +24,9 @@ _PEER_BATCH = {("float32", 1): 128, ("int8", 1): 32, ("float32", 4): 64}
 class Systems:
     """Each method gives a task that translates the lines and returns their texts."""
 
-    def __init__(self, scratch: Path) -> None:
-        t5 = Path(
-            snapshot_download("google-t5/t5-small", allow_patterns=["*.json", "*.model", "*.safetensors"])
-        )
-        self._ours = Translator(import_hf(str(t5)))
-        self._peers = {precision: Peer(t5, scratch, precision) for precision in PRECISIONS}
+    def __init__(self) -> None:
+        self._ours = Translator(import_hf(str(t5_small())))
+        self._peers = {precision: Peer(precision) for precision in PRECISIONS}
 
     def ours(self, lines: list[str], **options: object) -> functools.partial[list[str]]:
         return functools.partial(lambda: [result.text for result in self._ours.translate(lines, **options)])
@@ -110,8 +105,7 @@ def with_terms(systems: Systems, prefix: Path) -> list[Row]:
 
 def measure(data: Path) -> list[Row]:
     lines, references = (read_lines(data / f"wmt_ende/newstest2017.{code}")[::3] for code in ("en", "de"))
-    with tempfile.TemporaryDirectory() as scratch:
-        systems = Systems(Path(scratch))
+    systems = Systems()
     return [
         *in_batches(systems, lines, references),
         *one_by_one(systems, lines[::25]),

@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
             display.say(line)
 
         from levt_jax.adapting.choice import blended, compare
-        from levt_jax.importers.derived import open_model
+        from levt_jax.importers.named import open_model
         from levt_jax.training.loop import train
 
         report = preparation.folder / "report.json"

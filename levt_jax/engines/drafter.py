@@ -9,7 +9,7 @@ from levt_jax.edits.frames import FRAMES_PER_TOKEN
 from levt_jax.engines.batches import Batch
 from levt_jax.engines.jit import JitModel
 from levt_jax.errors import LevtError
-from levt_jax.importers.derived import open_model
+from levt_jax.importers.named import open_model
 from levt_jax.models.autoregressive import AutoregressiveTransformer
 from levt_jax.models.levenshtein import LevenshteinTransformer
 from levt_jax.search.beam.loop import Found

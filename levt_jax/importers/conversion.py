@@ -25,16 +25,16 @@ _FRAME_GAIN = 6.0
 
 def converted(start: Bundle, config: ModelConfig, seed: int) -> Bundle:
     """Keeps the embeddings, the encoder and the last decoder layers. The heads are drawn with the seed."""
-    tokenizer = with_begin_symbol(start.tokenizer)
+    tokenizer = _with_begin_symbol(start.tokenizer)
     model = LevenshteinTransformer(config, tokenizer, seed)
     drawn = {name: np.asarray(weight[...]) for name, weight in named_weights(model).items()}
-    kept = kept_weights(start, config)
+    kept = _kept_weights(start, config)
     assign_weights(model, _to_scale(drawn, kept, config, model.decoder.embedding_scale) | kept)
     search = SearchConfig.untrained(config)
     return Bundle(dataclasses.replace(start.manifest, model=config, search=search), tokenizer, model)
 
 
-def kept_weights(start: Bundle, config: ModelConfig) -> dict[str, np.ndarray]:
+def _kept_weights(start: Bundle, config: ModelConfig) -> dict[str, np.ndarray]:
     """The weights of `start` that have a place in the new model, by their names there."""
     dropped, kept = start.manifest.model.decoder_layers - config.decoder_layers, {}
     if dropped < 0:
@@ -50,7 +50,7 @@ def kept_weights(start: Bundle, config: ModelConfig) -> dict[str, np.ndarray]:
     return kept
 
 
-def with_begin_symbol(tokenizer: Tokenizer) -> Tokenizer:
+def _with_begin_symbol(tokenizer: Tokenizer) -> Tokenizer:
     """T5 and Marian begin with padding, which is a draft's blank. So a canvas begins as it ends."""
     if not isinstance(tokenizer, HubPieces):
         return tokenizer

@@ -2,12 +2,16 @@
 
 import dataclasses
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from levt_jax.config import Sections
 from levt_jax.errors import LevtError
 from levt_jax.storage.manifest import find_folder, read_manifest
 from levt_jax.text.languages import matches
 from levt_jax.text.opus_mt import advice_for_pair
+
+if TYPE_CHECKING:
+    from levt_jax.storage.bundle import Bundle
 
 _HUB = "hf:"
 
@@ -17,7 +21,7 @@ class NoSuchPair(LevtError):
 
 
 def model_folder(name: str | Path, source: str | None = None, target: str | None = None) -> Path:
-    """A model from the hub is fetched and imported on first use. Nothing else needs JAX or a network.
+    """A model from the hub is fetched and imported on first use. No other needs JAX or a network.
 
     `source` and `target` choose the pair of a model that knows several. Any other must translate them.
     """
@@ -35,6 +39,12 @@ def model_folder(name: str | Path, source: str | None = None, target: str | None
                 f"{advice_for_pair(source, target)}"
             )
     return folder
+
+
+def open_model(name: str | Path) -> "Bundle":
+    from levt_jax.storage.bundle import load_bundle
+
+    return load_bundle(model_folder(name))
 
 
 def nearest_folder(name: str, source: str | None, target: str | None) -> Path:

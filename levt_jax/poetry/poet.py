@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from levt_jax.errors import LevtError
-from levt_jax.importers.derived import open_model
+from levt_jax.importers.named import open_model
 from levt_jax.poetry.key_words.dictionary import find_dictionary, how_to_get
 from levt_jax.poetry.key_words.priorities import Weighting
 from levt_jax.poetry.poems import in_verse_lines

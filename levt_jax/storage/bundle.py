@@ -66,12 +66,17 @@ def assign_weights(model: nnx.Module, arrays: Mapping[str, np.ndarray]) -> None:
         variable.set_value(arrays[name].astype(variable.dtype, copy=False))
 
 
-def save_bundle(bundle: Bundle, folder: Path, *, packed: bool = False) -> None:
-    """Writes the folder whole, in place of any that is there. If `packed`, its matrices are int8."""
+def save_bundle(bundle: Bundle, folder: Path, *, packed: bool = False, sharing: str | None = None) -> None:
+    """Writes the folder whole, in place of any that is there.
+
+    Args:
+        packed: Its matrices are int8.
+        sharing: A built-in model with the same embeddings and encoder. They are then not written again.
+    """
     weights = named_weights(bundle.model)
     arrays = {name: np.ascontiguousarray(weight[...]) for name, weight in weights.items()}
     files = bundle.tokenizer.files()
-    files |= weight_files(arrays, _digest(files), packed=packed)
+    files |= weight_files(arrays, _digest(files), packed=packed, sharing=sharing)
     files[FILE] = replace(bundle.manifest, format_version=FORMAT_VERSION).text().encode()
     if bundle.shortlist is not None:
         files[SHORTLIST] = json.dumps(bundle.shortlist.tolist()).encode()

@@ -7,8 +7,7 @@ from levt_jax.data.corpus import Corpus
 from levt_jax.data.counts import common_pieces, count_ngrams, written_pieces
 from levt_jax.errors import LevtError
 from levt_jax.importers.conversion import FREE_KEYS, converted
-from levt_jax.importers.derived import open_model
-from levt_jax.importers.named import nearest_folder
+from levt_jax.importers.named import nearest_folder, open_model
 from levt_jax.importers.prompts import for_languages
 from levt_jax.models.families import is_conversion, make_model
 from levt_jax.schema import differences

@@ -72,7 +72,7 @@ def write_examples(data: Path, work: Path, stage: int) -> None:
             cleaned = [one for pair in drawn for one in sentence_pairs(*pair, catalogue="ui_" in name)]
             if name == "teacher":
                 cleaned = [pair for pair in cleaned if not has_invented_word(*pair)]
-            records = list(_records(cleaned, annotator, source))
+            records = list(annotated(cleaned, annotator, source))
             stream.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
             print(f"{name}: {len(records)} examples, {sum(len(one['de'].split()) for one in records)} words")
 
@@ -141,7 +141,7 @@ def _read_pairs(path: Path) -> list[Pair]:
         return [(record["en"], record["de"]) for record in map(json.loads, stream)]
 
 
-def _records(pairs: list[Pair], annotator: Annotator, source: random.Random) -> Iterator[dict[str, Any]]:
+def annotated(pairs: list[Pair], annotator: Annotator, source: random.Random) -> Iterator[dict[str, Any]]:
     """`du` is always asked for, so that a line without a hint gets `Sie`."""
     matches = _close_matches(pairs)
     for english, german in pairs:

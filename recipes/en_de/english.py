@@ -15,12 +15,17 @@ _SHARES = {
 """How much of each file is taken. The large ones would otherwise set the style."""
 
 
-def write_parts(data: Path, folder: Path) -> None:
-    """Writes `0.en`, `1.en` and so on. Each is a fair sample, so any number of them can be translated."""
+def free_sentences(data: Path) -> list[str]:
     sentences: list[str] = []
     for name, share in _SHARES.items():
         lines = gzip.decompress((data / "english_free" / f"{name}.en.gz").read_bytes()).decode().splitlines()
         sentences += lines[: round(share * len(lines))]
+    return sentences
+
+
+def write_parts(data: Path, folder: Path) -> None:
+    """Writes `0.en`, `1.en` and so on. Each is a fair sample, so any number of them can be translated."""
+    sentences = free_sentences(data)
     random.Random(0).shuffle(sentences)
     folder.mkdir(parents=True, exist_ok=True)
     for part, start in enumerate(range(0, len(sentences), PART_SENTENCES)):

@@ -11,14 +11,12 @@ import safetensors.numpy
 from levt_jax import Translator
 from levt_jax.cli import main
 from levt_jax.config import ModelConfig, load_config
-from levt_jax.importers.conversion import converted, kept_weights
-from levt_jax.importers.derived import applied, changes, open_model
+from levt_jax.importers.conversion import converted
 from levt_jax.importers.hf import import_hf
-from levt_jax.importers.named import inherited_keys
+from levt_jax.importers.named import inherited_keys, open_model
 from levt_jax.importers.prompts import for_languages
 from levt_jax.models.layers import Initializer
 from levt_jax.models.positions import RelativePositions, mirrored
-from levt_jax.storage.bundle import named_weights
 from levt_jax.training.warm_start import load_start
 from tests import toy
 
@@ -112,20 +110,13 @@ def test_a_bad_start_is_named(train, capsys, key, message):
 def test_an_autoregressive_model_becomes_one_that_drafts(train, tmp_path):
     keys = ["model.decoder_layers=1", "model.shortlist=40", "model.ngrams=2000", "train.batch_tokens=500"]
     assert train("train.steps=300", "train.lr=0.1", "train.edit_share=0.5", *keys, recipe=CONVERSION) == 0
-    start, trained = (open_model(tmp_path / name) for name in ("start", "run"))
+    trained = open_model(tmp_path / "run")
     sources = [source for source, _ in toy.pairs(20, seed=2)]
     results = Translator(trained).translate(sources, terms=[["Łódź"]] + [[]] * 19)
     assert results[0].terms[0].applied and {result.rounds for result in results} == {0}
     assert Translator(trained).translate(sources, mode="soft")[1].rounds == 1
     written = " ".join(result.text for result in results[1:]).replace(".", "").split()
     assert sum(word in WORDS for word in written) > 0.6 * len(written) > 10
-
-    stored = changes(trained, start)
-    assert not any(name.startswith(("embedding", "encoder")) for name in stored)
-    weights = applied(stored, kept_weights(start, trained.manifest.model))
-    for name, weight in named_weights(trained.model).items():
-        rounding = np.abs(weight[...]).max() / 30 if name.endswith("kernel") else 0
-        np.testing.assert_allclose(weights[name], weight[...], rtol=0, atol=rounding)
 
 
 def test_a_blank_without_a_vector_gets_one(marian):

@@ -11,7 +11,7 @@ from levt_jax.engines.jit import JitModel
 from levt_jax.engines.protocol import engine_for
 from levt_jax.engines.scoring import sequence_scores
 from levt_jax.errors import LevtError
-from levt_jax.importers.derived import open_model
+from levt_jax.importers.named import open_model
 from levt_jax.storage.manifest import Manifest
 from levt_jax.text import languages
 from levt_jax.text.source_format import SourceFormat

@@ -1,6 +1,7 @@
-"""t5-small in CTranslate2: the peer to beat, and a quick teacher. Converting needs no PyTorch."""
+"""t5-small in CTranslate2: the peer to beat. Converting needs no PyTorch."""
 
 import os
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,10 +9,17 @@ import ctranslate2
 import numpy as np
 import sentencepiece
 from ctranslate2.specs import TransformerSpec
+from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
 PROMPT = "translate English to German: "
 _LAYERS, _HEADS = 6, 8
+
+
+def t5_small() -> Path:
+    return Path(
+        snapshot_download("google-t5/t5-small", allow_patterns=["*.json", "*.model", "*.safetensors"])
+    )
 
 
 def convert(t5: Path, out: Path) -> None:
@@ -55,13 +63,14 @@ def convert(t5: Path, out: Path) -> None:
 
 
 class Peer:
-    def __init__(self, t5: Path, converted: Path, precision: str) -> None:
+    def __init__(self, precision: str) -> None:
         """It runs on every core that this process may use, as JAX does."""
-        if not (converted / "model.bin").exists():
-            convert(t5, converted)
+        t5 = t5_small()
         self._pieces = sentencepiece.SentencePieceProcessor(str(t5 / "spiece.model"))
         threads = len(os.sched_getaffinity(0))
-        self._model = ctranslate2.Translator(str(converted), compute_type=precision, intra_threads=threads)
+        with tempfile.TemporaryDirectory() as converted:
+            convert(t5, Path(converted))
+            self._model = ctranslate2.Translator(converted, compute_type=precision, intra_threads=threads)
 
     def translate(self, lines: Sequence[str], beam: int, batch_size: int) -> list[str]:
         sources = [[*self._pieces.encode(PROMPT + line, out_type=str), "</s>"] for line in lines]
@@ -69,7 +78,3 @@ class Peer:
             sources, beam_size=beam, max_batch_size=batch_size, max_decoding_length=2 * max(map(len, sources))
         )
         return [self._pieces.decode(result.hypotheses[0]) for result in results]
-
-    def spells(self, text: str) -> bool:
-        """Whether the vocabulary has all of its characters."""
-        return "⁇" not in text and self._pieces.unk_id() not in self._pieces.encode(text)
