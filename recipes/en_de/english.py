@@ -24,9 +24,12 @@ def free_sentences(data: Path) -> list[str]:
 
 
 def write_parts(data: Path, folder: Path) -> None:
+    write_shuffled(free_sentences(data), folder, PART_SENTENCES, random.Random(0))
+
+
+def write_shuffled(sentences: list[str], folder: Path, size: int, source: random.Random) -> None:
     """Writes `0.en`, `1.en` and so on. Each is a fair sample, so any number of them can be translated."""
-    sentences = free_sentences(data)
-    random.Random(0).shuffle(sentences)
+    source.shuffle(sentences)
     folder.mkdir(parents=True, exist_ok=True)
-    for part, start in enumerate(range(0, len(sentences), PART_SENTENCES)):
-        (folder / f"{part}.en").write_text("\n".join(sentences[start : start + PART_SENTENCES]) + "\n")
+    for part, start in enumerate(range(0, len(sentences), size)):
+        (folder / f"{part}.en").write_text("\n".join(sentences[start : start + size]) + "\n", "utf-8")

@@ -8,7 +8,7 @@ from pathlib import Path
 from levt_jax.data.parallel_files import ParallelFiles
 from recipes.en_de import corpus
 from recipes.en_de.cleaning import sentence_pairs
-from recipes.en_de.english import free_sentences
+from recipes.en_de.english import free_sentences, write_shuffled
 
 PART_SENTENCES = 12_000
 
@@ -36,8 +36,4 @@ def write_parts(data: Path, work: Path) -> None:
     source = random.Random(0)
     sentences = free_sentences(data) + [english for english, _ in peoples_pairs(data, work, source)]
     sentences = list(dict.fromkeys(" ".join(sentence.split()) for sentence in sentences))
-    source.shuffle(sentences)
-    (work / "english").mkdir(parents=True, exist_ok=True)
-    for part, start in enumerate(range(0, len(sentences), PART_SENTENCES)):
-        text = "\n".join(sentences[start : start + PART_SENTENCES])
-        (work / "english" / f"{part}.en").write_text(text + "\n", encoding="utf-8")
+    write_shuffled(sentences, work / "english", PART_SENTENCES, source)
