@@ -34,9 +34,9 @@ InlineStyle = Literal["append", "replace", "annotate"]
 Formality = Literal["formal", "informal"]
 PositionKind = Literal["learned", "sinusoidal", "relative"]
 
-_KEYS_OF_ONE_FAMILY = {
+KEYS_OF_ONE_FAMILY = {
     **dict.fromkeys(("draft", "deletion_layers", "insertion_layers", "word_layers"), "levenshtein"),
-    **dict.fromkeys(("decoder_locality", "shortlist", "ngrams"), "levenshtein"),
+    **dict.fromkeys(("decoder_locality", "shortlist", "ngrams", "proofreader_layers"), "levenshtein"),
     **dict.fromkeys(("position_predictor", "predictor_layers"), "pnat"),
 }
 
@@ -74,6 +74,7 @@ class ModelConfig:
     draft: bool = False
     shortlist: int = bounded(0, 0)
     ngrams: int = bounded(0, 0, 1 << 26)
+    proofreader_layers: int = bounded(0, 0, 256)
     max_insertions: int = bounded(63, 1)
     deletion_layers: tuple[int, int] | None = None
     insertion_layers: tuple[int, int] | None = None
@@ -84,11 +85,13 @@ class ModelConfig:
     def __post_init__(self) -> None:
         if self.width % 2 or (self.width % self.heads and not self.head_width):
             raise LevtError(f"'model.width' must be even and a multiple of 'model.heads' ({self.heads}).")
-        for key, family in _KEYS_OF_ONE_FAMILY.items():
+        for key, family in KEYS_OF_ONE_FAMILY.items():
             if self.family != family and getattr(self, key) != getattr(ModelConfig, key):
                 raise LevtError(f"'model.{key}' is for the family '{family}'.")
         if (self.shortlist and not self.draft) or (self.ngrams and not self.shortlist):
             raise LevtError("'model.ngrams' needs a 'model.shortlist', and that needs model.draft=true.")
+        if self.proofreader_layers and not self.draft:
+            raise LevtError("'model.proofreader_layers' needs model.draft=true.")
         if self.inline_terms and self.family == "pnat":
             raise LevtError("'model.inline_terms' is not for the family 'pnat', whose terms take slots.")
         for head, (start, stop) in zip(("deletion", "insertion", "word"), self.routes, strict=True):
@@ -122,9 +125,13 @@ class SearchConfig:
     def untrained(cls, model: ModelConfig) -> "SearchConfig":
         """For a model that has seen no length yet, and whose settings validation has not chosen."""
         search = cls(split_clauses_over=32)
-        if not model.ngrams:
-            return search
-        return dataclasses.replace(search, draft_rounds=0, ngram_weight=0.45, blank_penalty=0.3)
+        if model.ngrams:
+            search = dataclasses.replace(search, draft_rounds=0, ngram_weight=0.45, blank_penalty=0.3)
+        if model.proofreader_layers:  # Each of its rounds adds at most one piece to a slot.
+            search = dataclasses.replace(
+                search, draft_rounds=64, max_rounds=128, draft_empty_penalty=1.5, empty_penalty=1.5
+            )
+        return search
 
 
 @dataclass(frozen=True)
@@ -152,7 +159,7 @@ class TrainConfig:
     """The optimiser, the batches and when to stop."""
 
     start_from: str | None = None
-    freeze: tuple[Literal["embeddings", "factors", "encoder"], ...] = ()
+    freeze: tuple[Literal["embeddings", "factors", "encoder", "proofreader"], ...] = ()
     steps: int | None = bounded(None, 1)
     minutes: float | None = bounded(None, 0.001)
     epochs: float | None = bounded(None, 0.001)

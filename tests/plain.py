@@ -58,9 +58,73 @@ def refine(heads, model, traits, source, terms, settings):
     return Refined([token for token, _ in canvas], [mark for _, mark in canvas], rounds, limit)
 
 
+def proofread(heads, model, traits, source, terms, settings):
+    """`refine` with one pass a round. A slot's piece is the word head's choice for the token after it."""
+    canvas = [(t, i) for i, term in enumerate(terms) for t in term]
+    limit, rounds = max(10, 2 * len(source)) + len(canvas), 0
+    canvas = [(model.symbols.begin, FREE), *canvas, (model.symbols.end, FREE)]
+    earlier = []
+    while rounds < settings.max_rounds and canvas not in earlier[-4:]:
+        earlier.append(canvas)
+        before, rounds = [token for token, _ in canvas], rounds + 1
+        deletion, insertion, word, certain = heads(source, before)
+        for i in range(1, len(canvas)):
+            if certain.right[i]:
+                deletion[i], insertion[i - 1, :2] = (1, 0), (99, 0)
+            elif certain.surplus[i]:
+                deletion[i] = 0, 1
+            elif certain.missing[i]:
+                goes = deletion[i, 1] > deletion[i, 0] and canvas[i][1] == FREE and i < len(canvas) - 1
+                insertion[i - 1, :2] = insertion[i - 1, :2] if goes else (0, 99)
+        own = [*source, *(token for term in terms for token in term)]
+        word = np.where(model.unlisted & ~np.isin(np.arange(word.shape[1]), own), -np.inf, word)
+        offered = [
+            _fill([canvas[i], (PLACEHOLDER, FREE), canvas[i + 1]], [None, word[i + 1]], traits)[1]
+            for i in range(len(canvas) - 1)
+        ]
+        canvas, deletion = _relocked(canvas, deletion, traits)
+        kept = _kept(canvas, deletion, traits, settings)
+        opened = _insert([canvas[i] for i in kept], insertion[kept, :2], limit, settings, model.tag_pair)
+        places, place, canvas = iter(kept), 0, []
+        for cell in opened:
+            place = place if cell[0] == PLACEHOLDER else next(places)
+            canvas.append(offered[place] if cell[0] == PLACEHOLDER else cell)
+        canvas = _delete(canvas, np.zeros((len(canvas), 2)), traits, settings)
+        if [token for token, _ in canvas] == before:
+            break
+    return Refined([token for token, _ in canvas], [mark for _, mark in canvas], rounds, limit)
+
+
+def _relocked(canvas, logits, traits):
+    """Also the logits, changed so that all of a term that has passed its lock on is deleted."""
+    tokens, marks = map(list, zip(*canvas, strict=True))
+    wanted = logits[:, 1] > logits[:, 0]
+
+    def is_edge(i):
+        return not traits.joins_right[tokens[i - 1]] and not traits.joins_left[tokens[i]]
+
+    for mark in dict.fromkeys(own for own in marks if own != FREE):
+        old = [i for i, own in enumerate(marks) if own == mark]
+        is_split = old[-1] - old[0] >= len(old)
+        if is_split or not wanted[old[0]] or traits.stand_in[[tokens[i] for i in old]].any():
+            continue
+        for start in range(1, len(canvas) - len(old)):
+            new = range(start, start + len(old))
+            is_copy = [canvas[i] for i in new] == [(tokens[i], FREE) for i in old]
+            if is_copy and not wanted[new].any() and is_edge(start) and is_edge(new.stop):
+                moved = [mark if i in new else FREE if i in old else own for i, own in enumerate(marks)]
+                logits = np.array([[0, 1] if i in old else own for i, own in enumerate(logits)])
+                return list(zip(tokens, moved, strict=True)), logits
+    return canvas, logits
+
+
 def _delete(canvas, logits, traits, settings):
+    return [canvas[i] for i in _kept(canvas, logits, traits, settings)]
+
+
+def _kept(canvas, logits, traits, settings):
     kept = [
-        (token, mark)
+        i
         for i, (token, mark) in enumerate(canvas)
         if i in (0, len(canvas) - 1)
         or (mark != FREE and (settings.ban_deletion or traits.stand_in[token]))
@@ -71,7 +135,7 @@ def _delete(canvas, logits, traits, settings):
         """Positions in an unbroken run of joining pieces that starts beside a term."""
         found, beside_term = set(), False
         for i in range(1, len(kept) - 1)[::step]:
-            token, mark = kept[i]
+            token, mark = canvas[kept[i]]
             if mark == FREE and joins[token] and beside_term:
                 found.add(i)
             else:

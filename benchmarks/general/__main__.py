@@ -29,7 +29,7 @@ from levt_jax.machine import reuse_freed_memory
 def table(model: str, prefix: Path) -> None:
     systems = {
         **{mode: f"model={model} mode={mode}" for mode in ("none", "soft", "no-delete", "hard")},
-        "hard, a round of edits": f"model={model} max-rounds=1",
+        "hard, the draft alone": f"model={model} max-rounds=0",
         "en-de, none": "model=en-de mode=none",
         "en-de, terms in the source": "model=en-de mode=soft",
         "en-de, hard": "model=en-de",

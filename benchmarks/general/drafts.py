@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Sequence
 
-from benchmarks.speed.ctranslate2_peer import Peer
 from benchmarks.speed.timing import interleaved
 from levt_jax import Constraint, Translator
 
@@ -24,13 +23,16 @@ def agreement(drafter: str, sentences: Sentences) -> str:
 
 def latency(drafter: str, sentences: Sentences) -> str:
     """From text to text. CTranslate2 has t5-small, greedy search and no terms."""
+    from benchmarks.speed.ctranslate2_peer import Peer
+
     ours, alone = Translator.load("en-de"), Translator.load(drafter)
     peer = Peer("int8")
     systems = {
         "CTranslate2, int8": lambda lines, terms: peer.translate(lines, 1, 1),
         "en-de": ours.translate,
         "en-de with drafts": functools.partial(ours.translate, draft_model=drafter),
-        "the drafts alone": alone.translate,
+        drafter: alone.translate,
+        "its drafts alone": functools.partial(alone.translate, max_rounds=0),
     }
     tasks = {
         (name, number): functools.partial(system, [line], terms=[terms])

@@ -1,4 +1,4 @@
-"""Where a round of edits gains and loses: each head's work on a draft, and the oracle's in its place."""
+"""What the first round of edits does to a draft: each head against its oracle."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import jax
 import jax.numpy as jnp
 import numpy as np
-from sacrebleu import corpus_bleu
 
-from levt_jax import TermArrays, Translator, decode
-from levt_jax.edits.canvas import PLACEHOLDER, Canvas, from_padded, inner
-from levt_jax.edits.operations import delete, fill, insert
+from levt_jax import Settings, TermArrays, Translator, decode
+from levt_jax.data.prepared import framed
+from levt_jax.edits.canvas import from_padded, inner, slots
 from levt_jax.edits.oracle import oracle
+from levt_jax.engines.batches import padded
 from levt_jax.importers.named import open_model
 from levt_jax.models.levenshtein import LevenshteinTransformer
+from levt_jax.models.losses.proofreading_loss import wanted_edits
 from levt_jax.search.edit.choices import likely_counts, likely_words
 from levt_jax.search.edit.rules import Rules
-from levt_jax.search.edit.settings import Settings
 
 _ROWS, _SOURCE, _TARGET = 32, 40, 64
 
@@ -24,83 +24,44 @@ _ROWS, _SOURCE, _TARGET = 32, 40, 64
 def against_oracle(model: str, pairs: Sequence[tuple[str, str]]) -> str:
     """On the pairs of up to 40 pieces. With a teacher's translations, few right words count as wrong."""
     bundle = open_model(model)
-    translator, symbols = Translator(bundle), bundle.tokenizer.symbols
-    prefix, encode = bundle.tokenizer.source_prefix, bundle.tokenizer.encode_source
-    framed = (
-        ([*prefix, *encode(source), symbols.end], [symbols.begin, *encode(target), symbols.end])
-        for source, target in pairs
-    )
+    tokenizer, translator = bundle.tokenizer, Translator(bundle)
+    encoded = (framed((tokenizer.encode_source(a), tokenizer.encode_target(b)), tokenizer) for a, b in pairs)
     kept = [
-        (source, target) for source, target in framed if len(source) <= _SOURCE and len(target) <= _TARGET
+        (source, target) for source, target in encoded if len(source) <= _SOURCE and len(target) <= _TARGET
     ]
-    sources, targets = (
-        np.array([row + [symbols.pad] * (width - len(row)) for row in side]).reshape(-1, width)
-        for side, width in zip(
-            zip(*kept[: len(kept) // _ROWS * _ROWS], strict=True), (_SOURCE, _TARGET), strict=True
-        )
-    )
-    batches = zip(sources.reshape(-1, _ROWS, _SOURCE), targets.reshape(-1, _ROWS, _TARGET), strict=True)
-    results = [_rounds(bundle.model, *batch, translator.settings) for batch in batches]
-    tokens, tallies = jax.tree.map(lambda *parts: np.concatenate(parts), *results)
-
-    def texts(rows: np.ndarray) -> list[str]:
-        return [
-            translator.to_text(row[~np.isin(row, [symbols.begin, symbols.end, symbols.pad])]) for row in rows
-        ]
-
-    scores = (
-        f"{name}: {corpus_bleu(texts(rows), [texts(targets)]).score:.1f} BLEU"
-        for name, rows in tokens.items()
-    )
-    shares = (f"{name}: {own.sum()} of {every.sum()}" for name, (own, every) in tallies.items())
-    return "\n".join([*scores, *shares])
+    tallies = []
+    for start in range(0, len(kept) - _ROWS + 1, _ROWS):
+        sources, targets = zip(*kept[start : start + _ROWS], strict=True)
+        source = padded(sources, (_ROWS, _SOURCE), tokenizer.symbols.pad)
+        target = padded(targets, (_ROWS, _TARGET), tokenizer.symbols.pad)
+        tallies.append(_first_round(translator.model, source, target, translator.settings))
+    totals = jax.tree.map(lambda *parts: np.sum(parts), *tallies)
+    return "\n".join(f"{name}: {own} of {every}" for name, (own, every) in totals.items())
 
 
 @jax.jit
-def _rounds(
+def _first_round(
     model: LevenshteinTransformer, source: jax.Array, target: jax.Array, settings: Settings
-) -> tuple[dict[str, jax.Array], dict[str, tuple[jax.Array, jax.Array]]]:
-    """The tokens after each kind of round, and for each head how often it is right."""
-    rules, memory, wanted = (
-        Rules.of(model, settings),
-        model.read_source(source),
-        from_padded(target, model.symbols.pad),
-    )
+) -> dict[str, tuple[jax.Array, jax.Array]]:
+    rules, memory, none = Rules.of(model, settings), model.read_source(source), jnp.zeros((_ROWS, 0), int)
     alone = dataclasses.replace(settings, draft_rounds=0, capacity=_TARGET)
-    none = jnp.zeros((len(source), 0), int)
     draft = decode(model, source, TermArrays(tokens=none, indices=none), alone).canvas
+    *_, states = model.read(memory, draft.tokens, draft.lengths)
+    offered = likely_words(
+        model, states, jnp.roll(slots(draft), 1, axis=1), draft.terms, none, rules, 256, source
+    )
+    judged, _ = model.review(memory, draft, states, offered)
+    doomed = (model.deletion_logits(judged).argmax(axis=-1) == 1) & inner(draft)
+    taken = (likely_counts(model.insertion_logits(judged), rules) > 0) & slots(draft)
 
-    def states(canvas: Canvas) -> list[jax.Array]:
-        return model.read(memory, canvas.tokens, canvas.lengths)
-
-    def with_placeholders(canvas: Canvas) -> Canvas:
-        return insert(canvas, likely_counts(model.insertion_logits(states(canvas)[1]), rules))[0]
-
-    def filled(canvas: Canvas) -> Canvas:
-        empty = canvas.tokens == PLACEHOLDER
-        return fill(
-            canvas, empty, likely_words(model, states(canvas)[2], empty, canvas.terms, none, rules, 256)
-        )
-
-    doomed = (model.deletion_logits(states(draft)[0]).argmax(axis=-1) == 1) & inner(draft)
-    wrong = oracle(draft, wanted).delete
-    sound = delete(draft, wrong)
-    gaps = oracle(sound, wanted).counts
-    counts = likely_counts(model.insertion_logits(states(sound)[1]), rules)
-    opened = insert(sound, gaps)[0]
-    words = filled(opened)
-    canvases = {
-        "1. The draft": draft,
-        "2. Its own deletions alone": delete(draft, doomed),
-        "3. Its own round": filled(with_placeholders(delete(draft, doomed))),
-        "4. With the oracle's deletions": filled(with_placeholders(sound)),
-        "5. With the oracle's deletions and counts": words,
-    }
-    empty = opened.tokens == PLACEHOLDER
+    wanted = from_padded(target, model.symbols.pad)
+    edits = oracle(draft, wanted)
+    ripe, right = wanted_edits(draft, wanted, jnp.roll(offered, -1, axis=1))
     tallies = {
-        "Deletions that are right": (doomed & wrong, doomed),
-        "Wrong pieces that are deleted": (doomed & wrong, wrong),
-        "Gaps that get the right count": ((gaps > 0) & (counts == gaps), gaps > 0),
-        "Placeholders that get the right piece": (empty & (words.tokens == target), empty),
+        "Deletions that remove a wrong piece": (doomed & edits.delete, doomed),
+        "Wrong pieces that can go at once, and do": (doomed & ripe, ripe),
+        "Gaps whose first piece is offered": (right, edits.counts > 0),
+        "Of those, the offers that are taken": (right & taken, right),
+        "Insertions that are right": (right & taken, taken),
     }
-    return {name: canvas.tokens for name, canvas in canvases.items()}, tallies
+    return jax.tree.map(jnp.sum, tallies)

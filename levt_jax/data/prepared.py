@@ -61,11 +61,11 @@ def validation_corpus(
     """Those that are not too long, with no extra pairs. None if there is none."""
     format = SourceFormat(tokenizer, config.model.inline_terms)
     pairs = (encoded(example, format) for example in examples)
-    fitting = [_framed(pair, tokenizer) for pair in pairs if _fits(pair, config)]
+    fitting = [framed(pair, tokenizer) for pair in pairs if _fits(pair, config)]
     return write_corpus(fitting, folder) if fitting else None
 
 
-def _framed(pair: Encoded, tokenizer: Tokenizer) -> Encoded:
+def framed(pair: Encoded, tokenizer: Tokenizer) -> Encoded:
     (source, target), symbols = pair, tokenizer.symbols
     return [*tokenizer.source_prefix, *source, symbols.end], [symbols.begin, *target, symbols.end]
 
@@ -111,7 +111,7 @@ def _write(pairs: Pairs, tokenizer: Tokenizer, config: Config, folder: Path) -> 
             fits = _fits(pair, config)
             tally[fits] += is_given
             if fits:
-                yield _framed(pair, tokenizer)
+                yield framed(pair, tokenizer)
         if not tally[True]:
             limit = config.data.max_length
             raise LevtError(f"Every training pair is over 'data.max_length' ({limit} pieces). Raise it.")

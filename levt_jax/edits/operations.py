@@ -40,6 +40,22 @@ def fill(canvas: Canvas, where: Bool[Array, "batch target"], words: Int[Array, "
     return canvas._replace(tokens=jnp.where(where, words, canvas.tokens))
 
 
+def insert_pieces(
+    canvas: Canvas, counts: Int[Array, "batch target"], pieces: Int[Array, "batch target"]
+) -> tuple[Canvas, Bool[Array, " batch"]]:
+    """`insert` and `fill` at once: `pieces[i]` goes after token i if `counts[i]` is 1 and not 0."""
+    opened, overflow = insert(canvas, counts)
+    offers = jnp.roll(insert(canvas._replace(tokens=pieces), counts)[0].tokens, 1, axis=1)
+    return fill(opened, opened.tokens == PLACEHOLDER, offers), overflow
+
+
+def surviving(
+    values: Int[Array, "batch target"], canvas: Canvas, doomed: Bool[Array, "batch target"]
+) -> Int[Array, "batch target"]:
+    """A number for each token, moved to where `delete` puts that token."""
+    return delete(canvas._replace(tokens=values), doomed).tokens
+
+
 def _move(
     canvas: Canvas,
     moving: Bool[Array, "batch target"],

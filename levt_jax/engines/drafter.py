@@ -15,15 +15,21 @@ from levt_jax.models.levenshtein import LevenshteinTransformer
 from levt_jax.search.beam.loop import Found
 from levt_jax.search.beam.verifying import verify
 from levt_jax.search.edit.drafting import framed, read_frames, with_terms
+from levt_jax.search.edit.refine import until_done
+from levt_jax.search.edit.rounds import begin
 from levt_jax.search.edit.rules import Rules
-from levt_jax.search.edit.settings import Settings
+from levt_jax.search.edit.settings import Settings, Tiling
+from levt_jax.search.edit.start import RowContext
 from levt_jax.search.terms import Locks, TermArrays
 from levt_jax.storage.bundle import Bundle, named_weights
 
-WINDOW = 8
+WINDOW = 16
 """The pieces that a pass reads."""
 
-_FRAMES = 256
+_PROOFREADING_ROUNDS = 2
+"""A proofreader's first rounds mend many faults at once, and so save more passes than they take."""
+
+_WORDS = 256
 """In one product with the vocabulary."""
 
 
@@ -39,11 +45,16 @@ class Drafter:
                 "one, with 'train.freeze=[embeddings,factors,encoder]'."
             )
         search = drafting.manifest.search
-        self._settings = Settings(blank_penalty=search.blank_penalty, ngram_weight=search.ngram_weight)
+        self._settings = Settings(
+            blank_penalty=search.blank_penalty,
+            ngram_weight=search.ngram_weight,
+            empty_penalty=search.draft_empty_penalty,
+            draft_rounds=_PROOFREADING_ROUNDS,
+        )
         self._models = JitModel(checking, drafting)
 
     def greedy(self, batch: Batch, precision: Precision | None) -> Found:
-        """What greedy search finds for the batch."""
+        """What greedy search finds for the batch. The passes count the proofreader's, not the draft's."""
         return self._models.by_rows(_drafted, self._models.arrays(batch), self._settings, WINDOW, precision)
 
 
@@ -67,10 +78,16 @@ def _drafted(
     checker, drafter = models
     states, rules = checker.encode(source), Rules.of(drafter, settings)
     locks, room = Locks.of(terms, rules.traits), FRAMES_PER_TOKEN * source.shape[1] + 2
-    frames = read_frames(drafter, drafter.memory_of(states, source), source, locks, rules, _FRAMES)
-    drafts = with_terms(
-        frames, framed(drafter, source), locks, rules.traits.joins_left, checker.symbols, room, len(source)
-    )
+    memory, lengths = drafter.memory_of(states, source), framed(drafter, source)
+    frames = read_frames(drafter, memory, source, locks, rules, _WORDS)
+    draft = with_terms(frames, lengths, locks, rules.traits.joins_left, checker.symbols, room, len(source))
+    rounds = jnp.full_like(lengths, settings.draft_rounds)
+    progress = begin(draft.canvas, jnp.full_like(lengths, room), rounds, draft.fits & (lengths > 0))
+    if drafter.proofreads:
+        context, width = RowContext.of(memory, source, locks, draft.confidence), source.shape[1]
+        tiling = Tiling(((1, len(source) * room),), _WORDS, source.size)
+        progress = until_done(drafter, context, progress, rules, tiling, width)
     # Names and terms are copied from the source, so its pieces, less their factors, follow the draft.
-    guesses = jnp.hstack([drafts.canvas.tokens, source % len(checker.output_table())])
-    return verify(checker, checker.memory_of(states, source), source, terms, guesses, window)
+    guesses = jnp.hstack([progress.canvas.tokens, source % len(checker.output_table())])
+    found = verify(checker, checker.memory_of(states, source), source, terms, guesses, window)
+    return found._replace(passes=found.passes + progress.passes)

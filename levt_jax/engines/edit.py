@@ -8,6 +8,7 @@ from levt_jax.engines.batches import Batch, Sizes
 from levt_jax.engines.jit import JitModel
 from levt_jax.engines.protocol import Engine
 from levt_jax.engines.tracing import trace
+from levt_jax.errors import LevtError
 from levt_jax.search.edit.refine import Decoded, refine
 from levt_jax.search.edit.settings import Settings, Tiling
 from levt_jax.storage.bundle import Bundle
@@ -25,9 +26,14 @@ class EditEngine(Engine):
         # The other styles teach a model only to copy, so a draft judges and inflects a term better without.
         when_doubted = config.draft and config.inline_terms != "annotate"
         self.capabilities = Capabilities(
-            description="this model edits one canvas",
-            options=EDITING,
-            advice={"beam": "See 'max_rounds'."},
+            description="this model proofreads one canvas"
+            if config.proofreader_layers
+            else "this model edits one canvas",
+            options=EDITING - {"reference_rules"} if config.proofreader_layers else EDITING,
+            advice={
+                "beam": "See 'max_rounds'.",
+                "reference_rules": "Name a model without a proofreader, such as en-de-small.",
+            },
             modes=("hard", "no-delete", "soft", "none"),
             forms=config.draft,
             confidence=config.draft,
@@ -52,6 +58,10 @@ class EditEngine(Engine):
             penalty, quantile = options.empty_penalty or 0.0, 0.0
         # These ask for something of the edit heads, so they get a round even if a draft alone scores best.
         edited = options.mode in ("soft", "no-delete") or options.empty_penalty is not None
+        if (rounds := options.max_rounds) is None:
+            rounds = search.draft_rounds or int(edited)
+        elif rounds == 0 and not drafting:
+            raise LevtError("Without a draft, no round means no text. Give 'max_rounds' 1 or more.")
         return Settings(
             ban_deletion=options.mode in ("hard", "no-delete"),
             ban_insertion=options.mode == "hard",
@@ -59,7 +69,7 @@ class EditEngine(Engine):
             blank_penalty=search.blank_penalty,
             ngram_weight=search.ngram_weight,
             max_rounds=options.max_rounds or search.max_rounds,
-            draft_rounds=options.max_rounds or search.draft_rounds or int(edited),
+            draft_rounds=rounds,
             empty_penalty=penalty,
             length_quantile=quantile,
             reference_rules=options.reference_rules,

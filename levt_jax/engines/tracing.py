@@ -1,5 +1,6 @@
 """Showing a sentence's edits, by driving the loop's own step from the host."""
 
+import difflib
 import functools
 import itertools
 from collections.abc import Sequence
@@ -49,16 +50,18 @@ def trace(
             lines.append(f"{progress.rounds[0] + 1:>2} insert  {_show(new, tokenizer)}")
         elif progress.phase[0] == INSERT:
             lines.append(f"{progress.rounds[0] + 1:>2} delete  {_show(_struck(old, new), tokenizer)}")
+        elif old != new:  # A proofreader's whole round.
+            lines.append(f"{before.rounds[0] + 1:>2} edit    {_show(_compared(old, new), tokenizer)}")
     return lines
 
 
-Cell = tuple[int, int, bool]
-"""A token, its term, and whether it is being deleted."""
+Cell = tuple[int, int, str]
+"""A token, its term, and `-` if it is being deleted, `+` if it is being inserted, or nothing."""
 
 
 def _row(progress: Progress) -> list[Cell]:
     tokens, marks, length = jax.tree.map(lambda array: array[0].tolist(), progress.canvas)
-    return [(token, mark, False) for token, mark in zip(tokens, marks, strict=True)][1 : length - 1]
+    return [(token, mark, "") for token, mark in zip(tokens, marks, strict=True)][1 : length - 1]
 
 
 def _struck(old: Sequence[Cell], new: Sequence[Cell]) -> list[Cell]:
@@ -66,17 +69,30 @@ def _struck(old: Sequence[Cell], new: Sequence[Cell]) -> list[Cell]:
     for cell in old:
         stays = kept < len(new) and new[kept] == cell
         kept += stays
-        cells.append((cell[0], cell[1], not stays))
+        cells.append((cell[0], cell[1], "" if stays else "-"))
+    return cells
+
+
+def _compared(old: Sequence[Cell], new: Sequence[Cell]) -> list[Cell]:
+    cells: list[Cell] = []
+    for change, first, stop, new_first, new_stop in difflib.SequenceMatcher(
+        None, old, new, False
+    ).get_opcodes():
+        if change == "equal":
+            cells += old[first:stop]
+        else:
+            cells += [(token, mark, "+") for token, mark, _ in new[new_first:new_stop]]
+            cells += [(token, mark, "-") for token, mark, _ in old[first:stop]]
     return cells
 
 
 def _show(cells: Sequence[Cell], tokenizer: Tokenizer) -> str:
-    def piece(token: int, deleted: bool) -> str:
+    def piece(token: int, sign: str) -> str:
         text = "_" if token == PLACEHOLDER else tokenizer.piece(token)
-        return f"-{text}-" if deleted else text
+        return f"{sign}{text}{sign}"
 
     shown = []
     for mark, run in itertools.groupby(cells, key=lambda cell: cell[1]):
-        text = " ".join(piece(token, deleted) for token, _, deleted in run)
+        text = " ".join(piece(token, sign) for token, _, sign in run)
         shown.append(text if mark == FREE else f"[{text}]")
     return " ".join(shown)

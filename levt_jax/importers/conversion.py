@@ -15,7 +15,7 @@ from levt_jax.text.tokenizer import Tokenizer
 
 FREE_KEYS = {
     *("family", "draft", "decoder_layers", "decoder_locality", "shortlist", "ngrams", "max_insertions"),
-    *("deletion_layers", "insertion_layers", "word_layers"),
+    *("deletion_layers", "insertion_layers", "word_layers", "proofreader_layers"),
 }
 """The keys of `model` that a conversion may change."""
 
@@ -24,29 +24,49 @@ _FRAME_GAIN = 6.0
 
 
 def converted(start: Bundle, config: ModelConfig, seed: int) -> Bundle:
-    """Keeps the embeddings, the encoder and the last decoder layers. The heads are drawn with the seed."""
+    """Keeps the embeddings, the encoder and the last decoder layers, which also start a proofreader.
+
+    The heads are drawn with the seed.
+    """
+    if config.proofreader_layers and isinstance(start.tokenizer, HubPieces):
+        raise LevtError(
+            "The decoder of T5 or Marian cannot be a proofreader, since it begins with a draft's blank. "
+            "Leave out 'model.proofreader_layers'."
+        )
     tokenizer = _with_begin_symbol(start.tokenizer)
     model = LevenshteinTransformer(config, tokenizer, seed)
     drawn = {name: np.asarray(weight[...]) for name, weight in named_weights(model).items()}
     kept = _kept_weights(start, config)
     assign_weights(model, _to_scale(drawn, kept, config, model.decoder.embedding_scale) | kept)
     search = SearchConfig.untrained(config)
-    return Bundle(dataclasses.replace(start.manifest, model=config, search=search), tokenizer, model)
+    manifest = dataclasses.replace(start.manifest, model=config, search=search)
+    return Bundle(manifest, tokenizer, model, start.shortlist if config.proofreader_layers else None)
 
 
 def _kept_weights(start: Bundle, config: ModelConfig) -> dict[str, np.ndarray]:
     """The weights of `start` that have a place in the new model, by their names there."""
-    dropped, kept = start.manifest.model.decoder_layers - config.decoder_layers, {}
-    if dropped < 0:
-        raise LevtError(f"'model.decoder_layers' can be at most {start.manifest.model.decoder_layers}.")
-    for name, weight in named_weights(start.model).items():
-        array, layer = np.asarray(weight[...]), re.fullmatch(r"decoder\.layers\.(\d+)(.*)", name)
-        if not layer:
-            kept[name] = mirrored(array) if name == "decoder.relative.table" else array
-        elif int(layer[1]) >= dropped:
-            kept[f"decoder.layers.{int(layer[1]) - dropped}{layer[2]}"] = array
+    weights = {name: np.asarray(weight[...]) for name, weight in named_weights(start.model).items()}
+    kept = {name: array for name, array in weights.items() if not name.startswith("decoder.")}
+    for stack, layers in (("decoder", config.decoder_layers), ("proofreader", config.proofreader_layers)):
+        if (dropped := start.manifest.model.decoder_layers - layers) < 0:
+            raise LevtError(f"'model.{stack}_layers' can be at most {start.manifest.model.decoder_layers}.")
+        kept |= _decoder_as(stack, weights, dropped) if layers else {}
+    if (table := "decoder.relative.table") in kept:
+        kept[table] = mirrored(kept[table])
     output = "output_embedding" if "output_embedding" in kept else "embedding"
     kept[output] = _with_blank(kept[output], start.tokenizer.symbols.pad)
+    return kept
+
+
+def _decoder_as(stack: str, weights: dict[str, np.ndarray], dropped: int) -> dict[str, np.ndarray]:
+    """The decoder's weights under another name, without its first `dropped` layers."""
+    kept = {}
+    for name, array in weights.items():
+        if layer := re.fullmatch(r"decoder\.layers\.(\d+)(.*)", name):
+            if int(layer[1]) >= dropped:
+                kept[f"{stack}.layers.{int(layer[1]) - dropped}{layer[2]}"] = array
+        elif name.startswith("decoder."):
+            kept[stack + name.removeprefix("decoder")] = array
     return kept
 
 
@@ -82,7 +102,7 @@ def _to_scale(
     factors = {
         "placeholder": word / size(drawn["placeholder"]),
         "framing.kernel": frame / leaving("encoder", config.encoder_layers),
-        "deletion_head.kernel": 3 / output,
-        "insertion_head.kernel": 3 / output,
     }
+    if not config.proofreader_layers:
+        factors |= dict.fromkeys(("deletion_head.kernel", "insertion_head.kernel"), 3 / output)
     return {name: array * factors[name] if name in factors else array for name, array in drawn.items()}

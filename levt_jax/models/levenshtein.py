@@ -1,17 +1,20 @@
 """The Levenshtein Transformer (Gu, Wang and Zhao 2019): one decoder under three heads, and a draft."""
 
+import dataclasses
 import math
 
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
+from jaxtyping import Array, Bool, Float, Int
 
-from levt_jax.config import ModelConfig
-from levt_jax.edits.canvas import PLACEHOLDER
+from levt_jax.config import KEYS_OF_ONE_FAMILY, ModelConfig
+from levt_jax.edits.canvas import PLACEHOLDER, Canvas
+from levt_jax.edits.certain import Certain
 from levt_jax.edits.frames import FRAMES_PER_TOKEN
+from levt_jax.models import judge
 from levt_jax.models.layers import Initializer, Linear, States
 from levt_jax.models.numerics import NO_DROPOUT, Dropout
 from levt_jax.models.priors import Priors
-from levt_jax.models.transformer import Memory, Transformer
+from levt_jax.models.transformer import Memory, Stack, Transformer, hiding
 from levt_jax.text.tokenizer import Tokenizer
 
 
@@ -19,16 +22,27 @@ class LevenshteinTransformer(Transformer):
     """Scores deletions, insertions and words for a canvas. It is the search's `Policy`.
 
     Without a `seed` the weights are zero, ready to be loaded.
+
+    Attributes:
+        proofreader: A second decoder, which reads from left to right as an autoregressive model's does. With
+            it, the first only drafts, and the edit heads read the `judge`.
     """
 
     def __init__(self, config: ModelConfig, tokenizer: Tokenizer, seed: int | None = None) -> None:
         draw, width = Initializer(seed), config.width
         super().__init__(config, tokenizer, draw)
         self.placeholder = draw(width, scale=0.5 / math.sqrt(width))
-        self.deletion_head = Linear(width, 2, False, draw, gain=0.1)
-        self.insertion_head = Linear(2 * width, config.max_insertions + 1, False, draw, gain=0.1)
+        read, most = (judge.WIDTH, 1) if self.proofreads else (width, config.max_insertions)
+        self.deletion_head = Linear(read, 2, False, draw, gain=0.1)
+        self.insertion_head = Linear(2 * read, most + 1, False, draw, gain=0.1)
         self.framing = Linear(width, FRAMES_PER_TOKEN * width, False, draw, 0.5) if config.draft else None
         self.priors = Priors(config, tokenizer.target_size) if config.shortlist else None
+        self.proofreader = Stack(_causal(config), draw, decoder=True) if self.proofreads else None
+        self.judge = judge.Judge(draw) if self.proofreads else None
+
+    @property
+    def proofreads(self) -> bool:
+        return self.config.proofreader_layers > 0
 
     @property
     def drafts(self) -> bool:
@@ -37,6 +51,12 @@ class LevenshteinTransformer(Transformer):
     @property
     def shortlist(self) -> Int[Array, " listed"] | None:
         return None if self.priors is None else self.priors.shortlist[...]
+
+    @property
+    def unlisted(self) -> Bool[Array, " vocab"]:
+        """A proofreader keeps the shortlist of its start, which never learned the other pieces."""
+        none = jnp.zeros(len(self.output_table()), bool)
+        return none if self.listed is None else ~none.at[self.listed[...]].set(True)
 
     def draft(self, memory: Memory, dropout: Dropout = NO_DROPOUT) -> Float[Array, "batch frames width"]:
         """One decoder pass over the source's own states, each made into frames. The word head reads it."""
@@ -68,7 +88,24 @@ class LevenshteinTransformer(Transformer):
         """One decoder pass: the states for the deletion, insertion and word heads, in that order."""
         words = jnp.take(self.embedding[...], tokens, axis=0, mode="clip")
         x = jnp.where((tokens == PLACEHOLDER)[..., None], self.placeholder[...], words)
+        if self.proofreader is not None:
+            return [_predicting(self.proofreader, memory, x, dropout)] * 3
         return self._decode(memory, x, lengths, dropout)
+
+    def review(
+        self,
+        memory: Memory,
+        canvas: Canvas,
+        states: States,
+        offered: Int[Array, "batch length"],
+    ) -> tuple[States, Certain]:
+        """The states for both edit heads, from the proofreader's and its offers, and what needs no head."""
+        clues, certain = judge.compared(self, memory, canvas, states, offered)
+        return self.judged(clues, canvas.lengths), certain
+
+    def judged(self, clues: Float[Array, "batch length clues"], lengths: Int[Array, " batch"]) -> States:
+        assert self.judge is not None
+        return self.judge(clues, lengths)
 
     def _decode(
         self, memory: Memory, x: States, lengths: Int[Array, " batch"], dropout: Dropout
@@ -96,6 +133,29 @@ class LevenshteinTransformer(Transformer):
     def insertion_logits(self, states: States) -> Float[Array, "batch length counts"]:
         """For the slot after each token: how many placeholders it takes."""
         return self.insertion_head(jnp.concatenate([states, jnp.roll(states, -1, axis=1)], axis=-1))
+
+
+def _causal(config: ModelConfig) -> ModelConfig:
+    """That of the autoregressive model whose decoder the proofreader could be."""
+    plain = {key: getattr(ModelConfig, key) for key in KEYS_OF_ONE_FAMILY}
+    return dataclasses.replace(
+        config, **plain, family="autoregressive", decoder_layers=config.proofreader_layers
+    )
+
+
+def _predicting(decoder: Stack, memory: Memory, x: States, dropout: Dropout) -> States:
+    """For each position, the state that predicts its token from those before it.
+
+    It makes its keys and values of the source in each pass, so a draft alone does not pay for them.
+    """
+    assert memory.states is not None
+    positions = jnp.arange(x.shape[1])
+    x = dropout(decoder.enter(x, positions, None, memory.visible.sum(axis=1, keepdims=True)))
+    bias = decoder.bias(positions, positions, (positions <= positions[:, None])[None])
+    for layer in decoder.layers:
+        source = layer.cross.context(memory.states), hiding(memory.visible)[:, None, None]
+        x = layer(x, bias, dropout, source)
+    return jnp.roll(decoder.leave(x), 1, axis=1)
 
 
 def _diagonal_offsets(

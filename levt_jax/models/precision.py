@@ -57,8 +57,10 @@ def for_decoding(
         model.listed_head = _linear(
             np.asarray(table)[listed], None if bias is None else np.asarray(bias)[listed]
         )
-    for _, module in nnx.iter_modules(model):
-        if isinstance(module, Linear) and precision != "float32":
+    # A judge's clues are sums of floats. Rounding them would let a batch's shape change an edit.
+    unrounded = {"judge", "deletion_head", "insertion_head"} if model.config.proofreader_layers else set()
+    for path, module in nnx.iter_modules(model):
+        if isinstance(module, Linear) and precision != "float32" and path[0] not in unrounded:
             _narrow(module, precision)
         if isinstance(module, Norm) and precision == "int8":
             module.whole = True

@@ -74,5 +74,11 @@ class Locks(NamedTuple):
         return self.indices.max(axis=-1) + 1
 
     @property
+    def movable(self) -> Bool[Array, "*batch locks"]:
+        """For each lock, by its index: it need keep no order."""
+        own = self.indices[..., None] == jnp.arange(self.indices.shape[-1])
+        return ~(own & self.queued[..., None]).any(axis=-2)
+
+    @property
     def pieces(self) -> Int[Array, "*batch"]:
         return (self.indices != FREE).sum(axis=-1)

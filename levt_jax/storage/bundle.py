@@ -32,7 +32,7 @@ class Bundle:
     """A model folder in memory.
 
     Attributes:
-        shortlist: For an autoregressive model: the pieces that it may write beside a sentence's own.
+        shortlist: The pieces that an autoregressive model or a proofreader may write beside a sentence's own.
     """
 
     manifest: Manifest
@@ -71,7 +71,8 @@ def save_bundle(bundle: Bundle, folder: Path, *, packed: bool = False, sharing: 
 
     Args:
         packed: Its matrices are int8.
-        sharing: A built-in model with the same embeddings and encoder. They are then not written again.
+        sharing: The built-in model whose embeddings, encoder and decoder it has, the last as its
+            proofreader. They are then not written again.
     """
     weights = named_weights(bundle.model)
     arrays = {name: np.ascontiguousarray(weight[...]) for name, weight in weights.items()}

@@ -1,5 +1,6 @@
 """A model folder's weights: safetensors files with a checksum, in float32 or packed in int8."""
 
+import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,9 +16,8 @@ from levt_jax.storage.manifest import find_folder
 WEIGHTS, ENCODER = "weights.safetensors", "encoder.safetensors"
 
 SHARED = "shared.txt"
-"""It names the built-in model whose embeddings and encoder this one uses, and so does not store."""
+"""It names the built-in model whose weights this one uses, and so does not store. See `_shared`."""
 
-_SHARED_PARTS = ("embedding", "factors", "encoder.")
 _SCALES, _CHECKSUM = "/scales", "/checksum"
 _LEAST_PACKED = 1 << 12
 """Smaller arrays, such as the biases of relative positions, stay float32."""
@@ -61,10 +61,10 @@ def read_weights(folder: Path) -> tuple[dict[str, np.ndarray], str | None]:
 
 
 def _shared(model: str) -> dict[str, np.ndarray]:
-    """The embeddings and the encoder of a packed model, as they are stored."""
+    """All of a packed autoregressive model, as it is stored. Its decoder becomes the proofreader."""
     folder = find_folder(model)
     arrays = _read(folder / WEIGHTS)[0] | _read(folder / ENCODER)[0]
-    return {name: array for name, array in arrays.items() if name.startswith(_SHARED_PARTS)}
+    return {re.sub(r"^decoder", "proofreader", name): arrays[name] for name in arrays.keys() - {_CHECKSUM}}
 
 
 def _unpacked(stored: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:

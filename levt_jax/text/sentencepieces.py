@@ -1,6 +1,7 @@
 """The tokenizer of models trained here: one lossless SentencePiece model for both languages."""
 
 import io
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -105,7 +106,8 @@ class SentencePieces:
                 gaps.append(bytearray())
             else:
                 gaps[-1] += self._bytes[part]
-        texts = [gap.decode(errors="ignore") for gap in gaps]
+        # A bare space is a piece, and an edit may leave one before a piece that has its own.
+        texts = [re.sub(" +", " ", gap.decode(errors="ignore")) for gap in gaps]
         return [texts[0].lstrip(), *texts[1:]]
 
     def piece(self, token: int) -> str:

@@ -107,6 +107,10 @@ def tuned(bundle: Bundle, pairs: Sequence[tuple[str, str]]) -> tuple[Bundle, flo
         return _best(bundle, _FOR_BEAM, pairs, None)
     if not capabilities.edits:
         return _best(bundle, _FOR_LENGTH, pairs, None)
+    if model.proofreader_layers:
+        # Its rounds take long and gain little from tuning, but heads that have hardly been trained do harm.
+        rounds = bundle.manifest.search.draft_rounds or SearchConfig.untrained(model).draft_rounds
+        return _best(bundle, [{"draft_rounds": rounds}, {"draft_rounds": 0}], pairs, "draft")
     if model.ngrams:
         # Bare terms are its last resort, and take ten times as long, so they get fewer pairs.
         bundle, _ = _best(bundle, _FOR_TERMS, pairs[::10], "terms")

@@ -13,6 +13,7 @@ EDITING = frozenset({"max_rounds", "empty_penalty", "start", "reference_rules", 
 
 _MEANT_FOR = {
     **dict.fromkeys(sorted(EDITING), "a Levenshtein model's rounds of editing"),
+    "reference_rules": "a Levenshtein model's rounds of editing, as in the paper",
     **dict.fromkeys(("beam", "n_best"), "an autoregressive model's beam search"),
     **dict.fromkeys(("sample", "score", "draft_model"), "an autoregressive model, such as en-de"),
     "rescorer": "choosing among a PNAT model's lengths",
@@ -68,7 +69,7 @@ class Capabilities:
     @property
     def edits(self) -> bool:
         """Whether it edits a canvas in rounds."""
-        return self.options >= EDITING
+        return "max_rounds" in self.options
 
     def under(self, options: Options) -> "Capabilities":
         """What is left with these options: a start from bare terms gives up all that a draft brings."""

@@ -33,7 +33,7 @@ class SearchOptions:
     order: Order = "auto"
     inflect: bool | None = None
     formality: Formality | None = None
-    max_rounds: int | None = bounded(None, 1, 1000)
+    max_rounds: int | None = bounded(None, 0, 1000)
     empty_penalty: float | None = bounded(None, 0, 1000)
     beam: int | None = bounded(None, 1, 64)
     n_best: int | None = bounded(None, 1, 64)

@@ -25,9 +25,6 @@ from levt_jax.translation.segments import MAX_BANS, MAX_SOURCE_PIECES, Output, S
 _DOUBTED = 0.7
 """Under this confidence a draft's second attempt did better than the first, on validation data."""
 
-_SPELT = 0.999
-"""A draft that holds a term by itself gives it a confidence of 1."""
-
 _AFTER_NAME = regex.compile(r"(?r)\w \p{Lu}\w* \Z")
 """The `3.11` of `with Python 3.11` is no decimal number."""
 
@@ -47,9 +44,7 @@ class Retries:
     def __call__(self, segment: Segment, output: Output) -> Segment | Output:
         if self.segmenter.options.reference_rules:
             return output
-        if segment.first_attempt and (
-            again := self._with_doubted_terms_inline(segment, output) or self._released(segment, output)
-        ):
+        if segment.first_attempt and (again := self._with_doubted_terms_inline(segment, output)):
             return again
         tokenizer = self.segmenter.tokenizer
         parts = as_written(segment, output, tokenizer)
@@ -86,10 +81,12 @@ class Retries:
 
     def _with_confidence(self, segment: Segment, output: Output, missing: list[Lock]) -> Output:
         """What the model wrote by itself has 1. A forced term has the probability, a piece, that it cost."""
-        if not self.segmenter.capabilities.asks_first:
-            return output
-        others = {*segment.locks, *missing}
+        capabilities, others = self.segmenter.capabilities, {*segment.locks, *missing}
         confidence = {term: 1.0 for term in segment.terms if term not in others}
+        if capabilities.drafts:
+            return output._replace(confidence={**output.confidence, **confidence})
+        if not capabilities.asks_first:
+            return output
         forced = [lock for lock in segment.locks if lock.kind == "term"]
         if segment.unforced_score is None or output.log_probability is None:
             return output._replace(confidence=confidence)
@@ -173,21 +170,6 @@ class Retries:
             for start, end in number_spans(segment.text)
             if taken.claim((start, end))
         ]
-
-    def _released(self, segment: Segment, output: Output) -> Segment | None:
-        """A lock is a word of its own, but a dictionary form may be part of a compound, or a split verb.
-
-        So if the draft did not spell the lock, a model that reads the term is only asked for it.
-        """
-        options = self.segmenter.options
-        if not self.segmenter.capabilities.inline_terms or (options.mode, options.order) != ("hard", "auto"):
-            return None
-        terms = [lock for lock in segment.locks if lock.kind == "term"]
-        kept = [
-            one for one in terms if not (one.lemmas and one.span and output.confidence.get(one, 1) < _SPELT)
-        ]
-        again = dataclasses.replace(segment, first_attempt=False)
-        return None if kept == terms else self.segmenter.with_locks(again, kept, segment.protected)
 
     def _with_doubted_terms_inline(self, segment: Segment, output: Output) -> Segment | None:
         """A term that is forced on a draft may miss the word that it should replace, or crowd out others.

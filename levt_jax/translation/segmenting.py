@@ -164,6 +164,10 @@ class Segmenter:
         reads = self.capabilities.inline_terms
         if reads and self.options.mode == "soft" and not self.capabilities.drafts:
             return []
+        if reads == "annotate" and self.capabilities.drafts and self.options.order == "auto":
+            # A lock is a word of its own, but a dictionary form may be part of a compound, or a split verb.
+            is_hard = self.options.mode == "hard"
+            return [term for term in terms if term.carries or not (is_hard and term.lemmas and term.span)]
         if not self.capabilities.asks_first or self.options.order != "auto":
             return terms
         return [term for term in terms if term.carries or (not term.span and reads != "annotate")]

@@ -12,13 +12,10 @@ from levt_jax.text.source_format import SourceFormat
 from recipes.en_de_general.english import peoples_pairs
 from recipes.en_de_general.examples import distilled
 
-SEARCH = {"ngram_weight": 0.45, "blank_penalty": 0.3}
-"""Chosen on the validation pairs."""
-
 
 def pack(data: Path, work: Path, run: Path) -> None:
     """Counts the n-grams again, from people's German too, and without the examples' invented words."""
-    bundle = load_bundle(run / "model").with_search(**SEARCH)
+    bundle = load_bundle(run)
     tokenizer, priors = bundle.tokenizer, bundle.model.priors
     assert priors is not None
     pairs = [*distilled(work), *peoples_pairs(data, work, random.Random(0))]

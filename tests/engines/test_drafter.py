@@ -73,7 +73,10 @@ def saved_drafter(folder, start, **changes):
 
 
 def test_lines_with_terms_and_placeholders_are_as_without_a_draft_model(tmp_path):
-    translator, drafter = Translator(CHECKER), saved_drafter(tmp_path / "drafter", CHECKER)
+    translator, drafter = (
+        Translator(CHECKER),
+        saved_drafter(tmp_path / "drafter", CHECKER, proofreader_layers=1),
+    )
     lines, terms = ["the cow sees %s", "the <b>red</b> frog", "the goat", "la"], [["Kuh"], [], [], []]
     plain, checked = (
         translator.translate(lines, terms=terms, beam=1, draft_model=one) for one in (None, drafter)

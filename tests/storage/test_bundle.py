@@ -42,24 +42,25 @@ def test_a_packed_folder_decodes_with_the_same_bytes_as_the_original(tmp_path):
         load_bundle(tmp_path / "model")
 
 
-def test_a_folder_can_share_a_packed_models_encoder_and_notices_if_that_changes(tmp_path):
-    base, own = (toy.random_bundle(seed, width=64, feed_forward=64) for seed in (0, 1))
+def test_a_folder_can_share_a_packed_models_weights_and_notices_if_they_change(tmp_path):
+    teacher = functools.partial(toy.random_bundle, family="autoregressive", width=64, feed_forward=64)
+    base, own = teacher(0), toy.random_bundle(1, draft=True, proofreader_layers=1, width=64, feed_forward=64)
     save_bundle(base, tmp_path / "base", packed=True)
     save = functools.partial(save_bundle, own, tmp_path / "own", packed=True, sharing=str(tmp_path / "base"))
     with pytest.raises(LevtError, match="cannot be shared"):
         save()
 
     theirs, ours = named_weights(load_bundle(tmp_path / "base").model), named_weights(own.model)
-    shared = [name for name in ours if name.startswith(("embedding", "encoder."))]
+    shared = [name for name in ours if name.startswith(("embedding", "encoder.", "proofreader."))]
     for name in shared:
-        ours[name].set_value(np.asarray(theirs[name][...]))
+        ours[name].set_value(np.asarray(theirs[name.replace("proofreader", "decoder")][...]))
     save()
     assert not (tmp_path / "own/encoder.safetensors").exists()
     for name, loaded in named_weights(load_bundle(tmp_path / "own").model).items():
         rounding = 0 if name in shared else np.abs(loaded[...]).max() / 250
         np.testing.assert_allclose(loaded[...], ours[name][...], rtol=0, atol=rounding)
 
-    save_bundle(toy.random_bundle(2, width=64, feed_forward=64), tmp_path / "base", packed=True)
+    save_bundle(teacher(2), tmp_path / "base", packed=True)
     with pytest.raises(LevtError, match="checksum is wrong"):
         load_bundle(tmp_path / "own")
 

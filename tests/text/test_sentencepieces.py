@@ -17,3 +17,10 @@ def test_any_text_survives_and_none_becomes_a_symbol(text):
         *vars(tokenizer.symbols).values(),
         *(token for (token,) in tokenizer.stand_ins.values()),
     } & set(tokens)
+
+
+def test_a_stray_bare_space_doubles_no_space():
+    tokenizer = toy.tokenizer()
+    space = next(token for token in range(tokenizer.target_size) if tokenizer.piece(token) == "▁")
+    word = tokenizer.encode_target("casa")
+    assert tokenizer.decode([*word, space, *word, space, "X"]) == ["casa casa ", ""]

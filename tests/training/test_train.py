@@ -61,6 +61,16 @@ def weights(workdir):
     return (workdir / "model/weights.safetensors").read_bytes()
 
 
+def test_a_proofreader_learns_to_write_whole_sentences_from_an_empty_canvas(train, tmp_path):
+    assert (
+        train(tmp_path, "model.proofreader_layers=1", "train.edit_share=0.25", "train.validate_every=900")
+        == 0
+    )
+    sources, references = zip(*toy.pairs(30, seed=2), strict=True)
+    results = Translator.load(tmp_path / "model").translate(sources, start="terms")
+    assert sum(result.text == reference for result, reference in zip(results, references, strict=True)) >= 24
+
+
 @pytest.mark.parametrize("start", ["draft", "terms"])
 def test_a_tiny_model_learns_to_translate_and_reorder(finished, start):
     sources, references = zip(*toy.pairs(30, seed=2), strict=True)

@@ -7,6 +7,7 @@ import pytest
 
 import levt_jax
 from levt_jax import Glossary, Translator
+from levt_jax.errors import LevtError
 
 
 @pytest.fixture(scope="module")
@@ -24,13 +25,21 @@ def test_it_copies_names_and_numbers(translate):
     assert "Zbigniew" in text and "4096" in text
 
 
+def test_the_proofreader_offers_no_piece_that_en_de_would_not_write(translate):
+    assert translate("Anna has 3 tasks.") == "Anna hat 3 Aufgaben."
+
+
+def test_words_gather_before_a_protected_span_that_the_draft_has_too_early(translate):
+    assert "14 Tagen" in translate("Send it to a@example.com within 14 days.")
+
+
 def test_a_term_takes_the_place_of_the_models_word(translate):
     assert "Auto" in translate("The car is new.")
     text = translate("The car is new.", glossary=Glossary([("car", "Wagen")]))
     assert "Wagen" in text and "Auto" not in text
 
 
-def test_tags_that_the_draft_leaves_empty_get_a_round(translate):
+def test_tags_keep_their_words(translate):
     assert "<b>neue</b>" in translate("I have %d <b>new</b> books.")
 
 
@@ -43,6 +52,33 @@ def test_a_dictionary_form_is_inflected_or_joined_into_a_compound(translate):
 def test_each_mode_of_the_paper_works(translate, mode):
     text = translate("The car is new.", glossary=Glossary([("car", "Wagen")]), mode=mode)
     assert ("Wagen" in text) == (mode != "none") and "neu" in text
+
+
+def test_rounds_of_edits_bring_a_draft_to_the_teachers_text(translate):
+    line = "Nobody knew why the old bridge had been closed."
+    (teacher,) = Translator.load().translate([line], precision="float32")
+    assert translate(line, max_rounds=0) != translate(line) == teacher.text
+
+
+def test_the_trace_shows_each_round_and_ends_in_the_translation():
+    (result,) = Translator.load("en-de-general").translate(
+        ["The car is new."], glossary=Glossary([("car", "Wagen")]), start="terms", trace=True
+    )
+    assert result.trace[0].split() == ["start", "[▁Wagen]"] and result.trace[1].split()[:2] == ["1", "edit"]
+    pieces = [piece.strip("[]+") for piece in result.trace[-1].split()[2:] if not piece.endswith("-")]
+    assert "".join(pieces).replace("▁", " ").strip() == result.text == "Der Wagen ist neu."
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"reference_rules": True}, "en-de-small"),
+        ({"max_rounds": 0, "start": "terms"}, "no round means no text"),
+    ],
+)
+def test_what_it_cannot_do_is_refused(translate, options, message):
+    with pytest.raises(LevtError, match=message):
+        translate("The car is new.", **options)
 
 
 def test_its_drafts_save_en_de_passes_and_change_no_text():

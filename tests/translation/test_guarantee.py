@@ -40,7 +40,10 @@ PNAT = range(12, 16)
 
 @functools.cache
 def translator(seed):
-    """Every other Levenshtein model drafts, and half of those search the draft and leave it unedited."""
+    """Every other Levenshtein model drafts. Half leave a searched draft unedited, and two proofread."""
+    if seed in (5, 9):
+        bundle = toy.random_bundle(seed, scale=3.0, draft=True, proofreader_layers=1)
+        return Translator(bundle.with_search(draft_rounds=3))
     if seed in PNAT:
         predictor = "parallel" if seed % 2 else "autoregressive"
         return Translator(toy.random_bundle(seed, scale=3.0, family="pnat", position_predictor=predictor))

@@ -343,7 +343,7 @@ def test_an_instruction_is_addressed_to_the_reader(line, hint):
     assert read(attempt, Factor.HINT).strip() == hint
 
 
-def test_a_draft_that_does_not_spell_a_dictionary_form_is_asked_for_it_and_then_locked_again():
+def test_a_draft_is_asked_for_a_dictionary_form_before_that_is_locked():
     model = {"draft": True, "inline_terms": "annotate"}
     options = Options(glossary=Glossary([("filter", "Sieb")]).for_languages("en", "de"))
     (first,) = toy.plan(toy.request("Clean the oil filter.", ["Öl"]), options, **model).segments
@@ -356,12 +356,12 @@ def test_a_draft_that_does_not_spell_a_dictionary_form_is_asked_for_it_and_then_
     def locked(segment):
         return [lock.text for lock in segment.locks]
 
-    assert locked(first) == ["Öl", "Sieb"] and read(first, Factor.DICTIONARY_TARGET) == "Sieb"
+    assert locked(first) == ["Öl"] and read(first, Factor.DICTIONARY_TARGET) == "Sieb"
     assert not read(first, Factor.EXACT_TARGET)
-    assert isinstance(after(first, "Reinigen Sie das Öl Sieb .", 1.0), Output)
-    second = after(first, "Reinigen Sie das Öl Sieb .", 0.8)
-    assert locked(second) == ["Öl"] and second.source == first.source
-    assert isinstance(after(second, "Reinigen Sie das Feinsieb von Öl .", 0.8), Output)
+    compound = after(first, "Reinigen Sie das Feinsieb von Öl .", 0.8)
+    assert {lock.text: own for lock, own in compound.confidence.items()} == {"Öl": 0.8, "Sieb": 1}
+    second = after(first, "Reinigen Sie den Filter von Öl .", 0.8)
+    assert locked(second) == ["Öl"] and read(second, Factor.TERM_SOURCE) == "Sieb"
     third = after(second, "Reinigen Sie den Filter von Öl .", 0.8)
-    assert locked(third) == ["Öl", "Sieb"] and read(third, Factor.TERM_SOURCE) == "Sieb"
+    assert locked(third) == ["Öl", "Sieb"] and third.source == second.source
     assert isinstance(after(third, "Reinigen Sie das Sieb von Öl .", 0.8), Output)

@@ -13,6 +13,7 @@ from levt_jax.mesh import keep_split
 from levt_jax.models.levenshtein import LevenshteinTransformer
 from levt_jax.models.losses.cross_entropy import Losses, cross_entropy
 from levt_jax.models.losses.draft_loss import draft_loss
+from levt_jax.models.losses.proofreading_loss import edit_losses, lessons, next_piece_loss
 from levt_jax.models.losses.rollin import edit_canvas, hidden_tokens, with_drafts
 from levt_jax.models.numerics import Dropout
 from levt_jax.models.transformer import Memory
@@ -37,12 +38,18 @@ def levenshtein_losses(
     if not model.drafts:
         return _imitation(model, memory, canvas, None, key, dropout, config.label_smoothing)
     loss, drafts = draft_loss(model, memory, source, canvas, dropout)
+    losses = {"draft": loss}
+    if model.proofreads and not set(config.freeze) >= {"embeddings", "factors", "encoder", "proofreader"}:
+        losses["word"] = next_piece_loss(model, memory, canvas, dropout, config.label_smoothing)
     # Rows at even distances, so that each device has some.
     memory, canvas, drafts = jax.tree.map(
         lambda rows: rows[:: round(1 / config.edit_share)], (memory, canvas, drafts)
     )
-    edits = _imitation(model, memory, canvas, drafts, key, dropout, config.label_smoothing)
-    return {"draft": loss, **{name: config.edit_share * own for name, own in edits.items()}}
+    if model.proofreads:
+        edits = edit_losses(model, lessons(model, memory, canvas, drafts, key))
+    else:
+        edits = _imitation(model, memory, canvas, drafts, key, dropout, config.label_smoothing)
+    return losses | {name: config.edit_share * own for name, own in edits.items()}
 
 
 def _imitation(
@@ -72,10 +79,8 @@ def _imitation(
         canvas = with_drafts(jax.random.fold_in(edit_key, 1), canvas, drafts, target, joins_left)
     edits = oracle(canvas, target)
     deletion, insertion, _ = model.read(memory, canvas.tokens, canvas.lengths, dropout)
-    # Most of a draft's wrong words escape deletion, and the right word beside one would say the same twice.
-    # From bare terms, a slot beside a wrong token is seldom asked about.
+    # How much is missing beside a wrong token is asked only after that token has gone.
     sound = slots(canvas) & ~edits.delete & ~jnp.roll(edits.delete, -1, axis=1)
-    counts, asked = jnp.where(sound, edits.counts, 0), sound if drafts is None else slots(canvas)
     return {
         "deletion": cross_entropy(
             model.deletion_logits(deletion),
@@ -83,6 +88,6 @@ def _imitation(
             occupied(canvas),
             DELETION_SMOOTHING,
         ),
-        "insertion": cross_entropy(model.insertion_logits(insertion), counts, asked),
+        "insertion": cross_entropy(model.insertion_logits(insertion), edits.counts, sound),
         "word": cross_entropy(word_logits, tokens.take(at, mode="clip"), at < size, smoothing),
     }

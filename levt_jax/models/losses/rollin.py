@@ -13,15 +13,6 @@ from levt_jax.edits.oracle import oracle
 _EMPTY_SHARE = 0.1
 """Of canvases, those that have lost every token, as at the start of decoding."""
 
-_SHARES = {
-    "draft": 0.25,
-    "draft without its wrong tokens": 0.15,
-    "draft with a term placed": 0.1,
-    "target with a word swapped": 0.15,
-    "as without a draft": 0.35,
-}
-"""Of the edit heads' canvases, in a model that drafts."""
-
 _BESIDE_SHARE = 0.3
 """Of the words that are put into a canvas, those that leave the old word standing."""
 
@@ -51,21 +42,21 @@ def edit_canvas(
 def with_drafts(
     key: PRNGKeyArray, canvas: Canvas, drafts: Canvas, target: Canvas, joins_left: Bool[Array, " vocab"]
 ) -> Canvas:
-    """Gives most rows of a drafting model what its heads will meet in decoding. See `_SHARES`."""
+    """Gives most rows of a drafting model what its heads will meet in decoding."""
     kind_key, term_key, swap_key = jax.random.split(key, 3)
     batch, width = canvas.tokens.shape
     tokens = jnp.pad(drafts.tokens, ((0, 0), (0, width)), constant_values=PADDING)[:, :width]
     drafts = _by_row(drafts.lengths > width, Canvas(tokens, canvas.terms, drafts.lengths), canvas)
     neighbours = jax.tree.map(lambda rows: jnp.roll(rows, 1, axis=0), target)
-    kinds = {
-        "draft": drafts,
-        "draft without its wrong tokens": delete(drafts, oracle(drafts, target).delete),
-        "draft with a term placed": with_word_of(term_key, drafts, target, joins_left),
-        "target with a word swapped": with_word_of(swap_key, target, neighbours, joins_left),
-        "as without a draft": canvas,
-    }
-    shares = jnp.array([_SHARES[kind] for kind in kinds])
-    return _by_row(jax.random.choice(kind_key, len(kinds), (batch,), p=shares), *kinds.values())
+    kinds = [
+        (0.25, drafts),
+        (0.15, delete(drafts, oracle(drafts, target).delete)),
+        (0.1, with_word_of(term_key, drafts, target, joins_left)),  # As if a term had been placed.
+        (0.15, with_word_of(swap_key, target, neighbours, joins_left)),
+        (0.35, canvas),
+    ]
+    shares, canvases = zip(*kinds, strict=True)
+    return _by_row(jax.random.choice(kind_key, len(kinds), (batch,), p=jnp.array(shares)), *canvases)
 
 
 def with_word_of(

@@ -13,6 +13,7 @@ from jaxtyping import Array, Float, Int
 from levt_jax.edits.canvas import PADDING, PLACEHOLDER, Canvas
 from levt_jax.engines.batches import padded
 from levt_jax.engines.jit import JitModel
+from levt_jax.errors import LevtError
 from levt_jax.poetry.search.demands import choose_endings
 from levt_jax.poetry.search.endings import Ending, EndingTable
 from levt_jax.poetry.search.line_beam import LineHypothesis
@@ -45,6 +46,11 @@ class LevenshteinVerse:
     def __init__(
         self, bundle: Bundle, translate: Callable[..., list[Translation]], speech: Speech, rhymes: LazyRhymes
     ) -> None:
+        if bundle.manifest.model.proofreader_layers:
+            raise LevtError(
+                "A model with a proofreader fills no placeholders, so it cannot choose rhymes. "
+                "Use the autoregressive model that it was made from, such as en-de."
+            )
         self._model, self._tokenizer = JitModel(bundle), bundle.tokenizer
         self._translate, self._speech, self._rhymes = translate, speech, rhymes
 
@@ -168,7 +174,8 @@ def refine_pinned(
     batch, capacity = canvas.tokens.shape
     rows, end = jnp.arange(batch), canvas.lengths - 1
     canvas = canvas._replace(terms=canvas.terms.at[rows, end].set(canvas.terms[rows, end - 1]))
-    given = RowContext(policy.read_source(source), jnp.zeros((batch, 0), int), jnp.zeros((batch, 0)))
+    none, fixed = jnp.zeros((batch, 0), int), jnp.zeros((batch, 1), bool)
+    given = RowContext(policy.read_source(source), none, none.astype(float), fixed, source)
     rules, one_tile = Rules.of(policy, settings), Tiling(((capacity, batch * capacity),), 16, source.size)
     progress = begin(
         canvas, jnp.full(batch, capacity), jnp.full(batch, settings.max_rounds), canvas.lengths > 0

@@ -75,20 +75,29 @@ def likely_words(
     banned: Int[Array, "batch banned"],
     rules: Rules,
     chunk: int,
+    own: Int[Array, "batch own"] | None = None,
 ) -> Int[Array, "batch length"]:
-    """The best allowed piece at each wanted position. Only those meet the vocabulary, `chunk` at a time."""
+    """The best allowed piece at each wanted position. Only those meet the vocabulary, `chunk` at a time.
+
+    Args:
+        own: If given, these are the only pieces that a row may take among the policy's `unlisted`.
+    """
     size = wanted.size
     chunk = min(chunk, -(-size // 16) * 16)  # Products are slow with a part of a vector register.
     (places,) = jnp.nonzero(wanted.reshape(size), size=size + chunk, fill_value=size)
     in_term = terms != FREE
-    after_term, before_term = (jnp.roll(in_term, shift, axis=1).reshape(size) for shift in (1, -1))
+    ahead = 0 if policy.proofreads else 1  # A proofreader's piece goes before the token at its position.
+    after_term, before_term = (jnp.roll(in_term, shift, axis=1).reshape(size) for shift in (1, -ahead))
 
     def fill_chunk(index: Array, words: Array) -> Array:
         at = jax.lax.dynamic_slice_in_dim(places, index * chunk, chunk)
         # Transposed, the vocabulary is the product's left side, which a CPU reads without repacking it.
         logits = policy.word_logits(states.reshape(size, -1).take(at, axis=0, mode="clip")).T
-        own_bans = banned.take(at // wanted.shape[1], axis=0, mode="clip")
-        logits = logits.at[own_bans, jnp.arange(chunk)[:, None]].set(-jnp.inf, mode="drop")
+        rows, columns = at // wanted.shape[1], jnp.arange(chunk)[:, None]
+        if own is not None:
+            kept = own.take(rows, axis=0, mode="clip") % len(logits), columns  # Without a source's factors.
+            logits = jnp.where(policy.unlisted[:, None], -jnp.inf, logits).at[kept].set(logits[kept])
+        logits = logits.at[banned.take(rows, axis=0, mode="clip"), columns].set(-jnp.inf, mode="drop")
         barred = (
             rules.traits.barred[:, None]
             | (rules.traits.joins_left[:, None] & after_term.take(at, mode="clip"))

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from jaxtyping import Array, Float, Int, PyTree
+from jaxtyping import Array, Bool, Float, Int, PyTree
 
+from levt_jax.edits.canvas import Canvas
+from levt_jax.edits.certain import Certain
 from levt_jax.text.tokenizer import PieceTraits, Symbols
 
 
@@ -59,6 +61,23 @@ class Policy(Protocol):
         self, memory: PyTree, tokens: Int[Array, "batch length"], lengths: Int[Array, " batch"]
     ) -> Sequence[Float[Array, "batch length width"]]:
         """One decoder pass: the states for the deletion, insertion and word heads."""
+
+    @property
+    def proofreads(self) -> bool:
+        """Whether a round is one pass. If so, `read` predicts each token from those before it."""
+
+    @property
+    def unlisted(self) -> Bool[Array, " vocab"]:
+        """The pieces that a proofreader offers only if the sentence's own source or terms hold them."""
+
+    def review(
+        self,
+        memory: PyTree,
+        canvas: Canvas,
+        states: Float[Array, "batch length width"],
+        offered: Int[Array, "batch length"],
+    ) -> tuple[Float[Array, "batch length _"], Certain]:
+        """Only if it proofreads: the states for both edit heads, given the word head's choice everywhere."""
 
     def deletion_logits(
         self, states: Float[Array, "batch length width"]

@@ -12,10 +12,10 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
-from levt_jax.edits.canvas import Canvas
+from levt_jax.edits.canvas import Canvas, slots
 from levt_jax.search.edit.choices import likely_counts, likely_words
 from levt_jax.search.edit.policy import Policy
-from levt_jax.search.edit.rounds import DONE, FILL, Progress, Proposals, advance
+from levt_jax.search.edit.rounds import DONE, FILL, Progress, Proposals, advance, whole_round
 from levt_jax.search.edit.rules import Rules
 from levt_jax.search.edit.settings import Settings, Tiling
 from levt_jax.search.edit.start import RowContext, start
@@ -76,6 +76,10 @@ def step(
     chosen = chosen._replace(phase=jnp.where(rows < batch, chosen.phase, DONE))
     branches = [functools.partial(_propose, policy, shape, tiling.words) for shape in shapes]
     proposals = jax.lax.switch(tile, branches, context, rows, chosen.canvas, chosen.phase, rules)
+    if policy.proofreads:
+        return put_rows(
+            progress, rows, whole_round(chosen, proposals, take_rows(context.movable, rows), rules)
+        )
     return put_rows(progress, rows, advance(chosen, proposals, rules))
 
 
@@ -125,11 +129,18 @@ def _propose(
 ) -> Proposals:
     """Runs the model on the canvas's top left corner, and pads its proposals back to the canvas's shape."""
     height, width = shape
-    tokens, terms = canvas.tokens[:height, :width], canvas.terms[:height, :width]
-    memory, banned, _ = take_rows(context, rows[:height])
-    deletion, insertion, word = policy.read(memory, tokens, canvas.lengths[:height])
+    corner = Canvas(canvas.tokens[:height, :width], canvas.terms[:height, :width], canvas.lengths[:height])
+    memory, banned, own = take_rows((context.memory, context.banned, context.own), rows[:height])
+    deletion, insertion, word = policy.read(memory, corner.tokens, corner.lengths)
+    if policy.proofreads:
+        asked = jnp.roll(slots(corner), 1, axis=1) & (phase[:height, None] != DONE)
+        words = likely_words(policy, word, asked, corner.terms, banned, rules, word_chunk, own)
+        deletion, certain = policy.review(memory, corner, word, words)
+        insertion = deletion
+    else:
+        asked = rules.placeholders(corner.tokens) & (phase[:height, None] == FILL)
+        words = likely_words(policy, word, asked, corner.terms, banned, rules, word_chunk)
     keep, drop = jnp.unstack(policy.deletion_logits(deletion), axis=-1)
-    to_fill = rules.placeholders(tokens) & (phase[:height, None] == FILL)
     proposals = Proposals(
         delete=drop > keep,
         counts=jax.lax.cond(
@@ -137,7 +148,9 @@ def _propose(
             lambda: likely_counts(policy.insertion_logits(insertion), rules),
             lambda: jnp.zeros(shape, jnp.int32),
         ),
-        words=likely_words(policy, word, to_fill, terms, banned, rules, word_chunk),
+        words=words,
     )
+    if policy.proofreads:
+        proposals = Proposals(*certain.overruling(corner, proposals.delete, proposals.counts), words)
     margins = [(0, full - part) for full, part in zip(canvas.tokens.shape, shape, strict=True)]
     return jax.tree.map(lambda array: jnp.pad(array, margins), proposals)

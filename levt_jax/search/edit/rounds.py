@@ -2,6 +2,7 @@
 
 A round is delete, insert, fill, and each edit that changes the canvas calls for a new pass. An edit that
 changes nothing does not, so each row carries its own phase and takes the first edit that its pass supports.
+A model with a proofreader makes a whole round's edits from one pass.
 """
 
 from typing import NamedTuple
@@ -10,8 +11,9 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int
 
 from levt_jax.edits.canvas import Canvas
-from levt_jax.edits.operations import delete, fill, insert
+from levt_jax.edits.operations import delete, fill, insert, insert_pieces, surviving
 from levt_jax.search.edit.choices import allowed_counts, allowed_deletions
+from levt_jax.search.edit.moving import relocked
 from levt_jax.search.edit.rules import Rules
 
 DELETE, INSERT, FILL, DONE = range(4)
@@ -90,7 +92,32 @@ def advance(progress: Progress, proposals: Proposals, rules: Rules) -> Progress:
     return _end_round(progress, filling | settled)
 
 
-def _end_round(progress: Progress, ending: Bool[Array, " batch"]) -> Progress:
+def whole_round(
+    progress: Progress, proposals: Proposals, movable: Bool[Array, "batch locks"], rules: Rules
+) -> Progress:
+    """Deletes, inserts and fills at once. A slot takes at most the piece offered for the next position."""
+    running = progress.phase != DONE
+    movable = jnp.take_along_axis(movable, progress.canvas.terms, axis=1, mode="clip")
+    old, wanted = relocked(progress.canvas, proposals.delete, movable, rules.traits)
+    doomed = allowed_deletions(old, wanted, rules)
+    counts, pieces = (
+        surviving(own, old, doomed) for own in (proposals.counts, jnp.roll(proposals.words, -1, axis=1))
+    )
+    canvas = delete(old, doomed)
+    canvas, overflow = insert_pieces(canvas, allowed_counts(canvas, counts, progress.limits, rules), pieces)
+    # A piece was offered before its neighbours were known, so it may have come to fuse with a term.
+    canvas = delete(canvas, allowed_deletions(canvas, jnp.zeros_like(doomed), rules))
+    progress = progress._replace(
+        canvas=canvas,
+        phase=jnp.where(overflow, DONE, progress.phase),
+        passes=progress.passes + running,
+        overflow=progress.overflow | overflow,
+    )
+    return _end_round(progress, running & ~overflow, skip_cycles=False)
+
+
+def _end_round(progress: Progress, ending: Bool[Array, " batch"], *, skip_cycles: bool = True) -> Progress:
+    """Without `skip_cycles`, a row is done once its edits have undone themselves."""
     now = _snapshot(progress.canvas)
     same = (progress.earlier == now).all(axis=-1)
     unchanged = same[:, 0, 0]
@@ -99,7 +126,10 @@ def _end_round(progress: Progress, ending: Bool[Array, " batch"]) -> Progress:
     recurs = same.all(axis=-1) & ~unchanged[:, None]
     period = recurs.argmax(axis=1) + 1
     rounds = progress.rounds + 1
-    rounds += jnp.where(recurs.any(axis=1), (progress.max_rounds - rounds) // period * period, 0)
+    if skip_cycles:
+        rounds += jnp.where(recurs.any(axis=1), (progress.max_rounds - rounds) // period * period, 0)
+    else:
+        unchanged |= recurs.any(axis=1)
 
     return progress._replace(
         phase=jnp.where(

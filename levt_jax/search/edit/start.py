@@ -6,7 +6,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Int, PyTree
+from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from levt_jax.edits.canvas import Canvas, seeded
 from levt_jax.edits.operations import delete
@@ -22,11 +22,24 @@ from levt_jax.search.terms import MIN_LIMIT, SOURCE_RATIO, Locks, TermArrays
 
 
 class RowContext(NamedTuple):
-    """What no round changes: a row's encoded source, its banned pieces and its terms' confidence."""
+    """What no round changes.
+
+    Attributes:
+        memory: The row's encoded source.
+        own: The pieces of its source and its locks.
+    """
 
     memory: PyTree
     banned: Int[Array, "batch banned"]
     confidence: Float[Array, "batch locks"]
+    movable: Bool[Array, "batch locks"]
+    own: Int[Array, "batch own"]
+
+    @classmethod
+    def of(
+        cls, memory: PyTree, source: Int[Array, "batch source"], locks: Locks, confidence: Array
+    ) -> "RowContext":
+        return cls(memory, locks.banned, confidence, locks.movable, jnp.hstack([source, locks.tokens]))
 
 
 def drafts(policy: Policy, settings: Settings) -> bool:
@@ -79,7 +92,7 @@ def start(
     progress = begin(canvas, limits, max_rounds, (lengths > 0) & ~overflow & (max_rounds > 0))._replace(
         overflow=overflow
     )
-    return RowContext(memory, locks.banned, confidence), progress
+    return RowContext.of(memory, source, locks, confidence), progress
 
 
 def _encode(

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from levt_jax.edits.certain import Certain
 from levt_jax.search.edit.choices import argmax
 from levt_jax.search.edit.refine import refine
 from levt_jax.search.edit.settings import Settings, Tiling
@@ -38,12 +39,18 @@ def state(xp, source_sum, tokens):
     ) % STATES
 
 
+def certain(states):
+    return Certain(right=states % 5 == 0, missing=states % 10 == 1, surplus=states % 10 == 2)
+
+
 @dataclasses.dataclass
 class Scripted:
     tables: list
+    proofreads: bool
     symbols = SYMBOLS
     tag_pair = (4, 4)
     drafts = False
+    unlisted = np.isin(np.arange(VOCAB), [8, 10])
 
     @property
     def piece_traits(self):
@@ -55,19 +62,22 @@ class Scripted:
     def read(self, memory, tokens, lengths):
         return [state(jnp, memory, tokens)[..., None]] * 3
 
+    def review(self, memory, canvas, states, offered):
+        return states, certain(states[..., 0])
+
     def deletion_logits(self, states):
         return self.tables[0][states[..., 0]]
 
     def insertion_logits(self, states):
-        return self.tables[1][states[..., 0]]
+        return self.tables[1][states[..., 0], : 2 if self.proofreads else None]
 
     def word_logits(self, states):
         return self.tables[2][states[..., 0]]
 
 
-@functools.partial(jax.jit, static_argnums=0)
-def run(tiling, tables, arrays, settings):
-    return refine(Scripted(tables), *arrays, settings, tiling)
+@functools.partial(jax.jit, static_argnums=(0, 4))
+def run(tiling, tables, arrays, settings, proofreads=False):
+    return refine(Scripted(tables, proofreads), *arrays, settings, tiling)
 
 
 def make_tables(seed, calm):
@@ -107,7 +117,9 @@ all_settings = st.builds(
 )
 
 
-@pytest.mark.parametrize("tiling", TILINGS)
+@pytest.mark.parametrize(
+    ("tiling", "proofreads"), [(TILINGS[0], False), (TILINGS[1], False), (TILINGS[0], True)]
+)
 @settings(max_examples=150)
 @given(
     st.integers(0, 10**6),
@@ -116,16 +128,21 @@ all_settings = st.builds(
     all_settings,
     st.lists(pieces, max_size=2),
 )
-def test_tiles_shared_passes_and_skipped_cycles_change_nothing(tiling, seed, calm, rows, chosen, banned):
+def test_tiles_shared_passes_and_skipped_cycles_change_nothing(
+    tiling, proofreads, seed, calm, rows, chosen, banned
+):
     tables = make_tables(seed, calm)
-    decoded = jax.device_get(run(tiling, tables, to_arrays(rows, banned), chosen))
+    decoded = jax.device_get(run(tiling, tables, to_arrays(rows, banned), chosen, proofreads))
     traits = TRAITS._replace(barred=TRAITS.barred | np.isin(np.arange(VOCAB), banned))
 
     def heads(source, tokens):
-        return [table[state(np, sum(source), np.array(tokens))] for table in tables]
+        states = state(np, sum(source), np.array(tokens))
+        return [*(table[states] for table in tables), certain(states)]
 
     for row, (source, terms) in enumerate(rows):
-        expected = plain.refine(heads, Scripted, traits, source, terms, chosen)
+        expected = (plain.proofread if proofreads else plain.refine)(
+            heads, Scripted, traits, source, terms, chosen
+        )
         length = decoded.canvas.lengths[row]
         assert decoded.canvas.tokens[row, :length].tolist() == expected.tokens
         assert decoded.canvas.terms[row, :length].tolist() == expected.marks
