@@ -15,7 +15,7 @@ from levt_jax.engines.batches import padded
 from levt_jax.importers.named import open_model
 from levt_jax.models.levenshtein import LevenshteinTransformer
 from levt_jax.models.losses.proofreading_loss import wanted_edits
-from levt_jax.search.edit.choices import likely_counts, likely_words
+from levt_jax.search.edit.choices import likely_counts, offered_pieces
 from levt_jax.search.edit.rules import Rules
 
 _ROWS, _SOURCE, _TARGET = 32, 40, 64
@@ -46,10 +46,8 @@ def _first_round(
     rules, memory, none = Rules.of(model, settings), model.read_source(source), jnp.zeros((_ROWS, 0), int)
     alone = dataclasses.replace(settings, draft_rounds=0, capacity=_TARGET)
     draft = decode(model, source, TermArrays(tokens=none, indices=none), alone).canvas
-    *_, states = model.read(memory, draft.tokens, draft.lengths)
-    offered = likely_words(
-        model, states, jnp.roll(slots(draft), 1, axis=1), draft.terms, none, rules, 256, source
-    )
+    states = model.predict(memory, draft.tokens)
+    offered = offered_pieces(model, states, draft.terms, none, source, rules)
     judged, _ = model.review(memory, draft, states, offered)
     doomed = (model.deletion_logits(judged).argmax(axis=-1) == 1) & inner(draft)
     taken = (likely_counts(model.insertion_logits(judged), rules) > 0) & slots(draft)

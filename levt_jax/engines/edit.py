@@ -41,7 +41,7 @@ class EditEngine(Engine):
             inline_terms=None if when_doubted else config.inline_terms,
             inline_doubted=config.inline_terms if when_doubted else None,
         )
-        self.sizes = Sizes.for_passes(384, config)
+        self.sizes, self._proofreads = Sizes.for_passes(384, config), config.proofreader_layers > 0
         self._search, self._tokenizer, self._model = (
             bundle.manifest.search,
             bundle.tokenizer,
@@ -87,7 +87,7 @@ class EditEngine(Engine):
     def _decode(self, batch: Batch, settings: Settings, precision: Precision | None) -> Iterator[Output]:
         """A row that overflows is decoded again on a larger canvas."""
         drafting = settings.start == "draft"
-        tiling = Tiling.for_backend(batch.rows, drafting)
+        tiling = Tiling.for_backend(batch.rows, drafting, self._proofreads)
         decoded = self._model.by_rows(refine, self._model.arrays(batch), settings, tiling, precision)
         capacity = decoded.canvas.tokens.shape[1]
         for row, segment in enumerate(batch.segments):

@@ -4,14 +4,14 @@ import dataclasses
 import math
 
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, Float, Int
 
 from levt_jax.config import KEYS_OF_ONE_FAMILY, ModelConfig
 from levt_jax.edits.canvas import PLACEHOLDER, Canvas
 from levt_jax.edits.certain import Certain
 from levt_jax.edits.frames import FRAMES_PER_TOKEN
 from levt_jax.models import judge
-from levt_jax.models.layers import Initializer, Linear, States
+from levt_jax.models.layers import Context, Initializer, Linear, States
 from levt_jax.models.numerics import NO_DROPOUT, Dropout
 from levt_jax.models.priors import Priors
 from levt_jax.models.transformer import Memory, Stack, Transformer, hiding
@@ -52,11 +52,10 @@ class LevenshteinTransformer(Transformer):
     def shortlist(self) -> Int[Array, " listed"] | None:
         return None if self.priors is None else self.priors.shortlist[...]
 
-    @property
-    def unlisted(self) -> Bool[Array, " vocab"]:
-        """A proofreader keeps the shortlist of its start, which never learned the other pieces."""
-        none = jnp.zeros(len(self.output_table()), bool)
-        return none if self.listed is None else ~none.at[self.listed[...]].set(True)
+    def _contexts(self, states: States) -> tuple[Context, ...]:
+        """The proofreader's follow the decoder's."""
+        layers = [*self.decoder.layers, *(() if self.proofreader is None else self.proofreader.layers)]
+        return tuple(layer.cross.context(states) for layer in layers)
 
     def draft(self, memory: Memory, dropout: Dropout = NO_DROPOUT) -> Float[Array, "batch frames width"]:
         """One decoder pass over the source's own states, each made into frames. The word head reads it."""
@@ -88,9 +87,29 @@ class LevenshteinTransformer(Transformer):
         """One decoder pass: the states for the deletion, insertion and word heads, in that order."""
         words = jnp.take(self.embedding[...], tokens, axis=0, mode="clip")
         x = jnp.where((tokens == PLACEHOLDER)[..., None], self.placeholder[...], words)
-        if self.proofreader is not None:
-            return [_predicting(self.proofreader, memory, x, dropout)] * 3
         return self._decode(memory, x, lengths, dropout)
+
+    def predict(
+        self, memory: Memory, tokens: Int[Array, "batch length"], dropout: Dropout = NO_DROPOUT
+    ) -> States:
+        """The proofreader's pass: for each position, the state that predicts its token from those before."""
+        assert self.proofreader is not None
+        stack, positions = self.proofreader, jnp.arange(tokens.shape[1])
+        x = jnp.take(self.embedding[...], tokens, axis=0, mode="clip")
+        x = dropout(stack.enter(x, positions, None, memory.visible.sum(axis=1, keepdims=True)))
+        bias = stack.bias(positions, positions, (positions <= positions[:, None])[None])
+        for layer, context in zip(stack.layers, memory.contexts[self.config.decoder_layers :], strict=True):
+            x = layer(x, bias, dropout, (context, hiding(memory.visible)[:, None, None]))
+        return jnp.roll(stack.leave(x), 1, axis=1)
+
+    def offer_logits(
+        self, states: States
+    ) -> tuple[Int[Array, " listed"], Float[Array, "batch length listed"]]:
+        """A proofreader keeps the shortlist of its start, which never learned the other pieces."""
+        if self.listed is None:
+            return jnp.arange(len(self.output_table())), self.word_logits(states)
+        pieces, head = jnp.asarray(self.listed[...]), self.offer_head
+        return pieces, self.logits_of(states, pieces) if head is None else head(states)
 
     def review(
         self,
@@ -141,21 +160,6 @@ def _causal(config: ModelConfig) -> ModelConfig:
     return dataclasses.replace(
         config, **plain, family="autoregressive", decoder_layers=config.proofreader_layers
     )
-
-
-def _predicting(decoder: Stack, memory: Memory, x: States, dropout: Dropout) -> States:
-    """For each position, the state that predicts its token from those before it.
-
-    It makes its keys and values of the source in each pass, so a draft alone does not pay for them.
-    """
-    assert memory.states is not None
-    positions = jnp.arange(x.shape[1])
-    x = dropout(decoder.enter(x, positions, None, memory.visible.sum(axis=1, keepdims=True)))
-    bias = decoder.bias(positions, positions, (positions <= positions[:, None])[None])
-    for layer in decoder.layers:
-        source = layer.cross.context(memory.states), hiding(memory.visible)[:, None, None]
-        x = layer(x, bias, dropout, source)
-    return jnp.roll(decoder.leave(x), 1, axis=1)
 
 
 def _diagonal_offsets(

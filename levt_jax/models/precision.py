@@ -52,11 +52,14 @@ def for_decoding(
         model.listed = Trait(shortlist)
     table, bias = model.output_table(), None if model.output_bias is None else model.output_bias[...]
     model.head = _linear(table, bias)
+
+    def head_for(pieces: np.ndarray) -> Linear:
+        return _linear(np.asarray(table)[pieces], None if bias is None else np.asarray(bias)[pieces])
+
     if model.shortlist is not None:
-        listed = np.asarray(model.shortlist)
-        model.listed_head = _linear(
-            np.asarray(table)[listed], None if bias is None else np.asarray(bias)[listed]
-        )
+        model.listed_head = head_for(np.asarray(model.shortlist))
+    if shortlist is not None and model.config.proofreader_layers:
+        model.offer_head = head_for(shortlist)
     # A judge's clues are sums of floats. Rounding them would let a batch's shape change an edit.
     unrounded = {"judge", "deletion_head", "insertion_head"} if model.config.proofreader_layers else set()
     for path, module in nnx.iter_modules(model):

@@ -103,13 +103,14 @@ class Transformer(nnx.Module):
     Attributes:
         prompt: So many source tokens are for the encoder alone. A draft would waste frames on them.
         priors: Only in a draft model with a shortlist: what it counts from its corpus.
-        head, listed_head: Only in a model that was prepared for decoding: the output table as a layer of
-            its own, and the same for the rows of the shortlist.
+        head, listed_head, offer_head: Only in a model that was prepared for decoding: the output table as a
+            layer of its own, and the same for the rows of its shortlist and of its proofreader's.
         listed: Only while it decodes or is trained: the shortlist that its folder has beside the weights.
     """
 
     head: Linear | None = None
     listed_head: Linear | None = None
+    offer_head: Linear | None = None
     listed: nnx.Variable | None = None
     priors: Priors | None = None
 

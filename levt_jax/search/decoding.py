@@ -63,7 +63,11 @@ def _decoded(
     if hasattr(model, "deletion_logits") and not isinstance(settings, BeamSettings):
         settings = settings or Settings()
         return refine(
-            model, source, terms, settings, Tiling.for_backend(len(source), drafts(model, settings))
+            model,
+            source,
+            terms,
+            settings,
+            Tiling.for_backend(len(source), drafts(model, settings), model.proofreads),
         )
     if hasattr(model, "empty_cache") and not isinstance(settings, Settings):
         return _searched(model, source, terms, settings or BeamSettings())

@@ -30,7 +30,7 @@ def test_a_conversions_proofreader_predicts_what_its_start_did(positions):
 
     @jax.jit
     def both(model, start):
-        ours = model.read(model.read_source(source), tokens, np.array([5]))[-1]
+        ours = model.predict(model.read_source(source), tokens)
         return ours[:, 1:], start.read(start.read_source(source), tokens)[:, :-1]
 
     np.testing.assert_allclose(*both(jax.device_put(model), start.model), atol=1e-5)
@@ -39,7 +39,7 @@ def test_a_conversions_proofreader_predicts_what_its_start_did(positions):
 @jax.jit
 def reviewed(model, source, tokens, lengths):
     memory = model.read_source(source)
-    states = model.read(memory, tokens, lengths)[-1]
+    states = model.predict(memory, tokens)
     return model.review(memory, from_padded(tokens, -2), states, model.word_logits(states).argmax(axis=-1))[0]
 
 

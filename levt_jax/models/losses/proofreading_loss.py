@@ -29,7 +29,7 @@ _ROOM = 4
 def next_piece_loss(
     model: LevenshteinTransformer, memory: Memory, target: Canvas, dropout: Dropout, smoothing: float
 ) -> Float[Array, ""]:
-    *_, states = model.read(memory, target.tokens, target.lengths, dropout)
+    states = model.predict(memory, target.tokens, dropout)
     predicted = occupied(target) & (positions(target) > 0)
     return cross_entropy(model.word_logits(states), target.tokens, predicted, smoothing)
 
@@ -71,7 +71,7 @@ def lessons(
         return inner(canvas) & ~traits.stand_in.take(canvas.tokens, mode="clip")
 
     def one_round(canvas: Canvas, _: None) -> tuple[Canvas, Lessons]:
-        states = model.read(memory, canvas.tokens, canvas.lengths)[-1]
+        states = model.predict(memory, canvas.tokens)
         offered = argmax(jnp.where(traits.barred, -jnp.inf, model.word_logits(states)))
         found = compared(model, memory, canvas, states, offered)[0]
         judged, pieces = model.judged(found, canvas.lengths), jnp.roll(offered, -1, axis=1)

@@ -75,28 +75,19 @@ def likely_words(
     banned: Int[Array, "batch banned"],
     rules: Rules,
     chunk: int,
-    own: Int[Array, "batch own"] | None = None,
 ) -> Int[Array, "batch length"]:
-    """The best allowed piece at each wanted position. Only those meet the vocabulary, `chunk` at a time.
-
-    Args:
-        own: If given, these are the only pieces that a row may take among the policy's `unlisted`.
-    """
+    """The best allowed piece at each wanted position. Only those meet the vocabulary, `chunk` at a time."""
     size = wanted.size
     chunk = min(chunk, -(-size // 16) * 16)  # Products are slow with a part of a vector register.
     (places,) = jnp.nonzero(wanted.reshape(size), size=size + chunk, fill_value=size)
     in_term = terms != FREE
-    ahead = 0 if policy.proofreads else 1  # A proofreader's piece goes before the token at its position.
-    after_term, before_term = (jnp.roll(in_term, shift, axis=1).reshape(size) for shift in (1, -ahead))
+    after_term, before_term = (jnp.roll(in_term, shift, axis=1).reshape(size) for shift in (1, -1))
 
     def fill_chunk(index: Array, words: Array) -> Array:
         at = jax.lax.dynamic_slice_in_dim(places, index * chunk, chunk)
         # Transposed, the vocabulary is the product's left side, which a CPU reads without repacking it.
         logits = policy.word_logits(states.reshape(size, -1).take(at, axis=0, mode="clip")).T
         rows, columns = at // wanted.shape[1], jnp.arange(chunk)[:, None]
-        if own is not None:
-            kept = own.take(rows, axis=0, mode="clip") % len(logits), columns  # Without a source's factors.
-            logits = jnp.where(policy.unlisted[:, None], -jnp.inf, logits).at[kept].set(logits[kept])
         logits = logits.at[banned.take(rows, axis=0, mode="clip"), columns].set(-jnp.inf, mode="drop")
         barred = (
             rules.traits.barred[:, None]
@@ -107,6 +98,35 @@ def likely_words(
 
     chunks = (wanted.sum() + chunk - 1) // chunk
     return jax.lax.fori_loop(0, chunks, fill_chunk, jnp.zeros(size, jnp.int32)).reshape(wanted.shape)
+
+
+def offered_pieces(
+    policy: Policy,
+    states: Float[Array, "batch length width"],
+    terms: Int[Array, "batch length"],
+    banned: Int[Array, "batch banned"],
+    own: Int[Array, "batch own"],
+    rules: Rules,
+) -> Int[Array, "batch length"]:
+    """The best allowed piece to go before each token, among the proofreader's shortlist and a row's `own`."""
+    in_term, traits = terms != FREE, rules.traits
+    after_term, before_term = jnp.roll(in_term, 1, axis=1)[..., None], in_term[..., None]
+
+    def best(pieces: Int[Array, "#batch pieces"], logits: Float[Array, "batch length pieces"]) -> tuple:
+        barred = traits.barred[pieces] | (pieces[..., None] == banned[:, None]).any(axis=-1)
+        fuses = (traits.joins_left[pieces][:, None] & after_term) | (
+            traits.joins_right[pieces][:, None] & before_term
+        )
+        logits = jnp.where(barred[:, None] | fuses, -jnp.inf, logits)
+        return jnp.take_along_axis(pieces, argmax(logits), axis=1), logits.max(axis=-1)
+
+    listed, logits = policy.offer_logits(states)
+    own = own % len(traits.barred)  # Without a source's factors.
+    (common, common_logit), (rare, rare_logit) = (
+        best(listed[None], logits),
+        best(own, policy.piece_logits(states, own)),
+    )
+    return jnp.where(rare_logit > common_logit, rare, common)
 
 
 def _has(trait: Bool[Array, " vocab"], canvas: Canvas) -> Bool[Array, "batch target"]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from jaxtyping import Array, Bool, Float, Int, PyTree
+from jaxtyping import Array, Float, Int, PyTree
 
 from levt_jax.edits.canvas import Canvas
 from levt_jax.edits.certain import Certain
@@ -35,7 +35,7 @@ class Policy(Protocol):
 
     @property
     def drafts(self) -> bool:
-        """Whether it has a draft head. If not, the next five are never used."""
+        """Whether it has a draft head. If not, the next four are never used."""
 
     @property
     def prompt(self) -> int:
@@ -64,11 +64,17 @@ class Policy(Protocol):
 
     @property
     def proofreads(self) -> bool:
-        """Whether a round is one pass. If so, `read` predicts each token from those before it."""
+        """Whether a round is one pass of a proofreader. Then the next three are used, and `read` is not."""
 
-    @property
-    def unlisted(self) -> Bool[Array, " vocab"]:
-        """The pieces that a proofreader offers only if the sentence's own source or terms hold them."""
+    def predict(
+        self, memory: PyTree, tokens: Int[Array, "batch length"]
+    ) -> Float[Array, "batch length width"]:
+        """The proofreader's pass: for each position, the state that predicts its token from those before."""
+
+    def offer_logits(
+        self, states: Float[Array, "batch length width"]
+    ) -> tuple[Int[Array, " listed"], Float[Array, "batch length listed"]]:
+        """The pieces that the proofreader may offer to any sentence, and their logits."""
 
     def review(
         self,
@@ -77,7 +83,7 @@ class Policy(Protocol):
         states: Float[Array, "batch length width"],
         offered: Int[Array, "batch length"],
     ) -> tuple[Float[Array, "batch length _"], Certain]:
-        """Only if it proofreads: the states for both edit heads, given the word head's choice everywhere."""
+        """The states for both edit heads, given the proofreader's offer for each position."""
 
     def deletion_logits(
         self, states: Float[Array, "batch length width"]

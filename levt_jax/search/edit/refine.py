@@ -12,9 +12,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int
 
-from levt_jax.edits.canvas import Canvas, slots
-from levt_jax.search.edit.choices import likely_counts, likely_words
+from levt_jax.edits.canvas import Canvas
 from levt_jax.search.edit.policy import Policy
+from levt_jax.search.edit.proposing import Proposer, from_heads, from_proofreader
 from levt_jax.search.edit.rounds import DONE, FILL, Progress, Proposals, advance, whole_round
 from levt_jax.search.edit.rules import Rules
 from levt_jax.search.edit.settings import Settings, Tiling
@@ -74,12 +74,17 @@ def step(
     tile, rows = _next_tile(progress, shapes)
     chosen = take_rows(progress, rows)
     chosen = chosen._replace(phase=jnp.where(rows < batch, chosen.phase, DONE))
-    branches = [functools.partial(_propose, policy, shape, tiling.words) for shape in shapes]
-    proposals = jax.lax.switch(tile, branches, context, rows, chosen.canvas, chosen.phase, rules)
+
+    def proposed(propose: Proposer) -> Proposals:
+        branches = [functools.partial(_on_tile, propose, shape) for shape in shapes]
+        return jax.lax.switch(tile, branches, context, rows, chosen)
+
     if policy.proofreads:
+        proposals = proposed(functools.partial(from_proofreader, policy, rules))
         return put_rows(
             progress, rows, whole_round(chosen, proposals, take_rows(context.movable, rows), rules)
         )
+    proposals = proposed(functools.partial(from_heads, policy, rules, tiling.words))
     return put_rows(progress, rows, advance(chosen, proposals, rules))
 
 
@@ -117,40 +122,16 @@ def _next_tile(
     return tile, jnp.where(picked, rows, len(waiting))
 
 
-def _propose(
-    policy: Policy,
+def _on_tile(
+    propose: Proposer,
     shape: tuple[int, int],
-    word_chunk: int,
     context: RowContext,
     rows: Int[Array, " rows"],
-    canvas: Canvas,
-    phase: Int[Array, " rows"],
-    rules: Rules,
+    chosen: Progress,
 ) -> Proposals:
     """Runs the model on the canvas's top left corner, and pads its proposals back to the canvas's shape."""
-    height, width = shape
+    (height, width), canvas = shape, chosen.canvas
     corner = Canvas(canvas.tokens[:height, :width], canvas.terms[:height, :width], canvas.lengths[:height])
-    memory, banned, own = take_rows((context.memory, context.banned, context.own), rows[:height])
-    deletion, insertion, word = policy.read(memory, corner.tokens, corner.lengths)
-    if policy.proofreads:
-        asked = jnp.roll(slots(corner), 1, axis=1) & (phase[:height, None] != DONE)
-        words = likely_words(policy, word, asked, corner.terms, banned, rules, word_chunk, own)
-        deletion, certain = policy.review(memory, corner, word, words)
-        insertion = deletion
-    else:
-        asked = rules.placeholders(corner.tokens) & (phase[:height, None] == FILL)
-        words = likely_words(policy, word, asked, corner.terms, banned, rules, word_chunk)
-    keep, drop = jnp.unstack(policy.deletion_logits(deletion), axis=-1)
-    proposals = Proposals(
-        delete=drop > keep,
-        counts=jax.lax.cond(
-            (phase[:height] < FILL).any(),
-            lambda: likely_counts(policy.insertion_logits(insertion), rules),
-            lambda: jnp.zeros(shape, jnp.int32),
-        ),
-        words=words,
-    )
-    if policy.proofreads:
-        proposals = Proposals(*certain.overruling(corner, proposals.delete, proposals.counts), words)
+    proposals = propose(take_rows(context, rows[:height]), corner, chosen.phase[:height])
     margins = [(0, full - part) for full, part in zip(canvas.tokens.shape, shape, strict=True)]
     return jax.tree.map(lambda array: jnp.pad(array, margins), proposals)

@@ -70,10 +70,12 @@ class Tiling:
     few_pieces: int | None = None
 
     @classmethod
-    def for_backend(cls, batch: int, drafting: bool) -> "Tiling":
+    def for_backend(cls, batch: int, drafting: bool, proofreading: bool = False) -> "Tiling":
         """On a CPU every padded position costs time. On an accelerator every step does."""
         if jax.default_backend() != "cpu":
             return ACCELERATOR
+        if proofreading:
+            return CPU_PROOFREADING if batch > 1 else CPU_PROOFREADING_ONE
         if drafting:
             return CPU_DRAFTS if batch >= 128 else CPU_FEW_DRAFTS
         return CPU if batch >= 128 else CPU_SMALL_BATCH
@@ -108,6 +110,11 @@ CPU_DRAFTS = Tiling(
     tiles=((3 / 4, 252), (1, 192)), words=32, source_tokens=192, source_shares=(2 / 3, 5 / 6), few_pieces=12
 )
 CPU_FEW_DRAFTS = Tiling(tiles=((1, 96),), words=16, source_tokens=192, frames=32)
+# A sentence is proofread about nine times, so padding costs more than the tiles take to compile.
+CPU_PROOFREADING = dataclasses.replace(
+    CPU_DRAFTS, tiles=((2 / 3, 96), (7 / 8, 128), (9 / 8, 112), (3 / 2, 72))
+)
+CPU_PROOFREADING_ONE = dataclasses.replace(CPU_FEW_DRAFTS, tiles=((3 / 4, 1), (9 / 8, 1)))
 ACCELERATOR = Tiling(
     tiles=((1, 16384),), words=2048, source_tokens=1 << 20, frames=8192, placed_pieces=1 << 16
 )

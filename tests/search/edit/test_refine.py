@@ -62,6 +62,16 @@ class Scripted:
     def read(self, memory, tokens, lengths):
         return [state(jnp, memory, tokens)[..., None]] * 3
 
+    def predict(self, memory, tokens):
+        return self.read(memory, tokens, None)[0]
+
+    def offer_logits(self, states):
+        listed = np.flatnonzero(~self.unlisted)
+        return jnp.asarray(listed), self.word_logits(states)[..., listed]
+
+    def piece_logits(self, states, pieces):
+        return jnp.take_along_axis(self.word_logits(states), pieces[:, None], axis=-1)
+
     def review(self, memory, canvas, states, offered):
         return states, certain(states[..., 0])
 
