@@ -1,4 +1,4 @@
-"""The machine that this process runs on: its cores, their instructions, and its C allocator."""
+"""The machine that this process runs on: its cores, their instructions, and its memory."""
 
 import ctypes
 import functools
@@ -20,6 +20,17 @@ def reuse_freed_memory() -> None:
         libc = ctypes.CDLL(None)
         for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**31 - 1)):
             libc.mallopt(option, value)
+
+
+def is_short_of_mappings() -> bool:
+    """Whether the process has three quarters of the memory mappings that Linux allows it.
+
+    A compiled program takes up to 4,000 of the usual 65,530, and XLA crashes when it is refused one.
+    """
+    limit = Path("/proc/sys/vm/max_map_count")
+    if not limit.exists():
+        return False
+    return Path("/proc/self/maps").read_bytes().count(b"\n") > 0.75 * int(limit.read_text())
 
 
 def usable_cores() -> int:

@@ -1,9 +1,12 @@
 import os
+import sys
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from levt_jax.machine import is_short_of_mappings
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -39,6 +42,13 @@ def pytest_collection_modifyitems(items):
     """So that no worker is still in a long file when the others have finished."""
     ranks = {folder: rank for rank, folder in enumerate(SLOWEST_FIRST)}
     items.sort(key=lambda item: ranks.get(item.path.relative_to(ROOT / "tests").parts[0], len(ranks)))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def room_for_programs():
+    """One process that runs all the tests compiles more programs than it may keep."""
+    if "jax" in sys.modules and is_short_of_mappings():
+        sys.modules["jax"].clear_caches()
 
 
 @pytest.fixture(scope="session")

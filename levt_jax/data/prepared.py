@@ -51,7 +51,9 @@ def prepare(
     except OSError as error:
         raise LevtError(f"Cannot keep the tokenised corpus in {folder}: {error.strerror}.") from None
     left_out = left_out_text(pairs.left_out + Counter({"too long": too_long}), pairs.passed_over)
-    say(f"Training on {len(corpus)} pairs with {tokenizer.target_size} pieces. {left_out}".strip())
+    extra = len(corpus) - (len(pairs) - too_long)
+    made = f"Of these, {extra} are copies with stand-ins or terms put in. " if extra else ""
+    say(f"Training on {len(corpus)} pairs with {tokenizer.target_size} pieces. {made}{left_out}".strip())
     return corpus
 
 

@@ -1,6 +1,7 @@
 """Running a function of a model as a compiled program, on every local device."""
 
 import collections
+import gc
 import hashlib
 import threading
 from collections.abc import Callable, Hashable, Sequence
@@ -13,6 +14,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from levt_jax.config import Precision
 from levt_jax.engines.batches import Batch
+from levt_jax.machine import is_short_of_mappings
 from levt_jax.models.precision import for_decoding
 from levt_jax.search.terms import TermArrays
 from levt_jax.storage.bundle import Bundle
@@ -20,15 +22,41 @@ from levt_jax.storage.compiled import stored_program
 
 T = TypeVar("T")
 
-_programs: dict[Hashable, jax.stages.Compiled] = {}
-"""Weights are arguments, so models of one structure share their programs."""
 
-_being_made: dict[Hashable, threading.Lock] = collections.defaultdict(threading.Lock)
+class _Programs:
+    """The process's compiled programs. Weights are arguments, so models of one structure share theirs.
+
+    Those unused for longest are dropped when there is no room for another. They come back from disk.
+    """
+
+    def __init__(self) -> None:
+        self.loaded = 0
+        self._kept: collections.OrderedDict[Hashable, jax.stages.Compiled] = collections.OrderedDict()
+        self._being_made: dict[Hashable, threading.Lock] = collections.defaultdict(threading.Lock)
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], jax.stages.Compiled]) -> jax.stages.Compiled:
+        with self._being_made[key]:
+            with self._lock:
+                if key in self._kept:
+                    self._kept.move_to_end(key)
+                    return self._kept[key]
+                while self._kept and is_short_of_mappings():
+                    self._kept.popitem(last=False)
+                    gc.collect()
+            program = make()
+            with self._lock:
+                self._kept[key] = program
+                self.loaded += 1
+            return program
+
+
+_programs = _Programs()
 
 
 def programs_loaded() -> int:
-    """How many this process has compiled or read from disk."""
-    return len(_programs)
+    """How often this process has compiled one or read one from disk."""
+    return _programs.loaded
 
 
 class _Prepared:
@@ -119,18 +147,17 @@ class JitModel:
             return function(model.merge(weights), *arguments, *static)
 
         arguments = (model.weights(mesh), *arguments)
-        with _being_made[key]:
-            if key not in _programs:
-                if mesh is not None:
-                    whole, split = PartitionSpec(), PartitionSpec("rows")
-                    specs = (whole, *[split] * (len(arguments) - 2), whole)
-                    run = jax.shard_map(run, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
-                devices, options = (
-                    jax.local_devices()[: mesh.size if mesh else 1],
-                    _compiler_options(model.precision),
-                )
-                _programs[key] = stored_program(repr(key), devices, run, arguments, options)
-        return _programs[key](*arguments)
+
+        def make() -> jax.stages.Compiled:
+            whole, split = PartitionSpec(), PartitionSpec("rows")
+            specs = (whole, *[split] * (len(arguments) - 2), whole)
+            on_mesh = mesh and jax.shard_map(run, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
+            devices = jax.local_devices()[: mesh.size if mesh else 1]
+            return stored_program(
+                repr(key), devices, on_mesh or run, arguments, _compiler_options(model.precision)
+            )
+
+        return _programs.get(key, make)(*arguments)
 
     def _in(self, precision: Precision | None) -> _Prepared:
         precision = precision or self._bundle.manifest.search.precision

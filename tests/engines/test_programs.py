@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import weakref
 
 import jax
 import numpy as np
@@ -44,7 +45,7 @@ def test_in_int8_a_text_keeps_its_terms_and_does_not_depend_on_its_batch(changes
 
 def test_a_later_process_traces_nothing_and_another_model_gets_no_wrong_program(cache, monkeypatch):
     def text(**changes):
-        monkeypatch.setattr(jit, "_programs", {})
+        monkeypatch.setattr(jit, "_programs", jit._Programs())
         return (
             Translator(toy.random_bundle(1, scale=3.0, family="pnat", **changes))
             .translate(["the cow"])[0]
@@ -93,6 +94,14 @@ def test_a_program_that_jaxs_own_cache_also_holds_is_stored_whole_and_unused_one
         command = [sys.executable, "-c", script, description]
         assert subprocess.check_output(command, env=os.environ | settings) == b"18.0\n"
     assert len(list(cache.iterdir())) == 2
+
+
+def test_a_process_that_runs_short_of_mappings_drops_the_programs_that_it_used_least_lately(monkeypatch):
+    programs, alive = jit._Programs(), weakref.WeakValueDictionary()
+    monkeypatch.setattr(jit, "is_short_of_mappings", lambda: len(alive) >= 3)
+    for name in "abcad":
+        programs.get(name, lambda name=name: alive.setdefault(name, set()))
+    assert (sorted(alive), programs.loaded) == (["a", "c", "d"], 4)
 
 
 def test_after_warming_up_no_batch_waits_for_a_program():
