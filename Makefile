@@ -7,7 +7,7 @@ BIN := .venv/bin
 INSTALLER ?= $(BIN)/python -m pip install --no-compile --disable-pip-version-check
 PIP := $(INSTALLER) --quiet --constraint requirements.txt
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
-VERSE_PACKAGES := espeak-ng dict-freedict-eng-fra dict-freedict-eng-deu
+VERSE_PACKAGES := espeak-ng dict-freedict-eng-fra dict-freedict-eng-deu libhunspell-1.7-0 hunspell-fr
 
 # Packages are installed without bytecode, so their first import must be allowed to write it.
 unexport PYTHONDONTWRITEBYTECODE

@@ -7,8 +7,8 @@ classics    the tables of classical verse, written into the package
 weighting   trains the weighting through --model, an English to French T5
 glosses     the data and the starting model of configs/tang_poetry.yaml
 results     without constraints, with key words alone, with rhyme alone, and with those and syllables
-ablation    the paper's: fixed and learned weights, each feature removed, fixed and genre thresholds
-thresholds  a few other thresholds for the set's genre
+prices      all of those, with the learned priorities and with each --flat price for every key word
+priorities  how well they foretell the words that references keep, and without each feature
 plain       the time of `levt translate` on the same lines
 
 DATA holds the folders poetry_en_fr, poetry_zh_en, poetry_mono and lexicons. Outputs stay in --workdir, and
@@ -26,7 +26,7 @@ from levt_jax.poetry.search.objective import Penalties
 from levt_jax.poetry.sounds.forms import genres
 from levt_jax.storage.manifest import find_folder, folder_digest
 
-PARTS = ("sounds", "classics", "weighting", "glosses", "results", "ablation", "thresholds", "plain")
+PARTS = ("sounds", "classics", "weighting", "glosses", "results", "prices", "priorities", "plain")
 
 
 def main() -> None:
@@ -38,6 +38,7 @@ def main() -> None:
     parser.add_argument("--set", choices=SETS, default="sonnets")
     parser.add_argument("--split", choices=SPLITS[1:], default="test")
     parser.add_argument("--poems", type=int, help="only the first so many")
+    parser.add_argument("--flat", type=float, nargs="+", default=[2, 4, 8, 16], metavar="NATS")
     args = parser.parse_args()
     reuse_freed_memory()
 
@@ -50,8 +51,10 @@ def main() -> None:
 
     from benchmarks.poetry import weighting
     from benchmarks.poetry.systems import Bench
-    from levt_jax.poetry.key_words.priorities import Weighting
+    from levt_jax.poetry.key_words.weighting import Weighting
 
+    if args.part == "priorities":
+        return weighting.print_areas(args.data, Weighting.load(), args.split)
     dictionary = None if args.set == "sonnets" else args.data / "lexicons/cedict_ts.u8.gz"
     chosen = poems(args.data, args.set, args.split)[: args.poems]
     model = find_folder(args.model)
@@ -60,11 +63,7 @@ def main() -> None:
     bench = Bench(model, dictionary, chosen, outputs)
     if args.part == "plain":
         return bench.time_plain_translation()
-    if args.part == "ablation":
-        if not (unpenalised := args.workdir / "unpenalised.json").exists() and args.set == "sonnets":
-            weighting.run(args.data, model, args.workdir)
-        return bench.report(bench.ablation(unpenalised))
-    return bench.report(bench.results() if args.part == "results" else bench.thresholds())
+    return bench.report(bench.results() if args.part == "results" else bench.prices(args.flat))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import scipy.sparse
 import scipy.sparse.linalg
 
 from levt_jax.poetry.key_words.dictionary import find_dictionary
-from levt_jax.poetry.key_words.priorities import FOLDER, ClassicalTable
+from levt_jax.poetry.key_words.features import FOLDER, ClassicalTable
 from levt_jax.poetry.key_words.source_lines import SourceReader
 from levt_jax.poetry.sounds.lexicon import lexicon
 from levt_jax.poetry.sounds.pronunciation import speech

@@ -3,18 +3,19 @@
 import dataclasses
 import json
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sacrebleu import CHRF
 
 from benchmarks.poetry.poems import Poem
-from benchmarks.poetry.weighting import FIXED
 from levt_jax.engines.protocol import engine_for
+from levt_jax.evaluation.quality import RESAMPLES
 from levt_jax.poetry.key_words.dictionary import find_dictionary
-from levt_jax.poetry.key_words.priorities import FEATURES, Weighting
-from levt_jax.poetry.scores import score_poems, verse_markdown
+from levt_jax.poetry.key_words.weighting import Weighting
+from levt_jax.poetry.scores import Poems, score_poems, verse_markdown
 from levt_jax.poetry.sounds.forms import FormOptions, genres
 from levt_jax.poetry.sounds.lexicon import lexicon
 from levt_jax.poetry.versifier import VerseSettings, Versifier
@@ -23,7 +24,6 @@ from levt_jax.translator import Translator
 
 SCHEMES = {"sonnet": "ABABCDCDEFEFGG", "regulated": "ABCB", "narrative": "ABCB", "free": "ABCB"}
 SYLLABLES = {"fr": 12, "en": 10, "de": 10}
-FIXED_THRESHOLDS = (0.95, 1.0)
 
 
 class System(NamedTuple):
@@ -47,7 +47,10 @@ class Bench:
         workdir.mkdir(parents=True, exist_ok=True)
 
     def results(self) -> dict[str, System]:
-        key_words = dataclasses.replace(self.settings, thresholds=(genres()[self.genre].semantic, 0))
+        genre = genres()[self.genre]
+        key_words = dataclasses.replace(
+            self.settings, genre={"semantic": genre.semantic, "price": genre.price}
+        )
         systems = {
             "no constraints": System(FormOptions("none"), self.settings),
             "key words alone": System(FormOptions("none"), key_words),
@@ -57,19 +60,16 @@ class Bench:
         counts = engine_for(self._bundle).capabilities.left_to_right
         return systems if counts else dict(list(systems.items())[:3])
 
-    def ablation(self, unpenalised: Path) -> dict[str, System]:
-        """A feature is removed by setting it to zero, without training again."""
-        changes: dict[str, dict] = {"fixed weights": {"weighting": FIXED}, "learned weights": {}}
-        if unpenalised.exists():
-            changes["learned without the penalty"] = {"weighting": Weighting.load(unpenalised)}
-        changes |= {f"without {name}": {"hidden": (column,)} for column, name in enumerate(FEATURES)}
-        changes["fixed thresholds"] = {"thresholds": FIXED_THRESHOLDS}
-        return {"no constraints": System(FormOptions("none"), self.settings), **self._varied(changes)}
-
-    def thresholds(self) -> dict[str, System]:
-        genre = genres()[self.genre]
-        pairs = [(0.5, genre.formal), (0.95, genre.formal), (0.95, 0.5)]
-        return self._varied({f"semantic {pair[0]}, formal {pair[1]}": {"thresholds": pair} for pair in pairs})
+    def prices(self, flat: Sequence[float]) -> dict[str, System]:
+        """The learned priorities, and then one price for every key word, in nats."""
+        same = (
+            VerseSettings(Weighting.flat(), {"price": 2 * price}) for price in flat
+        )  # Its priority is a half.
+        systems = {
+            f"flat price {price:g}": System(self.everything, own)
+            for price, own in zip(flat, same, strict=True)
+        }
+        return {"all demanded": System(self.everything, self.settings), **systems}
 
     def report(self, systems: dict[str, System]) -> None:
         """Every system is scored against the full form, whatever was demanded of it."""
@@ -84,20 +84,19 @@ class Bench:
             )
         )
         for label, verses in runs.items():
-            forced = [line["forced"] for verse in verses for line in verse["lines"]]
+            lines = [line for verse in verses for line in verse["lines"]]
+            forced, faulty = (sum(bool(line[key]) for line in lines) for key in ("forced", "faults"))
+            low, high = _chrf_interval(outputs[label], next(iter(outputs.values())), references)
             seconds = np.median([verse["seconds"] for verse in verses])
-            print(f"{label}: {sum(forced)} of {len(forced)} lines forced; median {seconds:.2f} CPU s a poem")
+            print(
+                f"{label}: of {len(lines)} lines, {forced} forced and {faulty} with faults; "
+                f"chrF {low:+.2f} to {high:+.2f} from the first; median {seconds:.2f} CPU s a poem"
+            )
 
     def time_plain_translation(self) -> None:
         """The jitted beam of `levt translate`, which is given each poem's lines as one batch."""
         seconds = [_timed(self._translator.translate, poem.source)[1] for poem in self._poems]
         print(f"levt translate: median {np.median(seconds):.2f} CPU s a poem")
-
-    def _varied(self, changes: dict[str, dict]) -> dict[str, System]:
-        return {
-            label: System(FormOptions(self.genre), dataclasses.replace(self.settings, **own))
-            for label, own in changes.items()
-        }
 
     def _run(self, label: str, system: System) -> list[dict]:
         path = self._workdir / f"{label}.jsonl"
@@ -110,6 +109,19 @@ class Bench:
             with path.open("a", encoding="utf-8") as stream:
                 stream.write(json.dumps(done[-1], ensure_ascii=False) + "\n")
         return done[: len(self._poems)]
+
+
+def _chrf_interval(output: Poems, first: Poems, references: Poems) -> np.ndarray:
+    """The 95% interval of the difference between two systems, over paired resamples of the poems."""
+    metric = CHRF(references=[[" ".join(poem) for poem in references]])
+    counts = np.array(
+        [metric._extract_corpus_statistics(list(map(" ".join, own)), None) for own in (output, first)]
+    )
+    draws = np.random.default_rng(0).integers(len(references), size=(RESAMPLES, len(references)))
+    scores = [
+        [metric._compute_score_from_stats(own[draw].sum(axis=0)).score for own in counts] for draw in draws
+    ]
+    return np.quantile(np.subtract(*np.transpose(scores)), [0.025, 0.975])
 
 
 def _timed(function, *arguments: Iterable):

@@ -99,5 +99,7 @@ def _messages(number: int, verse: Verse) -> Iterator[str]:
             yield f"poem {number}, {where}: {'error' if one.firm else 'warning'}: {one.reason}"
     for place, line in enumerate(verse.lines, 1):
         if line.forced:
-            yield f"poem {number}, line {place}: warning: its last word is forced; check its sense"
+            yield f"poem {number}, line {place}: warning: it was forced into the form; check its sense"
+        if line.faults:
+            yield f"poem {number}, line {place}: warning: check the grammar at {', '.join(line.faults)}"
     yield from (f"poem {number}: warning: {warning}" for warning in verse.warnings)

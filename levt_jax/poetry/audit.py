@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from levt_jax.poetry.grammar.checker import grammar_of
 from levt_jax.poetry.key_words.selection import RankedWord
 from levt_jax.poetry.sounds.forms import Demand, VerseForm, rhyming
 from levt_jax.poetry.sounds.pronunciation import Speech, Word, stress_of
@@ -19,7 +20,7 @@ def audit(
     speech: Speech,
 ) -> Verse:
     """The report on the translated `texts`. Only `reasons` and the `forced` lines come from the search."""
-    pronounced = [speech.words(text) for text in texts]
+    pronounced, grammar = [speech.words(text) for text in texts], grammar_of(speech.language)
     partners = {
         line: tuple(other + 1 for other in group if other != line) for group in form.groups for line in group
     }
@@ -32,6 +33,7 @@ def audit(
             rhyme="".join(words[-1].sound.rhyme) or None if words else None,
             partners=partners.get(line, ()),
             forced=line in forced,
+            faults=tuple(grammar.faults(text)) if grammar else (),
             guessed=tuple(word.text for word in words if not word.known),
         )
         for line, (source, text, words) in enumerate(zip(sources, texts, pronounced, strict=True))

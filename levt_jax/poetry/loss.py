@@ -1,4 +1,4 @@
-"""Training the weighting of word priorities through a frozen translation model, by the paper's loss."""
+"""Training the weighting: priorities on the words that references keep, emphasis by the paper's loss."""
 
 import functools
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,29 +9,50 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from flax import nnx
-from jaxtyping import Array, ArrayLike, Float, Int
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
 from levt_jax.engines.batches import padded
 from levt_jax.models.autoregressive import AutoregressiveTransformer
-from levt_jax.poetry.key_words.priorities import CONTEXT, Weighting
 from levt_jax.poetry.key_words.selection import term_for
 from levt_jax.poetry.key_words.source_lines import SourceLine, source_tokens
+from levt_jax.poetry.key_words.weighting import Weighting
 from levt_jax.poetry.sounds.pronunciation import WORD, Speech
 from levt_jax.text.tokenizer import FREE, Tokenizer
+
+_STEPS, _RATE, _DECAY = 300, 0.02, 0.002
+
+
+def fit_priorities(
+    contexts: Float[np.ndarray, "words context"], kept: Bool[np.ndarray, " words"]
+) -> Weighting:
+    """The weighting whose priorities best foretell which of these key words a reference has `kept`."""
+    optimizer = optax.adam(optax.linear_schedule(_RATE, 0, _STEPS))
+
+    def loss(weighting: Weighting) -> Float[Array, ""]:
+        size = jnp.square(weighting.hidden).sum() + jnp.square(weighting.output).sum()
+        return optax.sigmoid_binary_cross_entropy(weighting.logits(contexts), kept).mean() + _DECAY * size
+
+    def step(carry: tuple, _: None) -> tuple[tuple, None]:
+        weighting, state = carry
+        changes, state = optimizer.update(jax.grad(loss)(weighting), state)
+        return (optax.apply_updates(weighting, changes), state), None
+
+    first = Weighting.flat()
+    return jax.device_get(jax.lax.scan(step, (first, optimizer.init(first)), length=_STEPS)[0][0])
 
 
 class VersePair(NamedTuple):
     """A training example: a source line and its reference as tokens, padded on the right.
 
     Attributes:
-        contexts: The weighting's input for each source token's word. Zeros for a token outside any word.
+        priorities: That of each source token's word, or 0.
         target: The reference, with the begin and end symbols.
         constraints: For each target token, the index of the constrained word that it spells, or -1.
         penalty: The genre's weight on violated constraints.
     """
 
     source: Int[ArrayLike, "*batch width"]
-    contexts: Float[ArrayLike, "*batch width context"]
+    priorities: Float[ArrayLike, "*batch width"]
     target: Int[ArrayLike, "*batch width"]
     constraints: Int[ArrayLike, "*batch width"]
     penalty: Float[ArrayLike, "*batch"]
@@ -47,7 +68,7 @@ class VerseMetrics(NamedTuple):
 
 def verse_pair(
     line: SourceLine,
-    contexts: Float[np.ndarray, "words context"],
+    priorities: Float[np.ndarray, " words"],
     reference: str,
     penalty: float,
     rhymed: bool,
@@ -70,8 +91,8 @@ def verse_pair(
             texts = (reference[:edge].rstrip() for edge in word.span())
             start, stop = (1 + len(tokenizer.encode_term(text) if text else ()) for text in texts)
             constraints[start:stop] = index
-    by_token = np.zeros((width, CONTEXT), np.float32)
-    by_token[np.flatnonzero(owners >= 0)] = contexts[owners[owners >= 0]]
+    by_token = np.zeros(width, np.float32)
+    by_token[: len(owners)] = np.append(priorities, 0)[owners]
     source_row, target_row = padded([source, target], (2, width), tokenizer.symbols.pad)
     return VersePair(source_row, by_token, target_row, constraints, np.float32(penalty))
 
@@ -80,8 +101,8 @@ def verse_loss(
     weighting: Weighting, model: AutoregressiveTransformer, batch: VersePair
 ) -> tuple[Float[Array, ""], VerseMetrics]:
     """Negative log-likelihood plus the genre's penalty times the expected number of violated constraints."""
-    source, contexts, target, constraints, penalty = map(jnp.asarray, batch)
-    memory = model.read_source(source, priorities=weighting.priorities(contexts))
+    source, priorities, target, constraints, penalty = map(jnp.asarray, batch)
+    memory = model.read_source(source, priorities=weighting.gains(priorities))
     logits, labels = model.word_logits(model.read(memory, target[:, :-1])), target[:, 1:]
     costs = optax.softmax_cross_entropy_with_integer_labels(logits, labels) * (labels != model.symbols.pad)
     spells = constraints[:, None, 1:] == jnp.arange(target.shape[1])[:, None]
@@ -91,12 +112,15 @@ def verse_loss(
     return (nll + penalty * expected).mean(), VerseMetrics(nll.mean(), expected.mean(), counted.mean())
 
 
-def fit_weighting(
-    model: AutoregressiveTransformer, batches: Iterable[Sequence[VersePair]], schedule: optax.ScalarOrSchedule
+def fit_emphasis(
+    weighting: Weighting,
+    model: AutoregressiveTransformer,
+    batches: Iterable[Sequence[VersePair]],
+    schedule: optax.ScalarOrSchedule,
 ) -> Iterator[tuple[Weighting, VerseMetrics]]:
-    """Trains from the identity. Yields each step's new weighting, and the metrics from before the step."""
+    """Trains through the frozen model. Yields each step's weighting, and the metrics from before the step."""
     graph, backbone = nnx.split(model)
-    weighting, optimizer = Weighting.constant(), optax.adam(schedule)
+    optimizer = optax.adam(schedule)
     state = optimizer.init(weighting)
     for pairs in batches:
         gradient, metrics = _gradient(graph, backbone, weighting, stacked(pairs))

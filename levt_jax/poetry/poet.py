@@ -5,8 +5,10 @@ from pathlib import Path
 
 from levt_jax.errors import LevtError
 from levt_jax.importers.named import open_model
+from levt_jax.poetry.grammar import hunspell
+from levt_jax.poetry.grammar.checker import grammar_of
 from levt_jax.poetry.key_words.dictionary import find_dictionary, how_to_get
-from levt_jax.poetry.key_words.priorities import Weighting
+from levt_jax.poetry.key_words.weighting import Weighting
 from levt_jax.poetry.poems import in_verse_lines
 from levt_jax.poetry.registers import logit_bias, read_register
 from levt_jax.poetry.sounds.forms import FormOptions
@@ -33,7 +35,12 @@ class Poet:
         warnings: list[str] = []
         found = find_dictionary(dictionary, source, self._target, warnings.append)
         missing = f"there is no dictionary, so there are no key words. {how_to_get(source, self._target)}"
-        self.warnings: tuple[str, ...] = tuple(warnings) if found else (missing,)
+        warnings = warnings if found else [missing]
+        if self._target == "fr" and grammar_of("fr") is None:
+            warnings.append(
+                f"the French is not checked for grammar, so it has more faults. {hunspell.HOW_TO_GET}"
+            )
+        self.warnings: tuple[str, ...] = tuple(warnings)
         self._bundle, self._settings = bundle, VerseSettings(Weighting.load())
         self._versifier = Versifier(bundle, found, Translator(bundle).translate)
 

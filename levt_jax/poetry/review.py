@@ -38,7 +38,7 @@ def review_page(verses: Sequence[Verse], *, title: str, source: str, target: str
 
 def _poem(number: int, verse: Verse, source: str, target: str) -> str:
     failed = verse.error or any(one.firm for one in verse.given_up)
-    doubtful = verse.given_up or verse.warnings or any(line.forced for line in verse.lines)
+    doubtful = verse.given_up or verse.warnings or any(line.forced or line.faults for line in verse.lines)
     letters, rows = _scheme(verse.lines), []
     for place, line in enumerate(verse.lines, 1):
         keys = [key for key in verse.key_words if key.line == place and key.demanded]
@@ -75,7 +75,9 @@ def _scheme(lines: Sequence[VerseLine]) -> dict[int, str]:
 
 def _line_notes(line: VerseLine, given_up: Iterable[Concession]) -> Iterator[tuple[str, str]]:
     if line.forced:
-        yield "flag", "Its last word is forced; check its sense"
+        yield "flag", "It was forced into the form; check its sense"
+    if line.faults:
+        yield "flag", f"Check the grammar at {', '.join(line.faults)}"
     yield from (("error" if one.firm else "", f"Given up: {one.reason}") for one in given_up)
     if line.guessed:
         yield "", f"The sound of {', '.join(line.guessed)} is a guess"

@@ -12,7 +12,8 @@ class VerseLine:
         stress: For each syllable: 1 stressed, 0 unstressed, x either.
         rhyme: Its rhyme class: the sounds from the last stressed vowel on. None if they are not known.
         partners: The lines with which the scheme asks it to rhyme, whether or not it does.
-        forced: Its last word is there for the form, and may mean nothing in its place.
+        forced: The form got it a last word or a wording that the model finds very unlikely.
+        faults: In French, the words at which its grammar seems to go wrong.
         guessed: Its words that no lexicon has, whose sound is a guess.
     """
 
@@ -23,6 +24,7 @@ class VerseLine:
     rhyme: str | None
     partners: tuple[int, ...]
     forced: bool
+    faults: tuple[str, ...] = ()
     guessed: tuple[str, ...]
 
 

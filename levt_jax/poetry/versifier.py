@@ -2,17 +2,20 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from levt_jax.engines.protocol import engine_for
 from levt_jax.errors import LevtError, LineError
 from levt_jax.poetry.audit import audit
+from levt_jax.poetry.grammar.checker import grammar_of
 from levt_jax.poetry.key_words.dictionary import Dictionary
-from levt_jax.poetry.key_words.priorities import Weighting, contexts, features
+from levt_jax.poetry.key_words.features import features
 from levt_jax.poetry.key_words.selection import RankedWord, key_words
 from levt_jax.poetry.key_words.source_lines import SourceLine, SourceReader, source_tokens
+from levt_jax.poetry.key_words.weighting import Weighting, contexts
 from levt_jax.poetry.search.autoregressive import AutoregressiveVerse, VerseSearch
 from levt_jax.poetry.search.levenshtein import LevenshteinVerse
 from levt_jax.poetry.search.objective import Penalties
@@ -29,9 +32,6 @@ MAX_LINES, MAX_LINE_CHARACTERS = 400, 400
 _PASSAGE_LINES = 16
 """How many lines are searched together, to bound the memory. A passage is longer if rhymes bind it."""
 
-_TIE_BREAK = 0.001
-"""Words that the weighting does not tell apart rank by the plain sum of their features."""
-
 _FIRM_CLASH = 40.0
 _NOTHING = "…"
 
@@ -41,13 +41,11 @@ class VerseSettings:
     """The settings of verse translation that no flag offers. The benchmarks vary them.
 
     Attributes:
-        hidden: The indices of word features that are set to zero.
-        thresholds: A semantic and a formal threshold, in place of every genre's own.
+        genre: Values in place of every genre's own, by their names in `Genre`.
     """
 
     weighting: Weighting
-    hidden: tuple[int, ...] = ()
-    thresholds: tuple[float, float] | None = None
+    genre: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     penalties: Penalties = dataclasses.field(default_factory=Penalties)
 
 
@@ -86,14 +84,12 @@ class Versifier:
             poem = [self._reader.read(source) for source in sources]
             source, target = self._reader.speech.language, self.speech.language
             form = form_for([line.pronounced for line in poem], source, target, options)
-            if settings.thresholds:
-                semantic, formal = settings.thresholds
-                genre = dataclasses.replace(form.genre, semantic=semantic, formal=formal)
-                form = dataclasses.replace(form, genre=genre)
+            form = dataclasses.replace(form, genre=dataclasses.replace(form.genre, **settings.genre))
             priorities = self._priorities(poem, form, settings)
-            keys = key_words(poem, priorities, self.speech, form.genre.semantic)
+            keys = key_words(poem, priorities, self.speech, form.genre)
             lines = {
-                number: self._line(number, poem[number], priorities[number], keys) for number in form.counted
+                number: self._line(number, poem[number], settings.weighting.gains(priorities[number]), keys)
+                for number in form.counted
             }
         except LineError as error:
             return Verse(error=str(error))
@@ -116,17 +112,14 @@ class Versifier:
     def _priorities(
         self, poem: Sequence[SourceLine], form: VerseForm, settings: VerseSettings
     ) -> list[np.ndarray]:
-        """A priority for each word of each line. All are 1 if the genre demands no key words."""
+        """A priority for each word of each line. All are 0 if the genre demands no key words."""
         if not form.genre.semantic:
-            return [np.ones(len(line.words)) for line in poem]
+            return [np.zeros(len(line.words)) for line in poem]
         rows = features(poem, self._reader.speech, self.speech)
-        for line in rows:
-            line[:, list(settings.hidden)] = 0
-        weighted = map(settings.weighting.priorities, contexts(rows, form.genre.name))
-        return [own + _TIE_BREAK * line.sum(axis=1) for own, line in zip(weighted, rows, strict=True)]
+        return list(map(settings.weighting.priorities, contexts(rows, form.genre.name)))
 
     def _line(
-        self, number: int, line: SourceLine, priorities: np.ndarray, keys: Sequence[RankedWord]
+        self, number: int, line: SourceLine, gains: np.ndarray, keys: Sequence[RankedWord]
     ) -> PassageLine:
         tokens, owners = source_tokens(line, self._tokenizer)
         if len(tokens) > MAX_SOURCE_PIECES:
@@ -134,9 +127,9 @@ class Versifier:
                 f"line {number + 1} has {len(tokens)} pieces, and the limit is {MAX_SOURCE_PIECES}"
             )
         own = [key for key in keys if key.line == number]
-        terms = list(dict.fromkeys(key.term for key in own if key.demanded))
-        related = [key.term for key in own]
-        return PassageLine(line.text, tokens, np.append(priorities, 1)[owners].tolist(), terms, related)
+        terms = list({key.term.lemmas: key.term for key in own if key.demanded}.values())
+        related, grammar = [key.term for key in own], grammar_of(self.speech.language)
+        return PassageLine(line.text, tokens, np.append(gains, 1)[owners].tolist(), terms, related, grammar)
 
 
 def _check(sources: Sequence[str]) -> None:

@@ -34,9 +34,9 @@ def tokenizer():
     return SentencePieces.train([" ".join(WORDS), " ".join(w for w in WORDS if len(w) < 6) + " . ,"] * 9, 390)
 
 
-def scripted(lines):
+def scripted(lines, pieces=None):
     """For each source line, texts with their probabilities. Any other piece has a small one."""
-    pieces = tokenizer()
+    pieces = pieces or tokenizer()
     barred = pieces.traits().barred
 
     @functools.cache

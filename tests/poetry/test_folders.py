@@ -3,7 +3,7 @@ from pathlib import Path
 
 import levt_jax.poetry
 
-ORDER = ("sounds", "key_words", "search")
+ORDER = ("sounds", "grammar", "key_words", "search")
 
 
 def test_a_folder_imports_only_those_before_it():

@@ -13,9 +13,9 @@ from levt_jax.edits.canvas import seeded
 from levt_jax.models.families import make_model
 from levt_jax.poetry.key_words import dictionary
 from levt_jax.poetry.key_words.dictionary import DictionaryEntry
-from levt_jax.poetry.key_words.priorities import CONTEXT
 from levt_jax.poetry.key_words.source_lines import SourceReader
-from levt_jax.poetry.loss import fit_weighting, verse_pair
+from levt_jax.poetry.key_words.weighting import CONTEXT, Weighting
+from levt_jax.poetry.loss import fit_emphasis, fit_priorities, verse_pair
 from levt_jax.poetry.search.levenshtein import refine_pinned
 from levt_jax.poetry.search.predictions import PrefixPredictor
 from levt_jax.poetry.sounds import lexicon
@@ -136,15 +136,23 @@ def test_the_loss_is_that_of_a_plain_reckoning_and_training_lowers_it():
     source_line = SourceReader(
         "en", lambda word: DictionaryEntry(word, ("silver",)) if word == "moon" else None
     ).read("the moon")
-    contexts = np.linspace(0, 1, 2 * CONTEXT).reshape(2, CONTEXT)
-    pair = verse_pair(source_line, contexts, "a silver of night.", 2.0, True, pieces, speech("en"), 12)
+    pair = verse_pair(
+        source_line, np.array([0, 0.8]), "a silver of night.", 2.0, True, pieces, speech("en"), 12
+    )
     spelt = [pair.target[pair.constraints == word].tolist() for word in (1, 3)]
     assert spelt == [pieces.encode_term("silver"), pieces.encode_term("night")]
     assert (pair.constraints != FREE).sum() == sum(map(len, spelt))
 
-    history = [metrics for _, metrics in fit_weighting(model, [[pair]] * 4, 0.01)]
+    history = [metrics for _, metrics in fit_emphasis(Weighting.flat(), model, [[pair]] * 4, 0.01)]
     table = np.asarray(plain_costs(*nnx.split(model), pair.source[None], None, pair.target[None]))[0]
     costs = table[np.arange(11), pair.target[1:]] * (pair.target[1:] != model.symbols.pad)
     expected = sum(1 - np.exp(-costs[pair.constraints[1:] == word].sum()) for word in (1, 3))
     np.testing.assert_allclose(history[0], [costs.sum(), expected, 2], rtol=1e-4)
     assert history[-1].nll < history[0].nll
+
+
+def test_priorities_learn_which_words_are_kept_in_which_genre():
+    contexts = np.random.default_rng(0).uniform(size=(2000, CONTEXT)).astype(np.float32)
+    kept = (contexts[:, 0] > 0.5) == (contexts[:, -2] > 0.5)  # A feature counts for a word, or against it.
+    priorities = fit_priorities(contexts[:1500], kept[:1500]).priorities(contexts[1500:])
+    assert np.mean((priorities > 0.5) == kept[1500:]) > 0.85

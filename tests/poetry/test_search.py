@@ -114,7 +114,7 @@ def test_stress_follows_its_pattern():
 
 
 def test_a_term_takes_the_form_that_the_model_prefers():
-    term = KeyTerm(("garden", "plain"), frozenset({"garden", "plain"}))
+    term = KeyTerm(("garden", "plain"), frozenset({"garden", "plain"}), price=30)
     assert texts(write([{"the sky sleeps.": 0.999, "the plain sleeps.": 0.001}], terms=[term])) == [
         "the plain sleeps."
     ]
@@ -182,7 +182,7 @@ def test_the_scores_of_a_rhyme_are_those_of_a_plain_reckoning(seed):
         return (
             template.cost
             + cost(line, template, word)
-            + objective.penalty(english.words(template.line(word.text)))
+            + objective.penalty(text := template.line(word.text), english.words(text))
         )
 
     def table(line, exact):

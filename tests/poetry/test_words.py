@@ -1,5 +1,6 @@
 """Dictionaries, source lines, features, key words and registers."""
 
+import dataclasses
 import gzip
 
 import numpy as np
@@ -7,11 +8,13 @@ import pytest
 
 from levt_jax.errors import LevtError
 from levt_jax.poetry.key_words.dictionary import DictionaryEntry, find_dictionary
-from levt_jax.poetry.key_words.priorities import FEATURES, Weighting, contexts, features
+from levt_jax.poetry.key_words.features import FACTS, FEATURES, features
 from levt_jax.poetry.key_words.selection import key_words
 from levt_jax.poetry.key_words.source_lines import GLOSSED, SourceReader
+from levt_jax.poetry.key_words.weighting import Weighting, contexts
 from levt_jax.poetry.poems import read_poems
 from levt_jax.poetry.registers import logit_bias, read_register
+from levt_jax.poetry.sounds.forms import genres
 from levt_jax.poetry.sounds.pronunciation import speech
 from tests.poetry.scripted import sounds, tokenizer  # noqa: F401
 
@@ -93,7 +96,7 @@ def test_each_feature_tells_words_apart():
     ]
     rows = features(poem, speech("en"), speech("fr"))
     of = {
-        word.text: dict(zip(FEATURES, row, strict=True))
+        word.text: dict(zip(FEATURES + FACTS, row, strict=True))
         for line, own in zip(poem, rows, strict=True)
         for word, row in zip(line.words, own, strict=True)
     }
@@ -105,11 +108,9 @@ def test_each_feature_tells_words_apart():
     assert (of["light"]["rhyme"], of["table"]["rhyme"]) == (1, 0)
     assert (of["Moon"]["syllables"], of["table"]["syllables"]) == (1, 0.5)
     line, _ = contexts(rows, "free")
-    assert Weighting.constant().priorities(line).tolist() == [1] * 7
-    np.testing.assert_allclose(
-        Weighting.constant(0.5).priorities(line), 1 + rows[0].sum(axis=1) / 2, rtol=1e-6
-    )
-    assert len(set(Weighting.load().priorities(line).tolist())) > 1
+    assert Weighting.flat().priorities(line).tolist() == [0.5 * word.content for word in poem[0].words]
+    free, sonnet = (Weighting.load().priorities(contexts(rows, genre)[0]) for genre in ("free", "sonnet"))
+    assert np.ptp(sonnet[sonnet > 0]) > 0.1 and np.abs(free - sonnet).max() > 0.05
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,9 @@ def test_each_feature_tells_words_apart():
 )
 def test_the_highest_priorities_become_terms_until_the_threshold(threshold, demanded):
     poem = [SourceReader("en", look_up).read("the moons grief table potato")]
-    keys = key_words(poem, [[9, 3, 5, 2, 9]], speech("fr"), threshold)
+    genre = dataclasses.replace(genres()["free"], semantic=threshold, price=2)
+    keys = key_words(poem, [[9, 3, 5, 2, 9]], speech("fr"), genre)
+    assert [key.term.price for key in keys] == [6, 10, 4]
     assert [key.word.text for key in keys if key.demanded] == demanded
     assert keys[1].term.forms == ("chagrin", "peine")
     assert keys[1].term.kept_by(speech("fr").words("mes peines")).text == "peines"

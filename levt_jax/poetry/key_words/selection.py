@@ -4,16 +4,22 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from levt_jax.poetry.key_words.source_lines import SourceLine, SourceWord
+from levt_jax.poetry.sounds.forms import Genre
 from levt_jax.poetry.sounds.pronunciation import Speech, Word
 
 _MAX_FORMS = 12
 
 
 class KeyTerm(NamedTuple):
-    """A key word's translations and their lemmas. A line keeps the key word if it has any of the lemmas."""
+    """A key word's translations and their lemmas. A line keeps the key word if it has any of the lemmas.
+
+    Attributes:
+        price: What losing it adds to a line's score, in nats.
+    """
 
     forms: tuple[str, ...]
     lemmas: frozenset[str]
+    price: float = 0.0
 
     def kept_by(self, words: Sequence[Word]) -> Word | None:
         """The first of these words that is a form of one of the translations."""
@@ -47,16 +53,16 @@ def term_for(word: SourceWord, target: Speech) -> KeyTerm | None:
 
 
 def key_words(
-    poem: Sequence[SourceLine], priorities: Sequence[Iterable[float]], target: Speech, threshold: float
+    poem: Sequence[SourceLine], priorities: Sequence[Iterable[float]], target: Speech, genre: Genre
 ) -> list[RankedWord]:
-    """A poem's key words, in order. The highest priorities are demanded, up to `threshold` of their sum."""
+    """A poem's key words, in order. The highest priorities are demanded, up to the genre's share."""
     keys = [
-        RankedWord(number, word, float(priority), term)
+        RankedWord(number, word, float(priority), term._replace(price=genre.price * float(priority)))
         for number, line in enumerate(poem)
         for word, priority in zip(line.words, priorities[number], strict=True)
         if (term := term_for(word, target))
     ]
-    lacking = threshold * sum(key.priority for key in keys)
+    lacking = genre.semantic * sum(key.priority for key in keys)
     for index in sorted(range(len(keys)), key=lambda index: -keys[index].priority):
         keys[index], lacking = keys[index]._replace(demanded=lacking > 0), lacking - keys[index].priority
     return keys

@@ -1,21 +1,23 @@
 """Verse from an autoregressive model: a free draft, a constrained one, and then the lines' endings."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import regex
 
 from levt_jax.config import SearchConfig
+from levt_jax.poetry.search.arrangements import PAUSE
 from levt_jax.poetry.search.demands import choose_endings
-from levt_jax.poetry.search.endings import EndingTable, estimated_costs
+from levt_jax.poetry.search.endings import Ending, EndingTable, estimated_costs
 from levt_jax.poetry.search.line_beam import BeamDrafts, LineBeam, LineHypothesis
 from levt_jax.poetry.search.objective import LineObjective, Penalties
 from levt_jax.poetry.search.passages import MAX_SOURCE_PIECES, Passage, PassageResult, cased_like
 from levt_jax.poetry.search.predictions import PrefixPredictor
 from levt_jax.poetry.search.prefixes import Prediction, PrefixSearch, run, together
 from levt_jax.poetry.search.rhyme_dictionary import LazyRhymes
-from levt_jax.poetry.search.templates import LineTemplate, templates_of
+from levt_jax.poetry.search.templates import LineTemplate, Templates
 from levt_jax.poetry.sounds.forms import Metre
 from levt_jax.poetry.sounds.pronunciation import Speech, stress_of
 from levt_jax.storage.bundle import Bundle
@@ -24,14 +26,20 @@ from levt_jax.text.tokenizer import Tokenizer
 _DRAFTS, _TEMPLATES = 3, 10
 """Templates come from each beam's best `_DRAFTS` lines, and up to `_TEMPLATES` from unfinished ones."""
 
+_SHORTENED = 24
+"""How many more templates come from leaving words out."""
+
 _LONGEST_ENDING = 4
 """The most syllables that a template may leave for its last word."""
+
+_STRAINED = 16.0
+"""A line counts as forced if it costs so many more nats than its draft."""
 
 _STOPPING = 0.3
 _MARK = regex.compile(r"[.,;:!?]")
 
-_UNFINISHED = regex.compile(r"(?:[^\p{L},]|(?<![\p{L}'’])[^aàyI,],?)$")
-"""Any mark but a comma, or a lone letter that is no word, as the `l` of `l'amour`."""
+_UNFINISHED = regex.compile(r"(?:\P{L}|(?<![\p{L}'’])[^aàyI])$")
+"""Any mark, or a lone letter that is no word, as the `l` of `l'amour`."""
 
 
 class AutoregressiveVerse:
@@ -43,7 +51,7 @@ class AutoregressiveVerse:
     def write(self, passage: Passage, penalties: Penalties, bias: np.ndarray) -> PassageResult:
         """Translates a passage, with `bias` added to the model's logits."""
         lines = passage.lines
-        self._predictor.read([line.tokens for line in lines], [line.priorities for line in lines], bias)
+        self._predictor.read([line.tokens for line in lines], [line.gains for line in lines], bias)
         return run(self._search.write(passage, penalties), self._predictor)
 
 
@@ -71,19 +79,34 @@ class VerseSearch:
 
         def objective(line: int, counted: bool) -> LineObjective:
             metre = form.metre if counted else dataclasses.replace(form.metre, syllables=None)
-            return lines[line].objective(self._speech.words(drafts[line].text), metre, penalties)
+            own = lines[line].objective(self._speech.words(drafts[line].text), metre, penalties)
+            if own.grammar is None or form.chosen or form.firm:
+                return own
+            # The grammar may be wrong, so it changes no draft for which nobody asked any form.
+            return dataclasses.replace(own, excused=len(own.grammar.faults(drafts[line].text)))
 
         def endings_of(line: int, counted: bool) -> PrefixSearch[EndingTable]:
             return self._endings(beams[line], free[line], objective(line, counted))
 
         loose = [objective(line, counted=False) for line in range(len(lines))]
-        draft_scores = [draft.cost + own.penalty(own.draft) for draft, own in zip(drafts, loose, strict=True)]
+        draft_scores = [
+            draft.cost + own.penalty(draft.text, own.draft) for draft, own in zip(drafts, loose, strict=True)
+        ]
         rhymes = self._rhymes()
         chosen = yield from choose_endings(form, draft_scores, endings_of, rhymes, penalties.tolerance)
         texts = [
             cased_like(draft.text, ending.text) for draft, ending in zip(drafts, chosen.endings, strict=True)
         ]
-        return PassageResult(texts, chosen.reasons, chosen.forced)
+        strained = [
+            line
+            for line, (draft, ending) in enumerate(zip(drafts, chosen.endings, strict=True))
+            if ending.text != draft.text and self._strain(ending, loose[line]) > draft.cost + _STRAINED
+        ]
+        return PassageResult(texts, chosen.reasons, sorted({*chosen.forced, *strained}))
+
+    def _strain(self, ending: Ending, objective: LineObjective) -> float:
+        """Its score without the price of lost terms, which are reported on their own."""
+        return ending.score - sum(term.price for term in objective.missing(self._speech.words(ending.text)))
 
     def _endings(
         self, beam: LineBeam, free: BeamDrafts, objective: LineObjective
@@ -111,11 +134,44 @@ class VerseSearch:
         visited: Sequence[LineHypothesis],
         objective: LineObjective,
     ) -> list[LineTemplate]:
-        cut = [one for line in finished for one in templates_of(line, self._speech, self._tokenizer)]
+        makers = {line: Templates(line, self._speech, self._tokenizer) for line in (*finished, draft)}
+        makers = {line: own for line, own in makers.items() if own.phrases.chunks}
+        cut = [own.plain() for own in makers.values()]
+        cut += [
+            own.rearranged(order)
+            for own in makers.values()
+            for order in own.phrases.inversions(objective.grammar)
+        ]
+        cut += self._shortened(makers, objective)
         by_text = {one.line("_"): one for one in reversed(cut) if self._has_room(one.text, objective)}
-        like = next(templates_of(draft, self._speech, self._tokenizer), None)
-        others = sorted(self._from_unfinished(visited, like, objective)) if like else []
+        others = (
+            sorted(self._from_unfinished(visited, makers[draft].plain(), objective))
+            if draft in makers
+            else []
+        )
         return [*by_text.values(), *[one for _, one in others if one.line("_") not in by_text][:_TEMPLATES]]
+
+    def _shortened(
+        self, drafts: dict[LineHypothesis, Templates], objective: LineObjective
+    ) -> list[LineTemplate]:
+        """The best that leave words out to meet the count. Only a grammar can tell which words may go."""
+        if objective.grammar is None or (count := objective.metre.syllables) is None:
+            return []
+        scored = {}
+        for draft, maker in drafts.items():
+            phrases = maker.phrases
+            orders = [list(range(len(phrases.chunks))), *phrases.inversions(objective.grammar)]
+            for omitted, order in itertools.product(phrases.omissions(objective.grammar), orders):
+                *start, last = [place for place in order if place not in omitted]
+                words = [word for place in start if place != PAUSE for word in phrases.words[place]]
+                if last != PAUSE and words and 0 < count - len(stress_of(words)) <= _LONGEST_ENDING:
+                    text, whole = phrases.spelt([*start, last]), [*words, *phrases.words[last]]
+                    misfit = objective.penalties.syllable_gap * (len(stress_of(whole)) != count)
+                    lost = objective.length_penalty(whole) + objective.word_penalty(whole)
+                    score = draft.cost + lost + misfit + objective.grammar_penalty(text)
+                    scored.setdefault(text, (score, maker, [*start, last]))
+        best = sorted(scored.values(), key=lambda entry: entry[0])[:_SHORTENED]
+        return [maker.rearranged(arrangement) for _, maker, arrangement in best]
 
     def _from_unfinished(
         self, visited: Sequence[LineHypothesis], like: LineTemplate, objective: LineObjective
@@ -125,8 +181,11 @@ class VerseSearch:
             text, words = hypothesis.text, self._speech.words(hypothesis.text)
             between_words = not text or (words and words[-1].known and not _UNFINISHED.search(text))
             if between_words and self._has_room(text, objective):
-                lost_terms = objective.penalties.lost_term * max(0, len(objective.missing(words)) - 1)
-                score = hypothesis.cost + objective.length_penalty(words, to_come=1) + lost_terms
+                prices = sorted(term.price for term in objective.missing(words))
+                lost = objective.length_penalty(words, to_come=1) + sum(
+                    prices[:-1]
+                )  # The last word may keep one.
+                score = hypothesis.cost + lost + objective.grammar_penalty(text, finished=False)
                 yield score, like._replace(text=text, before=hypothesis.pieces, cost=hypothesis.cost)
 
     def _has_room(self, text: str, objective: LineObjective) -> bool:

@@ -10,7 +10,7 @@ from levt_jax.poetry.search.prefixes import PrefixSearch, together
 from levt_jax.poetry.search.rhyme_dictionary import RhymeDictionary
 from levt_jax.poetry.sounds.forms import Demand, Group, VerseForm, are_neighbours
 
-_HARMLESS = 5.0
+_HARMLESS = 3.0
 """In nats, the most that a line pays for form that nobody asked for. A lost or a forced word costs more."""
 
 

@@ -17,14 +17,14 @@ from levt_jax.poetry.search.rhyme_dictionary import RhymeDictionary
 from levt_jax.poetry.search.templates import LineTemplate
 from levt_jax.poetry.sounds.pronunciation import Sound, Speech, Word, stress_of
 
-_ROUNDS, _CANDIDATES = 10, 4
+_ROUNDS, _CANDIDATES = 20, 4
 """The limit on rounds of rescoring, and the number of rhyme classes that each round rescores."""
 
 _AFTER_WORD_MARGIN = 1.5
 """Until it is rescored, what follows a new last word is taken to cost this much more than in the draft."""
 
-_INVERSION_MARGIN = 12.0
-"""Until it is rescored, an inverted line is taken to cost this much more than its draft."""
+_REARRANGED_MARGIN = 12.0
+"""Until it is rescored, a rearranged line is taken to cost this much more than its draft."""
 
 _FORCED = 6.0
 """A last word that is unrelated to its line is forced if it costs more nats: a chance of one in 400."""
@@ -70,11 +70,12 @@ class EndingTable:
         self.templates, self._line, self._rhymes = templates, line, rhymes
         spoken = [(text, cost, speech.words(text)) for text, cost in drafts]
         self._drafts = [
-            Ending(cost + objective.penalty(words), text, words[-1] if words else None)
+            Ending(cost + objective.penalty(text, words), text, words[-1] if words else None)
             for text, cost, words in spoken
         ]
         self._penalties, self._costs = objective.penalties, word_costs.astype(np.float32)
         self._related, self._scores = np.zeros(word_costs.shape, bool), np.zeros_like(self._costs)
+        self._excess = np.zeros_like(self._costs)
         drafted = {word.lemma for *_, words in spoken for word in words}
         for row, template in enumerate(templates):
             words = speech.words(template.text)
@@ -83,10 +84,12 @@ class EndingTable:
             penalties = _template_penalties(template, words, objective, rhymes)
             self._scores[row] = self._weighted(row, self._costs[row]) + penalties
             if not exact:
-                reordering = self._penalties.reordering_weight * _INVERSION_MARGIN
-                self._scores[row] += _expected(template) + (reordering if template.inversion else 0)
+                self._excess[row] = _REARRANGED_MARGIN if template.rearranged else 0
+                self._scores[row] += (
+                    _expected(template) + self._penalties.rereading_weight * self._excess[row]
+                )
         self._exact = np.full(self._scores.shape, exact)
-        self._opened: set[tuple[int, Pieces]] = set()
+        self._opened: set[tuple[Pieces, Pieces]] = set()
 
     def by_class(self, *, exact: bool) -> Float[np.ndarray, " classes"]:
         """The lowest score in each rhyme class. If `exact`, estimates are left out."""
@@ -118,27 +121,39 @@ class EndingTable:
         return min((one for one in offers if one.score < math.inf), key=lambda one: one.score, default=None)
 
     def rescore(self, ending: Ending) -> PrefixSearch[None]:
-        """Asks the model for an ending's exact score. Words with the same first pieces are updated too."""
+        """Asks the model for an ending's exact score. A rearranged line is also read as a whole."""
         if ending.cell is None or ending.exact:
             return
         row, column = ending.cell
         template, word = self.templates[row], self._rhymes.pieces[column]
         pieces = word + template.after
+        whole = (*template.rearranged[0], *word, *template.rearranged[1]) if template.rearranged else ()
         prefixes = [template.before + pieces[:count] for count in range(1, len(pieces))]
-        prefixes += [template.inversion[:count] for count in range(len(template.inversion))]
-        answers = yield [(self._line, prefix) for prefix in prefixes]
-        predictions, order = answers[: len(pieces) - 1], answers[len(pieces) - 1 :]
-        if order and not self._exact[row].any():
-            excess = max(0, _cost(template.inversion, order) - template.draft_cost)
-            self._scores[row] += self._penalties.reordering_weight * (excess - _INVERSION_MARGIN)
+        answers = yield [
+            (self._line, prefix) for prefix in (*prefixes, *(whole[:at] for at in range(len(whole))))
+        ]
+        predictions, rereading = answers[: len(prefixes)], answers[len(prefixes) :]
         for count, prediction in enumerate(predictions[: len(word)], 1):
-            if (row, word[:count]) not in self._opened:
-                self._opened.add((row, word[:count]))
-                change = _correction(self._rhymes, word[:count], prediction)
-                self._costs[row] += change
-                self._scores[row] += self._weighted(row, change)
-        self._scores[row, column] += _cost(template.after, predictions[len(word) - 1 :]) - _expected(template)
+            self._open(template.before, word[:count], prediction)
+        after = _cost(template.after, predictions[len(word) - 1 :])
+        self._scores[row, column] += after - _expected(template)
+        if whole:
+            excess = max(0, _cost(whole, rereading) - template.cost - self._costs[row, column] - after)
+            # The first line that is read in a template tells how its others will fare.
+            cells = (row, column) if self._exact[row].any() else row
+            self._scores[cells] += self._penalties.rereading_weight * (excess - self._excess[cells])
+            self._excess[cells] = excess
         self._exact[row, column] = True
+
+    def _open(self, before: Pieces, start: Pieces, prediction: Prediction) -> None:
+        """Corrects the words that begin with `start`, in every template whose gap follows `before`."""
+        if (before, start) not in self._opened:
+            self._opened.add((before, start))
+            change = _correction(self._rhymes, start, prediction)
+            for row, template in enumerate(self.templates):
+                if template.before == before:
+                    self._costs[row] += change
+                    self._scores[row] += self._weighted(row, change)
 
     def _weighted(self, row: int, costs: Float[np.ndarray, " words"]) -> Float[np.ndarray, " words"]:
         penalties = self._penalties
@@ -213,12 +228,15 @@ def _template_penalties(
         before[onset] = stress_of([*words, sample._replace(sound=Sound("", (), onset))])
     stresses = (before[onset] + stress for stress, onset in rhymes.shapes)
     scores = np.array([objective.metre_penalty(stress) for stress in stresses], np.float32)
-    inversion = objective.penalties.inversion if template.inversion else 0
+    rearranging = objective.penalties.rearranging if template.rearranged else 0
     appended = objective.penalties.appended_word if template.complete else 0
-    scores += template.cost + inversion + objective.length_penalty(words, to_come=1)
+    scores += template.cost + rearranging + objective.length_penalty(words, to_come=1)
     scores = scores[rhymes.shape] + objective.word_penalty(words) + appended
     for term in objective.missing(words):
-        scores[rhymes.with_lemmas(term.lemmas)] -= objective.penalties.lost_term
+        scores[rhymes.with_lemmas(term.lemmas)] -= term.price
+    if objective.grammar:
+        faults = rhymes.faults(template.text, template.like, objective.grammar)
+        scores += objective.penalties.fault * np.maximum(0, faults - objective.excused)
     scores[rhymes.with_lemmas(word.lemma for word in words)] = np.inf
     return scores
 

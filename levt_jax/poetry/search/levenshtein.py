@@ -21,7 +21,7 @@ from levt_jax.poetry.search.objective import LineObjective, Penalties
 from levt_jax.poetry.search.passages import Passage, PassageLine, PassageResult, cased_like, source_width
 from levt_jax.poetry.search.prefixes import Pieces, PrefixSearch, run
 from levt_jax.poetry.search.rhyme_dictionary import LazyRhymes
-from levt_jax.poetry.search.templates import LineTemplate, templates_of
+from levt_jax.poetry.search.templates import LineTemplate, Templates
 from levt_jax.poetry.sounds.forms import Demand, Metre
 from levt_jax.poetry.sounds.pronunciation import Speech
 from levt_jax.requests import Constraint, Translation
@@ -73,7 +73,7 @@ class LevenshteinVerse:
             yield from ()
             return tables[line]
 
-        draft_scores = [objective.penalty(objective.draft) for objective in objectives]
+        draft_scores = [own.penalty(text, own.draft) for own, text in zip(objectives, texts, strict=True)]
         rhyme_only = dataclasses.replace(form, metre=Metre())
         search = choose_endings(rhyme_only, draft_scores, endings_of, self._rhymes(), penalties.tolerance)
         chosen = run(search, lambda prefixes: [])  # Every score is exact, so nothing is asked.
@@ -94,7 +94,8 @@ class LevenshteinVerse:
     def _endings(self, number: int, line: PassageLine, text: str, objective: LineObjective) -> EndingTable:
         pieces = tuple(self._tokenizer.encode_term(text)) if text else ()
         draft = LineHypothesis(pieces, (0.0,) * (len(pieces) + 1), self._tokenizer.decode(pieces)[0])
-        templates = [one for one in templates_of(draft, self._speech, self._tokenizer) if not one.inversion]
+        maker = Templates(draft, self._speech, self._tokenizer)
+        templates = [maker.plain()] if maker.phrases.chunks else []
         rhymes, drafts = self._rhymes(), [(text, 0.0)]
         rows = [self._word_costs(line, one) for one in templates]
         costs = np.reshape(rows, (len(templates), len(rhymes.words)))
@@ -126,8 +127,8 @@ class LevenshteinVerse:
         tokens, terms, _ = jax.device_get(self._model.apply(refine_pinned, source, canvas, _SETTINGS))
         before = self._tokenizer.decode(tokens[0, 1 : np.argmax(terms[0] != FREE)].tolist())[0]
         text = template._replace(text=before.strip()).line(self._rhymes().words[ending.cell[1]].text)
-        new, old = map(self._speech.words, (text, ending.text))
-        return text if objective.penalty(new) <= objective.penalty(old) else ending.text
+        new, old = (objective.penalty(own, self._speech.words(own)) for own in (text, ending.text))
+        return text if new <= old else ending.text
 
     def _closing(self, template: LineTemplate) -> Iterator[int]:
         return (piece for piece in template.after if piece != self._tokenizer.symbols.end)

@@ -6,16 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from levt_jax.poetry.key_words.selection import KeyTerm
 from levt_jax.poetry.search.objective import LineObjective
 from levt_jax.poetry.search.prefixes import Pieces, Prediction, PrefixSearch
-from levt_jax.poetry.sounds.pronunciation import Speech
+from levt_jax.poetry.sounds.pronunciation import Speech, Word
 from levt_jax.text.tokenizer import Tokenizer
 
 _RANK_PENALTY = 3.0
 """Added for each better hypothesis that lacks as many terms, so that the beam holds some of each count."""
 
+_FORMS = 4
+"""How many forms of each missing term a hypothesis is offered."""
+
 _MISSING_TERM_SHARE = 0.6
-"""The share of the penalty for a lost term that an unfinished line pays for each one that it lacks."""
+"""The share of its price that an unfinished line pays for a term that it lacks."""
 
 
 class LineHypothesis(NamedTuple):
@@ -79,11 +83,7 @@ class LineBeam:
 
         Probabilities are not renormalised after masking: that would make padding a line free of charge.
         """
-        missing = [
-            (term, [tuple(self.tokenizer.encode_term(form)) for form in term.forms])
-            for term in objective.missing(objective.draft)
-        ]
-        term_penalty = _MISSING_TERM_SHARE * objective.penalties.lost_term
+        missing = [(term, self._forms(term)) for term in objective.missing(objective.draft)]
         beam, finished, visited = [LineHypothesis()], list[tuple[float, LineHypothesis]](), []
         while beam:
             visited += beam
@@ -94,13 +94,15 @@ class LineBeam:
                 may_start = not text or (text[-1] not in " '’-" and so_far and so_far[-1].known)
                 offers = [forms for term, forms in missing if may_start and not term.kept_by(so_far)]
                 for child in self._children(parent, prediction, offers):
-                    words = self.speech.words(self._text(child.pieces + child.pending))
+                    whole = self._text(child.pieces + child.pending)
+                    words = self.speech.words(whole)
                     if _has_ended(child):
-                        finished.append((child.cost + objective.penalty(words), child))
+                        finished.append((child.cost + objective.penalty(whole, words), child))
                     else:
-                        unmet = sum(not term.kept_by(words) for term, _ in missing)
-                        score = child.cost + objective.metre_estimate(words) + term_penalty * unmet
-                        banks[unmet].append((score, child))
+                        unmet = [term.price for term, _ in missing if not term.kept_by(words)]
+                        form = objective.metre_estimate(words) + _grammar_estimate(objective, whole, words)
+                        score = child.cost + form + _MISSING_TERM_SHARE * sum(unmet)
+                        banks[len(unmet)].append((score, child))
             best = min((score for score, _ in finished), default=math.inf)
             ranked = sorted(
                 (score + _RANK_PENALTY * rank, child)
@@ -110,6 +112,11 @@ class LineBeam:
             )
             beam = [child for _, child in ranked[: self.width]]
         return BeamDrafts([line for score, line in sorted(finished) if score < math.inf], visited)
+
+    def _forms(self, term: KeyTerm) -> list[Pieces]:
+        """Its translations, and their common inflections."""
+        inflected = (form for lemma in sorted(term.lemmas) for form in self.speech.lexicon.inflections(lemma))
+        return [tuple(self.tokenizer.encode_term(form)) for form in dict.fromkeys([*term.forms, *inflected])]
 
     def _children(
         self, parent: LineHypothesis, prediction: Prediction, terms: Sequence[Sequence[Pieces]]
@@ -124,7 +131,7 @@ class LineBeam:
         steps: list[Pieces] = [(piece,) for piece in self._next_pieces(parent, prediction, 3 * self.width)]
         for forms in terms:
             fitting = [form for form in forms if form and len(parent.pieces) + len(form) <= self.limit]
-            steps += sorted(fitting, key=lambda form: float(prediction.costs[form[0]]) + len(form))[:2]
+            steps += sorted(fitting, key=lambda form: float(prediction.costs[form[0]]) + len(form))[:_FORMS]
         for piece, *pending in dict.fromkeys(steps):
             yield self._child(parent, prediction, piece, tuple(pending))
 
@@ -141,6 +148,14 @@ class LineBeam:
 
     def _text(self, pieces: Pieces) -> str:
         return self.tokenizer.decode(pieces)[0]
+
+
+def _grammar_estimate(objective: LineObjective, text: str, words: Sequence[Word]) -> float:
+    """The last word may yet grow, so its fault counts half, and not at all if it is no word so far."""
+    if not words or not text.endswith(words[-1].text):
+        return objective.grammar_penalty(text, finished=False)
+    settled = objective.grammar_penalty(text.removesuffix(words[-1].text), finished=False)
+    return (settled + objective.grammar_penalty(text, finished=False)) / 2 if words[-1].known else settled
 
 
 def _has_ended(hypothesis: LineHypothesis) -> bool:

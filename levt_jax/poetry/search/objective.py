@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from levt_jax.poetry.grammar.checker import Grammar
 from levt_jax.poetry.key_words.selection import KeyTerm
 from levt_jax.poetry.sounds.forms import Metre
 from levt_jax.poetry.sounds.pronunciation import Word, stress_of
@@ -16,37 +17,37 @@ _LOOKAHEAD = 4
 
 @dataclass(frozen=True)
 class Penalties:
-    """The size of each penalty in a line's score, chosen on validation poems.
+    """The size of each penalty in a line's score, chosen on validation poems. A term has its own price.
 
     Attributes:
         lost_word, added_word: For each content word fewer, or more, than the unconstrained draft has. A lost
             function word costs a share of that.
-        lost_term: For each term that the line lacks. The model gives up a term that would cost it more.
+        fault: For each fault of grammar, in a language whose grammar is checked.
         clash: For each syllable against the stress pattern, unless the caller demanded that pattern.
         syllable_gap: For each syllable by which an unfinished line looks set to miss its count.
         related_weight, unrelated_weight: Multiply the model's cost of a new last word. It is related if a
             draft has it or it translates a key word, so synonyms are cheap and random words are not.
-        inversion: For changing the order of the line's phrases.
-        reordering_weight: Multiplies the model's extra cost of that order, as it favours the source's.
+        rearranging: For changing the order of a draft's phrases, or leaving some out.
+        rereading_weight: Multiplies the model's extra cost of the whole line then, as it favours the draft.
         unknown_word: For each word that no lexicon has, such as one that is copied from the source.
         function_word_end: For ending on a function word, unless it is the one that ends the draft.
         appended_word: For a last word that comes after the model would have stopped.
         tolerance: A demand that adds no more than this to a line's score is never given up.
     """
 
-    lost_word: float = 7.0
-    added_word: float = 8.0
-    lost_term: float = 30.0
+    lost_word: float = 4.0
+    added_word: float = 4.0
+    fault: float = 20.0
     clash: float = 1.5
     syllable_gap: float = 3.5
-    related_weight: float = 1.6
-    unrelated_weight: float = 3.0
-    inversion: float = 1.0
-    reordering_weight: float = 0.3
-    unknown_word: float = 3.0
+    related_weight: float = 0.8
+    unrelated_weight: float = 1.2
+    rearranging: float = 1.5
+    rereading_weight: float = 0.2
+    unknown_word: float = 2.0
     function_word_end: float = 12.0
     appended_word: float = 25.0
-    tolerance: float = 8.0
+    tolerance: float = 5.0
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class LineObjective:
     Attributes:
         draft: The line's translation without constraints, which shows how much there is to say.
         related: The translations of all its key words. `terms` are those that it must keep.
+        excused: So many faults of grammar cost nothing.
     """
 
     draft: Sequence[Word]
@@ -63,22 +65,28 @@ class LineObjective:
     terms: Sequence[KeyTerm]
     related: Sequence[KeyTerm]
     penalties: Penalties
+    grammar: Grammar | None = None
+    excused: int = 0
 
     @property
     def draft_falls_short(self) -> bool:
         """Whether the draft breaks the metre or lacks a term."""
         return bool(self.metre_penalty(stress_of(self.draft)) or self.missing(self.draft))
 
-    def penalty(self, words: Sequence[Word]) -> float:
+    def penalty(self, text: str, words: Sequence[Word]) -> float:
         """The sum of all penalties on a finished line. Infinite if its syllable count is wrong."""
         loose = words and self.draft and not words[-1].content and words[-1].bare != self.draft[-1].bare
         form = self.metre_penalty(stress_of(words)) + (self.penalties.function_word_end if loose else 0)
-        return form + self.length_penalty(words) + self.word_penalty(words)
+        return form + self.length_penalty(words) + self.word_penalty(words) + self.grammar_penalty(text)
 
     def word_penalty(self, words: Sequence[Word]) -> float:
         """The penalty for missing terms and unknown words."""
         unknown = sum(not word.known for word in words)
-        return self.penalties.lost_term * len(self.missing(words)) + self.penalties.unknown_word * unknown
+        return sum(term.price for term in self.missing(words)) + self.penalties.unknown_word * unknown
+
+    def grammar_penalty(self, text: str, *, finished: bool = True) -> float:
+        faults = len(self.grammar.faults(text, finished=finished)) if self.grammar else 0
+        return self.penalties.fault * max(0, faults - self.excused)
 
     def metre_penalty(self, stress: str) -> float:
         if self.metre.syllables not in (None, len(stress)):

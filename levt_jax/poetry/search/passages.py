@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from levt_jax.poetry.grammar.checker import Grammar
 from levt_jax.poetry.key_words.selection import KeyTerm
 from levt_jax.poetry.search.objective import LineObjective, Penalties
 from levt_jax.poetry.sounds.forms import Demand, Metre, VerseForm
@@ -16,18 +17,20 @@ class PassageLine(NamedTuple):
     """A source line as the search takes it.
 
     Attributes:
-        priorities: For each token, the factor on its embedding.
+        gains: For each token, the factor on its embedding.
         related: The translations of all its key words. `terms` are those that it must keep.
+        grammar: That of its translation's language, if that is checked.
     """
 
     text: str
     tokens: list[int]
-    priorities: Sequence[float]
+    gains: Sequence[float]
     terms: list[KeyTerm]
     related: list[KeyTerm]
+    grammar: Grammar | None = None
 
     def objective(self, draft: Sequence[Word], metre: Metre, penalties: Penalties) -> LineObjective:
-        return LineObjective(draft, metre, self.terms, self.related, penalties)
+        return LineObjective(draft, metre, self.terms, self.related, penalties, self.grammar)
 
 
 class Passage(NamedTuple):
@@ -38,7 +41,7 @@ class Passage(NamedTuple):
 
 
 class PassageResult(NamedTuple):
-    """Each line's translation, the reasons for giving up demands, and the lines with a forced last word."""
+    """Each line's translation, the reasons for giving up demands, and the lines that were forced."""
 
     texts: list[str]
     reasons: dict[Demand, str]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
+from levt_jax.poetry.grammar.checker import Grammar, Token
 from levt_jax.poetry.search.prefixes import Pieces
 from levt_jax.poetry.sounds.pronunciation import Speech, Word
 from levt_jax.text.tokenizer import Tokenizer
@@ -68,6 +69,7 @@ class RhymeDictionary:
                 self._by_prefix[pieces[:length]].append(index)
                 self._mass[pieces[: length + 1]] += frequencies[index]
         self._mass[()] = sum(frequencies)
+        self._kinds: tuple[list[tuple[Token, ...]], np.ndarray] | None = None
         self._next_pieces: dict[Pieces, NextPieces] = {}
         self.guesses = self._guess([self._mass[pieces] / self._mass[()] for pieces in self.pieces])
 
@@ -78,6 +80,15 @@ class RhymeDictionary:
     def with_lemmas(self, lemmas: Iterable[str]) -> list[int]:
         """The indices of the words that have one of these lemmas."""
         return [index for lemma in set(lemmas) for index in self._by_lemma.get(lemma, ())]
+
+    def faults(self, start: str, like: str, grammar: Grammar) -> Float[np.ndarray, " words"]:
+        """For each word, its `Grammar.faults_by_ending`."""
+        if self._kinds is None:
+            kinds: dict[tuple[Token, ...], int] = {}
+            numbers = [kinds.setdefault(grammar.tokens(word.text), len(kinds)) for word in self.words]
+            self._kinds = list(kinds), np.array(numbers, int)
+        endings, kind = self._kinds
+        return np.array(grammar.faults_by_ending(start, endings, like), np.float32)[kind]
 
     def next_pieces(self, prefix: Pieces) -> NextPieces:
         """The words that begin with `prefix` and go on after it, with the next piece of each."""

@@ -114,6 +114,7 @@ class Genre:
     name: str
     semantic: float
     formal: float
+    price: float
     penalty: float
     schemes: tuple[str, ...]
     metres: dict[str, Metre]
@@ -178,6 +179,7 @@ def genres() -> dict[str, Genre]:
             name,
             float(row["semantic"]),
             float(row["formal"]),
+            float(row["price"]),
             float(row["penalty"]),
             tuple(row.get("schemes", "").split()),
             {language: metre(*text.split()) for language, text in row.get("metres", {}).items()},

@@ -1,5 +1,6 @@
 """The words of a language: which exist, how common they are, and which carry meaning."""
 
+import collections
 import functools
 import importlib
 from collections.abc import Iterator
@@ -85,6 +86,17 @@ class Lexicon:
         listed = extra("wordfreq").top_n_list(self.language, _COMMON_WORDS)
         words = (word for word in listed if word.isalpha() and word not in self.function_words)
         return [form for word in words if len(word) > 1 for form in self._spellings(word) if self.knows(form)]
+
+    def inflections(self, lemma: str) -> list[str]:
+        """The common words that have this lemma, commonest first."""
+        return self._by_lemma.get(lemma, [])
+
+    @functools.cached_property
+    def _by_lemma(self) -> dict[str, list[str]]:
+        forms = collections.defaultdict(list)
+        for word in self.common_words():
+            forms[self.lemma(word)].append(word)
+        return dict(forms)
 
     @functools.cached_property
     def _frequencies(self) -> dict[str, float]:

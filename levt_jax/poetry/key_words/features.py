@@ -1,31 +1,29 @@
-"""How much each source word matters: five features, weighted by a perceptron that reads their context."""
+"""What is known of each source word before it is translated: the paper's five features, and some facts."""
 
+import difflib
 import functools
-import json
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
 from jaxtyping import Float
 
+from levt_jax.poetry.key_words.selection import term_for
 from levt_jax.poetry.key_words.source_lines import SourceLine, SourceWord
 from levt_jax.poetry.sounds.lexicon import extra
 from levt_jax.poetry.sounds.pronunciation import Speech, is_slant_rhyme, is_strict_rhyme, stress_of
 
 FEATURES = ("allusion", "imagery", "rhyme", "emotion", "syllables")
+FACTS = ("frequency", "length", "senses", "first frequency", "highest frequency", "likeness", "repeats")
+"""The fourth to the sixth are of its translations: how common they are, and how like it in spelling."""
+
 FOLDER = Path(__file__).parents[2] / "pretrained" / "poetry"
 
 _RAREST = 1e-6
 _STRONGEST_VALENCE = 4.0
-FORMAT_VERSION = 1
-SHIPPED = FOLDER / "weighting.json"
-
-_GENRES = ("regulated", "narrative", "free", "sonnet")
-_HIDDEN = 16
-CONTEXT = 3 * len(FEATURES) + len(_GENRES) + 1
 
 
 class ClassicalTable(NamedTuple):
@@ -59,21 +57,23 @@ def classical_table(language: str) -> ClassicalTable:
 
 def features(
     poem: Sequence[SourceLine], source: Speech, target: Speech
-) -> list[Float[np.ndarray, "words 5"]]:
-    """For each line, each word's `FEATURES`, from 0 to 1. A function word has 0 for all."""
+) -> list[Float[np.ndarray, "words columns"]]:
+    """For each line, each word's `FEATURES` and `FACTS`, from 0 to 1. A function word has 0 for all."""
+    columns = len(FEATURES) + len(FACTS)
 
     def row(word: SourceWord, line: SourceLine) -> list[float]:
         if not word.content:
-            return [0.0] * len(FEATURES)
+            return [0.0] * columns
         return [
             _allusion(word, source),
             _imagery(word, line, classical_table(source.language)),
             _rhyme(word, poem),
             _emotion(word, source, target),
             _syllables(word, target),
+            *_facts(word, poem, source, target),
         ]
 
-    return [np.reshape([row(word, line) for word in line.words], (-1, len(FEATURES))) for line in poem]
+    return [np.reshape([row(word, line) for word in line.words], (-1, columns)) for line in poem]
 
 
 def _allusion(word: SourceWord, source: Speech) -> float:
@@ -117,58 +117,23 @@ def _syllables(word: SourceWord, target: Speech) -> float:
     return 1 / (1 + min(gaps, default=math.inf))
 
 
+def _facts(word: SourceWord, poem: Sequence[SourceLine], source: Speech, target: Speech) -> list[float]:
+    def commonness(text: str, speech: Speech) -> float:
+        return math.log10(max(_RAREST, speech.lexicon.frequency(text)) / _RAREST) / 4
+
+    forms = term.forms if (term := term_for(word, target)) else ("",)
+    frequencies = [commonness(form, target) for form in forms]
+    return [
+        commonness(word.lemma, source),
+        min(1, len(stress_of(word.pronounced)) / 4),
+        1 - 1 / len(forms),
+        frequencies[0],
+        max(frequencies),
+        max(difflib.SequenceMatcher(None, word.lemma, form.lower()).ratio() for form in forms),
+        1 - 1 / sum(other.lemma == word.lemma for line in poem for other in line.words),
+    ]
+
+
 @functools.cache
 def _valences() -> dict[str, float]:
     return extra("vaderSentiment.vaderSentiment").SentimentIntensityAnalyzer().lexicon
-
-
-class Weighting(NamedTuple):
-    """The perceptron that weights a word's features. It decodes on NumPy's arrays and trains on JAX's."""
-
-    hidden: Any
-    hidden_bias: Any
-    output: Any
-    output_bias: Any
-
-    @classmethod
-    def constant(cls, weight: float = 0.0, seed: int = 0) -> "Weighting":
-        """Every feature has this weight in any context. With 0 every priority is 1, which changes nothing."""
-        hidden = np.random.default_rng(seed).standard_normal((CONTEXT, _HIDDEN)) / np.sqrt(CONTEXT)
-        arrays = hidden, np.zeros(_HIDDEN), np.zeros((_HIDDEN, len(FEATURES))), np.full(len(FEATURES), weight)
-        return cls(*(array.astype(np.float32) for array in arrays))
-
-    @classmethod
-    def load(cls, path: Path = SHIPPED) -> "Weighting":
-        stored = json.loads(path.read_bytes())
-        return cls(*(np.array(stored[name], np.float32) for name in cls._fields))
-
-    def text(self) -> str:
-        """The JSON that `load` reads."""
-        arrays = {name: np.asarray(array, float).round(5).tolist() for name, array in self._asdict().items()}
-        return json.dumps({"format_version": FORMAT_VERSION, **arrays}) + "\n"
-
-    def weights(self, contexts: Any) -> Any:
-        """Each feature's weight, never negative. Clipping in place of `abs` would end the gradient."""
-        return abs((contexts @ self.hidden + self.hidden_bias).clip(0) @ self.output + self.output_bias)
-
-    def priorities(self, contexts: Any) -> Any:
-        """One plus the weighted sum of a word's features, which are the first columns of its context."""
-        return 1 + (self.weights(contexts) * contexts[..., : len(FEATURES)]).sum(axis=-1)
-
-
-def contexts(
-    poem: Sequence[Float[np.ndarray, "words 5"]], genre: str
-) -> list[Float[np.ndarray, "words context"]]:
-    """The weighting's input: a word's features, their means in its line and poem, its genre and place."""
-    whole = _mean(np.concatenate(poem))
-
-    def of_line(line: np.ndarray) -> np.ndarray:
-        shared = np.concatenate([_mean(line), whole, [genre == name for name in _GENRES]])
-        places = np.arange(1, len(line) + 1) / max(1, len(line))
-        return np.column_stack([line, np.tile(shared, (len(line), 1)), places]).astype(np.float32)
-
-    return [of_line(line) for line in poem]
-
-
-def _mean(rows: Float[np.ndarray, "words 5"]) -> Float[np.ndarray, " 5"]:
-    return rows.sum(axis=0) / max(1, rows.any(axis=1).sum())

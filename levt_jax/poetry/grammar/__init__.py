@@ -1,0 +1,1 @@
+"""Finding the words at which a line of French stops being grammatical. No other language is checked."""
