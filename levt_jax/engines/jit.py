@@ -22,6 +22,8 @@ from levt_jax.storage.compiled import stored_program
 
 T = TypeVar("T")
 
+_MOST_DROPPED = 8
+
 
 class _Programs:
     """The process's compiled programs. Weights are arguments, so models of one structure share theirs.
@@ -41,14 +43,21 @@ class _Programs:
                 if key in self._kept:
                     self._kept.move_to_end(key)
                     return self._kept[key]
-                while self._kept and is_short_of_mappings():
-                    self._kept.popitem(last=False)
-                    gc.collect()
+            self._make_room()
             program = make()
             with self._lock:
                 self._kept[key] = program
                 self.loaded += 1
             return program
+
+    def _make_room(self) -> None:
+        """Drops only a few at a time, since the mappings may be some other library's."""
+        for _ in range(_MOST_DROPPED):
+            if not self._kept or not is_short_of_mappings():
+                return
+            with self._lock:
+                self._kept.pop(next(iter(self._kept), None), None)
+            gc.collect()
 
 
 _programs = _Programs()
@@ -149,13 +158,12 @@ class JitModel:
         arguments = (model.weights(mesh), *arguments)
 
         def make() -> jax.stages.Compiled:
-            whole, split = PartitionSpec(), PartitionSpec("rows")
-            specs = (whole, *[split] * (len(arguments) - 2), whole)
-            on_mesh = mesh and jax.shard_map(run, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
-            devices = jax.local_devices()[: mesh.size if mesh else 1]
-            return stored_program(
-                repr(key), devices, on_mesh or run, arguments, _compiler_options(model.precision)
-            )
+            devices, program = jax.local_devices()[: mesh.size if mesh else 1], run
+            if mesh is not None:
+                whole, split = PartitionSpec(), PartitionSpec("rows")
+                specs = (whole, *[split] * (len(arguments) - 2), whole)
+                program = jax.shard_map(run, mesh=mesh, in_specs=specs, out_specs=split, check_vma=False)
+            return stored_program(repr(key), devices, program, arguments, _compiler_options(model.precision))
 
         return _programs.get(key, make)(*arguments)
 

@@ -53,7 +53,7 @@ class LevenshteinTransformer(Transformer):
         return None if self.priors is None else self.priors.shortlist[...]
 
     def _contexts(self, states: States) -> tuple[Context, ...]:
-        """The proofreader's follow the decoder's."""
+        """The source's keys and values for each layer of the decoder, and then of the proofreader."""
         layers = [*self.decoder.layers, *(() if self.proofreader is None else self.proofreader.layers)]
         return tuple(layer.cross.context(states) for layer in layers)
 

@@ -127,7 +127,8 @@ class Versifier:
                 f"line {number + 1} has {len(tokens)} pieces, and the limit is {MAX_SOURCE_PIECES}"
             )
         own = [key for key in keys if key.line == number]
-        terms = list({key.term.lemmas: key.term for key in own if key.demanded}.values())
+        by_priority = sorted((key for key in own if key.demanded), key=lambda key: key.priority)
+        terms = list({key.term.lemmas: key.term for key in by_priority}.values())
         related, grammar = [key.term for key in own], grammar_of(self.speech.language)
         return PassageLine(line.text, tokens, np.append(gains, 1)[owners].tolist(), terms, related, grammar)
 

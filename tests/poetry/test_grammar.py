@@ -40,6 +40,8 @@ def french():
         "Pour ne pas voir ces 12 étoiles, nous fermons les yeux.",
         "",
         "* * *",
+        "Ce soir le vent souffle… et toi et moi sommes très las",
+        "L'e\u0301te\u0301 est be\u0301ni",
     ],
 )
 def test_good_french_has_no_fault(french, line):
@@ -56,6 +58,8 @@ def test_good_french_has_no_fault(french, line):
         ("Vous dormons encore", ["dormons"]),
         ("Elle est devenue cruel", ["cruel"]),
         ("Le arbre de le jardin", ["arbre", "jardin"]),
+        ("Les fleurs sont fané", ["fané"]),
+        ("Il marche parce, dit-on", ["parce"]),
         ("Nous avons chanter", ["chanter"]),
         ("La rivière bateau", ["bateau"]),
         ("Le vent souffle dans les", ["les"]),
@@ -76,20 +80,35 @@ def test_all_endings_at_once_have_the_faults_of_each_whole_line(french, start):
 
 def test_an_ending_in_another_role_has_half_a_fault(french):
     endings = [french.tokens(word) for word in ("brune", "dort", "brun")]
-    assert french.faults_by_ending("La lune", endings, like="La lune blanche") == [0, 0.5, 1]
+    assert french.faults_by_ending("La lune", endings, "La lune blanche") == [0, 0.5, 1]
 
 
 def test_only_what_a_sentence_can_do_without_is_left_out_or_moved(french):
-    phrases = Phrases("Mais la lune blanche ne brille pas sur la mer.", speech("fr"))
+    phrases = Phrases("Mais la lune blanche ne brille pas sur la mer.", speech("fr"), french)
     places = range(len(phrases.chunks))
-    shorter = {phrases.spelt([at for at in places if at not in own]) for own in phrases.omissions(french)}
+    shorter = {phrases.spelt([at for at in places if at not in own]) for own in phrases.omissions()}
     assert {"La lune ne brille pas sur la mer", "Mais la lune blanche ne brille pas"} <= shorter
     assert all("ne brille pas" in line for line in shorter)
-    phrases = Phrases("Il regarde la lune sur la mer", speech("fr"))
-    assert set(map(phrases.spelt, phrases.inversions(french))) == {
+    phrases = Phrases("Il regarde la lune sur la mer", speech("fr"), french)
+    assert set(map(phrases.spelt, phrases.inversions())) == {
         "Sur la mer, il regarde la lune",
         "Il regarde sur la mer la lune",
     }
+
+
+@pytest.mark.parametrize(
+    ("line", "inverted"),
+    [
+        ("Qui es-tu ? Je chante dans la nuit.", "Qui es-tu ? Dans la nuit, je chante"),
+        ("- Il chante dans la nuit", "- Dans la nuit, il chante"),
+        ("Paris dort sous la pluie", "Sous la pluie, Paris dort"),
+        ("L'Amour dort sous la pluie", "Sous la pluie, l'Amour dort"),
+        ("Il dit 'je chante' au roi", None),
+    ],
+)
+def test_an_inversion_keeps_marks_and_names(french, line, inverted):
+    phrases = Phrases(line, speech("fr"), french)
+    assert next(map(phrases.spelt, phrases.inversions()), None) == inverted
 
 
 def test_a_dictionary_without_parts_of_speech_is_not_used(french, tmp_path, monkeypatch):

@@ -9,18 +9,18 @@ import regex
 
 from levt_jax.poetry.grammar.hunspell import Hunspell, find_french
 from levt_jax.poetry.grammar.readings import ANY_FORM, CONSONANT, FUNCTION_WORDS, VOWEL, Reading, readings_of
-from levt_jax.poetry.grammar.syntax import RULES, State
+from levt_jax.poetry.grammar.syntax import State, next_states
 from levt_jax.poetry.sounds.lexicon import lexicon
 
 _TOKEN = regex.compile(
-    r"(?i)(?P<elided>\b(?:[cdjlmnst]|(?!quelqu)\p{L}*qu)')|(?P<word>[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*)|[,;:.!?(–—]"
+    r"(?i)(?P<elided>\b(?:[cdjlmnst]|(?!quelqu)\p{L}*qu)')|(?P<word>[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*)|[,;:.!?(–—…«]"
 )
 _ENCLITICS = regex.compile(
     r"(?:-(?:t|je|tu|ils?|elles?|on|[nv]ous|ce|[mt]oi|l[ae]|les|lui|leur|y|en|ci|là))+$"
 )
 _RARE_LEMMA = 0.005
 _NEGATIONS = frozenset({"ne", "n'", "pas", "point", "jamais", "plus", "rien", "guère", "ni", "non", "sans"})
-_MODIFIERS = frozenset({"coordinator", "adverb", "adjective", "participle"})
+_MODIFIERS = frozenset({"coordinator", "adverb", "lead-in", "adjective", "participle"})
 _LINKS = frozenset({"preposition", "contraction"})
 
 
@@ -56,23 +56,28 @@ class Grammar:
 
     def faults(self, line: str, *, finished: bool = True) -> list[str]:
         """The words that may not stand where they do. An unfinished line may stop anywhere."""
-        parse, faults, words = _START, [], _words(line)
-        for word in words:
+        parse, faults, last = _START, [], ""
+        for word in _words(line):
             parse, count = _read(parse, self.tokens(word))
-            faults += [word] * count
-        return faults + words[-1:] * (finished and not _may_end(parse))
+            last = word if word[0].isalnum() else last  # A pause too soon is the last word's fault.
+            faults += [last] * count
+        if finished and not _may_end(parse):
+            faults.append(last)
+        return faults
 
-    def faults_by_ending(self, start: str, endings: Sequence[tuple[Token, ...]], like: str) -> list[float]:
+    def faults_by_ending(
+        self, start: str, endings: Sequence[tuple[Token, ...]], draft_start: str
+    ) -> list[float]:
         """For each ending, as `tokens` gives it, the number of faults in the line that `start` begins.
 
-        An ending stands for the last word of `like`. It has half a fault if it fits only in another role
+        An ending stands for the last word of `draft_start`. It has half a fault if it fits only in another role
         than that word's, as where a verb follows in place of an adjective.
         """
-        (parse, before), roles = _read(_START, self.tokens(start)), self._roles(like)
+        (parse, before), roles = _read(_START, self.tokens(start)), self._roles(draft_start)
         return [before + _closing_faults(parse, ending, roles) for ending in endings]
 
     def _roles(self, text: str) -> frozenset[Role]:
-        """Those that its last word can have there, or anywhere if it is a fault."""
+        """The roles that the text's last word can have there, or anywhere if it is a fault."""
         *start, last = self.tokens(text) or (_PAUSE,)
         parse, _ = _read(_START, tuple(start))
         fitting = [one for one in last.readings if _following(parse, Token(frozenset({one}), last.onset))]
@@ -83,10 +88,13 @@ class Grammar:
         words = _words(phrase.lower())
         kinds = [{one.kind for token in self.tokens(word) for one in token.readings} for word in words]
         has_verb = any(
-            own & {"verb", "infinitive"} and not own & {"noun", *_MODIFIERS, *_LINKS} for own in kinds
+            own & {"verb", "infinitive"} and not own & {"noun", "time", *_MODIFIERS, *_LINKS} for own in kinds
         )
         openers = _MODIFIERS | _LINKS if len(words) > 1 else _MODIFIERS
         return bool(words and kinds[0] & openers) and not has_verb and _NEGATIONS.isdisjoint(words)
+
+    def is_name(self, word: str) -> bool:
+        return any(one.kind == "name" for token in self.tokens(word) for one in token.readings)
 
     def _tokens(self, text: str) -> tuple[Token, ...]:
         """The tokens of a line, or of a word with whatever is elided or hyphenated to it."""
@@ -104,13 +112,14 @@ class Grammar:
         else:
             first = unicodedata.normalize("NFD", word[0].lower())[0]
             onset = VOWEL if first in "aeiouœæ" else "" if first in "hy" else CONSONANT
+            onset = "" if word.lower().startswith(("onz", "oui")) else onset
             name = {Reading("name")} if word[0].isupper() else set()
             yield Token(
                 self._readings(word) or self._readings(word.rpartition("-")[2]) or frozenset(name), onset
             )
 
     def _looked_up(self, word: str) -> frozenset[Reading]:
-        """Without those from a far rarer lemma, as `monder` is for `monde`. Models write `oe` for `œ`."""
+        """Its readings, but none from a far rarer lemma, as `monder` for `monde`. `oe` may stand for `œ`."""
         spellings = {word, word.replace("oe", "œ")} if word.lower() not in FUNCTION_WORDS else {word.lower()}
         analyses = [one for own in spellings for one in self._hunspell.analyses(own)]
         frequency = lexicon("fr").frequency
@@ -122,11 +131,11 @@ class Grammar:
 def grammar_of(language: str) -> Grammar | None:
     """None for any language but French, and for French if Hunspell's dictionary is not installed."""
     hunspell = find_french() if language == "fr" else None
-    return hunspell and Grammar(hunspell)
+    return Grammar(hunspell) if hunspell else None
 
 
 def _words(text: str) -> list[str]:
-    return [match[0] for match in _TOKEN.finditer(text.replace("’", "'"))]
+    return [match[0] for match in _TOKEN.finditer(unicodedata.normalize("NFC", text).replace("’", "'"))]
 
 
 @functools.lru_cache(1 << 17)
@@ -162,11 +171,11 @@ def _closes(parse: Parse, reading: Reading, onset: str) -> bool:
 
 @functools.lru_cache(1 << 17)
 def _step(state: State, reading: Reading) -> tuple[State, ...]:
-    return tuple(RULES[reading.kind](state, reading))
+    return tuple(next_states(state, reading))
 
 
 def _role(reading: Reading) -> Role:
-    kind = "adjective" if reading.kind == "participle" else reading.kind
+    kind = {"participle": "adjective", "time": "noun"}.get(reading.kind, reading.kind)
     return kind, reading.form if kind in ("adjective", "verb", "imperative") else ""
 
 

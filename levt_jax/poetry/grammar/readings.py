@@ -46,8 +46,10 @@ contraction ms | du< au<
 contraction mp | des aux
 contraction fp | des aux
 pronoun 3s | cela ça ceci rien tout un une celui celle chacun chacune aucun aucune personne nul quoi qui soi
-pronoun 3s | lui elle ce lequel laquelle quiconque autrui quelqu'un quel quelle tel telle
-pronoun 3p | tous toutes ceux celles eux elles plusieurs certains lesquels lesquelles quels quelles
+pronoun 3fs | elle
+pronoun 3s | lui ce lequel laquelle quiconque autrui quelqu'un quel quelle tel telle
+pronoun 3fp | elles
+pronoun 3p | tous toutes ceux celles eux plusieurs certains lesquels lesquelles quels quelles
 pronoun | moi toi nous vous
 subject 1s | je< j'>
 subject 2s | tu
@@ -66,9 +68,10 @@ relative | qui lequel laquelle lesquels lesquelles
 conjunction | que< qu'> quand si s'> comme où dont lorsque< lorsqu'> puisque< puisqu'> quoique< quoiqu'>
 conjunction | pourquoi comment combien auquel auxquels auxquelles duquel desquels desquelles
 coordinator | et ou mais ni car or donc puis sinon soit
-adverb | pas point jamais plus guère tout toute tous toutes même très trop si aussi peu moins ici là donc
-adverb | avant après depuis jusque jusqu'> près loin auprès lors afin hors autour parce tandis tant dès
-adverb | beaucoup assez autant bien alors ainsi encore toujours puis non oui quant seul seule
+adverb | pas point jamais plus guère tout toute tous toutes même trop si aussi peu moins ici là donc
+adverb | avant après depuis près loin auprès lors hors autour tant
+lead-in | jusque jusqu'> afin parce tandis quant dès très
+adverb | beaucoup assez autant bien alors ainsi encore toujours puis non oui seul seule
 pause | o ô
 preposition noun infinitive uncontracted | à de< d'>
 preposition noun infinitive | pour sans par après
@@ -81,6 +84,7 @@ preposition | dans chez vers parmi envers depuis dès pendant durant devant derr
 _ALSO_CONTENT = """vers pas point bien son ton or puis seul seule personne même soit entre avant devant
     pendant nul nulle certains"""
 _ONLY_VERBS = "a as est sont ai ont suis es avions sommes soit"
+_TIMES = "jour nuit soir matin fois an année hiver été moment instant heure semaine"
 _TAKES = {
     "participle": "avoir être sembler paraître rester demeurer",
     "adjective": """être sembler paraître devenir rester demeurer rendre naître mourir vivre faire
@@ -133,7 +137,7 @@ def _from_tags(lemma: str, tags: set[str]) -> Iterator[Reading]:
     forms = [gender + number for gender in genders for number in numbers]
     takes = frozenset(what for what, verbs in _TAKES.items() if lemma in verbs.split())
     if "nom" in tags:
-        yield from (Reading("noun", form) for form in forms)
+        yield from (Reading("time" if lemma in _TIMES.split() else "noun", form) for form in forms)
     if "ppas" in tags:
         yield from (Reading("participle", form, takes) for form in forms)
     elif "adj" in tags:
@@ -148,7 +152,7 @@ def _from_tags(lemma: str, tags: set[str]) -> Iterator[Reading]:
         ("infinitive", {"infi"}),
         ("gerund", {"ppre"}),
         ("name", {"npr", "prn", "patr"}),
-        ("adverb", {"adv", "interj", "loc.adv"}),
+        ("adverb", {"adv", "interj", "loc.adv", "loc.adj"}),
         ("pronoun", {"properobj", "prodem", "proind"}),
         ("preposition", {"prep"}),
     ):

@@ -33,6 +33,7 @@ class State(NamedTuple):
         verb: What the clause's last verb takes. None before the verb.
         preposition: What the last word takes, if it is a preposition.
         nested: A clause has begun within another, so the outer one may go on without a pause.
+        is_waiting: The last word needs another.
     """
 
     after: str = "pause"
@@ -42,10 +43,11 @@ class State(NamedTuple):
     verb: frozenset[str] | None = None
     preposition: frozenset[str] = frozenset()
     nested: bool = False
+    is_waiting: bool = False
 
     @property
     def may_end(self) -> bool:
-        return self.after in ("pause", *_COMPLETE)
+        return self.after in ("pause", *_COMPLETE) and not self.is_waiting
 
     def verb_takes(self, what: str) -> bool:
         return self.after in ("verb", "adjective") and what in (self.verb or ())
@@ -64,7 +66,7 @@ def _noun_phrase(state: State, form: str, person: str = "3") -> Iterator[State]:
     elif state.after in ("verb", "adjective") or (state.after == "noun" and state.head):
         yield state._replace(form=form, head="")
     if state.after in _OPEN or (state.after in _COMPLETE and state.head and state.verb is None):
-        subject = _UNSEEN if state.after == "coordinator" else person and person + form[::-1]
+        subject = _ANYONE if state.after == "coordinator" else person and person + form[::-1]
         yield State(form=form, subject=subject, nested=state.nested)
 
 
@@ -97,6 +99,12 @@ def _noun(state: State, word: Reading) -> Iterator[State]:
     if state.after in ("determiner", "attribute") and state.form == word.form:
         yield state._replace(after="noun")
     yield from (own._replace(after="noun") for own in _without_determiner(state, word.form))
+
+
+def _time(state: State, word: Reading) -> Iterator[State]:
+    """A noun like `soir`, whose phrase may stand as if it had a preposition: `ce soir le vent souffle`."""
+    for own in _noun(state, word):
+        yield from (own, own._replace(head=own.head or _UNSEEN))
 
 
 def _name(state: State, word: Reading) -> Iterator[State]:
@@ -137,7 +145,9 @@ def _agrees(subject: str, form: str) -> bool:
 
 
 def _participle(state: State, word: Reading) -> Iterator[State]:
-    if state.verb_takes("participle"):
+    if state.verb_takes("participle") and (
+        not state.verb_takes("subject") or _agrees(state.subject, word.form)
+    ):
         yield state._replace(after="verb", verb=word.takes)
     yield from _adjective(state, word)
 
@@ -228,6 +238,11 @@ def _adverb(state: State, word: Reading) -> Iterator[State]:
         yield state._replace(after="adjective")
 
 
+def _lead_in(state: State, word: Reading) -> Iterator[State]:
+    """An adverb like `très` or `jusque`, with which no line ends."""
+    yield from (own._replace(is_waiting=True) for own in _adverb(state, word))
+
+
 def _relative(state: State, word: Reading) -> Iterator[State]:
     if state.after in (*_OPEN, *_COMPLETE, "preposition"):
         yield State("relative", subject=_ANYONE, nested=True)
@@ -258,6 +273,7 @@ RULES: dict[str, Rule] = {
     "interrogative": _interrogative,
     "contraction": _contraction,
     "noun": _noun,
+    "time": _time,
     "name": _name,
     "pronoun": _pronoun,
     "adjective": _adjective,
@@ -274,9 +290,15 @@ RULES: dict[str, Rule] = {
     "gerund": _gerund,
     "enclitic": _enclitic,
     "adverb": _adverb,
+    "lead-in": _lead_in,
     "relative": _relative,
     "conjunction": _conjunction,
     "coordinator": _coordinator,
     "pause": _pause,
 }
 """For each kind of reading, the states that it leads to. There are none if it may not come next."""
+
+
+def next_states(state: State, reading: Reading) -> Iterator[State]:
+    if not (state.is_waiting and reading.kind == "pause"):
+        yield from RULES[reading.kind](state._replace(is_waiting=False), reading)

@@ -22,82 +22,96 @@ Arrangement = list[int]
 
 PAUSE = -1
 
-_CHUNK = regex.compile(r"(?<!\S)[^\s\p{L}\p{N}]*(\S*[\p{L}\p{N}])")
-_PLAIN = regex.compile(r"[\p{L}\p{M}\p{N}\s,;:.!?'’-]*")
+_CHUNK = regex.compile(r"(?<!\S)[^\s\p{L}\p{N}]*(\S*[\p{L}\p{M}\p{N}])")
+_NOT_PLAIN = regex.compile(r"[^\p{L}\p{M}\p{N}\s,;:.!?'’-]|(?<!\p{L})['’]|['’](?!\p{L})")
 _COMMON = 1e-4
 _LONGEST_OMISSION = 6
 
 
 class Phrases:
-    """A draft as chunks: words between spaces, with whatever is elided or hyphenated to them."""
+    """A draft as chunks: words between spaces, with whatever is elided or hyphenated to them.
 
-    def __init__(self, text: str, speech: Speech) -> None:
-        self.chunks, self._speech = list(_CHUNK.finditer(text)), speech
+    Only what follows its last mark other than a comma is ever rearranged, and nothing in a line with quotes.
+    """
+
+    def __init__(self, text: str, speech: Speech, grammar: Grammar | None = None) -> None:
+        self._text, self._speech, self._grammar = text, speech, grammar
+        self.chunks = list(_CHUNK.finditer(text))
         self.words = [speech.words(chunk[1]) for chunk in self.chunks]
-        self._is_plain = len(self.chunks) > 1 and all(self.words) and bool(_PLAIN.fullmatch(text))
-        self._gaps = ["", *(text[a.end() : b.start()].strip() for a, b in itertools.pairwise(self.chunks))]
-        self._text = text
+        self._is_plain = len(self.chunks) > 1 and all(self.words) and not _NOT_PLAIN.search(text)
+        self._gaps = ["", *(text[a.end() : b.start(1)].strip() for a, b in itertools.pairwise(self.chunks))]
+        self._first = max((place for place, gap in enumerate(self._gaps) if gap not in ("", ",")), default=0)
+        self._joins = [chunk[1].lower() in speech.lexicon.coordinators for chunk in self.chunks]
 
-    def inversions(self, grammar: Grammar | None) -> Iterator[Arrangement]:
-        """Other orders of the phrases. What stands before a mark other than a comma stays."""
+    def inversions(self) -> Iterator[Arrangement]:
+        """Other orders of the phrases. With a grammar, only a clause or an adjunct moves."""
         if not self._is_plain:
             return
-        lexicon, gaps = self._speech.lexicon, self._gaps
-        first = max((place for place, gap in enumerate(gaps) if gap not in ("", ",")), default=0)
+        gaps, joins, grammar = self._gaps, self._joins, self._grammar
+        openers = (own[0].text.lower().replace("’", "'").partition("'")[0] for own in self.words)
+        links = [opener in self._speech.lexicon.links for opener in openers]
         content = [own[-1].content for own in self.words]
-        links = [
-            own[0].text.lower().replace("’", "'").partition("'")[0] in lexicon.links for own in self.words
-        ]
-        joins = [chunk[1].lower() in lexicon.coordinators for chunk in self.chunks]
-        if joins[first] and first + 1 < len(gaps):
-            first += 1
-        starts = [at for at in self._starts() if at > first]
-        for order in _orders(first, starts, gaps, content, links, joins):
+        first = min(self._first + joins[self._first], len(gaps) - 1)
+        for order in _orders(first, [at for at in self._starts() if at > first], gaps, content, links, joins):
             start = next(place for place, old in zip(order, itertools.count(first)) if place != old)
             moved = " ".join(chunk[1] for chunk in self.chunks[start:])
             may_move = grammar is None or gaps[start] or joins[start - 1] or grammar.is_adjunct(moved)
             if may_move and content[order[-1]]:
                 yield [*range(first), *order]
 
-    def omissions(self, grammar: Grammar) -> list[frozenset[int]]:
-        """The sets of chunks that may be left out: one or two modifiers, phrases or whole clauses."""
-        if not self._is_plain:
+    def omissions(self) -> list[frozenset[int]]:
+        """The sets of chunks that may be left out: one or two modifiers, phrases or whole clauses.
+
+        Without a grammar there are none, since only that can tell which words a sentence can do without.
+        """
+        if not self._is_plain or self._grammar is None:
             return []
-        count, ends = len(self.chunks), {*self._starts(), len(self.chunks)}
-        pauses = [0, *(at for at in range(count) if self._gaps[at]), count]
-        spans = {range(*pair) for pair in itertools.pairwise(pauses)}
-        for start, stop in itertools.combinations(range(count + 1), 2):
-            phrase = " ".join(chunk[1] for chunk in self.chunks[start:stop])
-            # What follows the `and` that opens a clause is its subject.
-            opens = start in pauses and self.chunks[start][1].lower() in self._speech.lexicon.coordinators
-            is_whole = stop == start + 1 or (
-                stop in ends and not any(self._gaps[start + 1 : stop]) and not opens
-            )
-            if is_whole and stop - start <= _LONGEST_OMISSION and grammar.is_adjunct(phrase):
-                spans.add(range(start, stop))
+        count, gaps, joins = len(self.chunks), self._gaps, [*self._joins, False]
+        pauses = [self._first, *(at for at in range(self._first + 1, count) if gaps[at]), count]
+        ends, spans = {*self._starts(), count}, {range(*pair) for pair in itertools.pairwise(pauses)}
+        for start in range(self._first, count):
+            for stop in range(start + 1, min(start + _LONGEST_OMISSION, count) + 1):
+                # What follows the `and` that opens a clause is its subject.
+                is_phrase = (
+                    stop in ends
+                    and not any(gaps[start + 1 : stop])
+                    and not (joins[start] and start in pauses)
+                )
+                leaves_join = joins[stop] and not joins[start] and not gaps[stop]
+                phrase = " ".join(chunk[1] for chunk in self.chunks[start:stop])
+                if (stop == start + 1 or is_phrase) and not leaves_join and self._grammar.is_adjunct(phrase):
+                    spans.add(range(start, stop))
         ordered = sorted(spans, key=lambda span: (span.start, span.stop))
-        pairs = itertools.combinations_with_replacement(ordered, 2)
-        return [own for own in dict.fromkeys(frozenset([*a, *b]) for a, b in pairs) if len(own) < count - 1]
+        unions = (frozenset([*a, *b]) for a, b in itertools.combinations_with_replacement(ordered, 2))
+        return [own for own in dict.fromkeys(unions) if len(own) < count - self._first - 1]
 
     def spelt(self, arrangement: Arrangement) -> str:
         """The line, without its closing punctuation."""
-        opener, line = self.words[0][0], ""
-        is_common = opener.text != "I" and (
-            opener.known or self._speech.lexicon.frequency(opener.bare) > _COMMON
+        opener, line, before = self.chunks[self._first], "", PAUSE
+        for place in arrangement[self._first :]:
+            if place != PAUSE:
+                word = self.chunks[place][1]
+                if line:
+                    skipped = range(before + 1, place) if before != PAUSE else range(0)
+                    is_next = before != PAUSE and place > before and not set(skipped) & set(arrangement)
+                    has_comma = before == PAUSE or (is_next and (self._gaps[before + 1] or self._gaps[place]))
+                    line += ", " if has_comma else " "
+                    word = (
+                        word[0].lower() + word[1:]
+                        if place == self._first and not self._opens_with_name()
+                        else word
+                    )
+                line += word
+            before = place
+        line = line[0].upper() + line[1:] if opener[1][0].isupper() else line
+        return self._text[: opener.start(1)] + line
+
+    def _opens_with_name(self) -> bool:
+        opener = self.words[self._first][0]
+        is_common = opener.known or self._speech.lexicon.frequency(opener.bare) > _COMMON
+        return (
+            opener.text == "I" or not is_common or bool(self._grammar and self._grammar.is_name(opener.text))
         )
-        for before, place in itertools.pairwise([None, *arrangement]):
-            if place == PAUSE:
-                line += "," if line[-1:].isalnum() else ""
-                continue
-            word = self.chunks[place][1]
-            if before is not None and place == before + 1 > 0:
-                line += self._text[self.chunks[before].end() : self.chunks[place].start(1)]
-            elif line:
-                skipped = range(before + 1, place) if before not in (None, PAUSE) else range(0)
-                is_omission = skipped and not set(skipped) & set(arrangement)
-                line += ", " if is_omission and (self._gaps[skipped[0]] or self._gaps[place]) else " "
-            line += word.lower() if place == 0 and is_common and line else word
-        return line[0].upper() + line[1:] if self._text[0].isupper() else line
 
     def _starts(self) -> list[int]:
         """A phrase starts after a mark, and where a function word follows a content word."""

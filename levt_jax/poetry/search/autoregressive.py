@@ -134,14 +134,13 @@ class VerseSearch:
         visited: Sequence[LineHypothesis],
         objective: LineObjective,
     ) -> list[LineTemplate]:
-        makers = {line: Templates(line, self._speech, self._tokenizer) for line in (*finished, draft)}
+        makers = {
+            line: Templates(line, self._speech, self._tokenizer, objective.grammar)
+            for line in (*finished, draft)
+        }
         makers = {line: own for line, own in makers.items() if own.phrases.chunks}
         cut = [own.plain() for own in makers.values()]
-        cut += [
-            own.rearranged(order)
-            for own in makers.values()
-            for order in own.phrases.inversions(objective.grammar)
-        ]
+        cut += [own.rearranged(order) for own in makers.values() for order in own.phrases.inversions()]
         cut += self._shortened(makers, objective)
         by_text = {one.line("_"): one for one in reversed(cut) if self._has_room(one.text, objective)}
         others = (
@@ -154,14 +153,18 @@ class VerseSearch:
     def _shortened(
         self, drafts: dict[LineHypothesis, Templates], objective: LineObjective
     ) -> list[LineTemplate]:
-        """The best that leave words out to meet the count. Only a grammar can tell which words may go."""
-        if objective.grammar is None or (count := objective.metre.syllables) is None:
+        """The best templates that leave words out of a draft to meet the count."""
+        if (count := objective.metre.syllables) is None:
             return []
-        scored = {}
+        scored: dict[str, tuple[float, Templates, list[int]]] = {}
         for draft, maker in drafts.items():
             phrases = maker.phrases
-            orders = [list(range(len(phrases.chunks))), *phrases.inversions(objective.grammar)]
-            for omitted, order in itertools.product(phrases.omissions(objective.grammar), orders):
+            if (
+                len(phrases.chunks) > 3 * count
+            ):  # Two omissions cannot be enough, and there would be very many.
+                continue
+            orders = [list(range(len(phrases.chunks))), *phrases.inversions()]
+            for omitted, order in itertools.product(phrases.omissions(), orders):
                 *start, last = [place for place in order if place not in omitted]
                 words = [word for place in start if place != PAUSE for word in phrases.words[place]]
                 if last != PAUSE and words and 0 < count - len(stress_of(words)) <= _LONGEST_ENDING:

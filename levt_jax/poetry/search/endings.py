@@ -235,7 +235,7 @@ def _template_penalties(
     for term in objective.missing(words):
         scores[rhymes.with_lemmas(term.lemmas)] -= term.price
     if objective.grammar:
-        faults = rhymes.faults(template.text, template.like, objective.grammar)
+        faults = rhymes.faults(template.text, template.draft_start, objective.grammar)
         scores += objective.penalties.fault * np.maximum(0, faults - objective.excused)
     scores[rhymes.with_lemmas(word.lemma for word in words)] = np.inf
     return scores

@@ -81,14 +81,14 @@ class RhymeDictionary:
         """The indices of the words that have one of these lemmas."""
         return [index for lemma in set(lemmas) for index in self._by_lemma.get(lemma, ())]
 
-    def faults(self, start: str, like: str, grammar: Grammar) -> Float[np.ndarray, " words"]:
+    def faults(self, start: str, draft_start: str, grammar: Grammar) -> Float[np.ndarray, " words"]:
         """For each word, its `Grammar.faults_by_ending`."""
         if self._kinds is None:
             kinds: dict[tuple[Token, ...], int] = {}
             numbers = [kinds.setdefault(grammar.tokens(word.text), len(kinds)) for word in self.words]
             self._kinds = list(kinds), np.array(numbers, int)
         endings, kind = self._kinds
-        return np.array(grammar.faults_by_ending(start, endings, like), np.float32)[kind]
+        return np.array(grammar.faults_by_ending(start, endings, draft_start), np.float32)[kind]
 
     def next_pieces(self, prefix: Pieces) -> NextPieces:
         """The words that begin with `prefix` and go on after it, with the next piece of each."""

@@ -8,6 +8,7 @@ shortened                Le bel avril _.
 
 from typing import NamedTuple
 
+from levt_jax.poetry.grammar.checker import Grammar
 from levt_jax.poetry.search.arrangements import Arrangement, Phrases
 from levt_jax.poetry.search.line_beam import LineHypothesis
 from levt_jax.poetry.search.prefixes import Pieces
@@ -23,7 +24,7 @@ class LineTemplate(NamedTuple):
             they are the old word's neighbours in the draft, where the model knows best what it means.
         cost: The model's cost of everything in the draft but the word and `after`.
         after_cost: What `after` cost behind the word that was taken out.
-        like: The draft as far as that word.
+        draft_start: The draft as far as that word.
         rearranged: Only for such a line: its own pieces before and after the gap, to be read as a whole.
         complete: The model would rather stop at the gap than write another word.
     """
@@ -34,7 +35,7 @@ class LineTemplate(NamedTuple):
     after: Pieces
     cost: float
     after_cost: float
-    like: str = ""
+    draft_start: str = ""
     rearranged: tuple[Pieces, Pieces] | None = None
     complete: bool = False
 
@@ -44,10 +45,12 @@ class LineTemplate(NamedTuple):
 
 
 class Templates:
-    """Makes those of one finished draft, which must have a word."""
+    """Makes the templates of one finished draft. It has none if `phrases` has no chunks."""
 
-    def __init__(self, draft: LineHypothesis, speech: Speech, tokenizer: Tokenizer) -> None:
-        self.phrases, self._draft, self._tokenizer = Phrases(draft.text, speech), draft, tokenizer
+    def __init__(
+        self, draft: LineHypothesis, speech: Speech, tokenizer: Tokenizer, grammar: Grammar | None = None
+    ) -> None:
+        self.phrases, self._draft, self._tokenizer = Phrases(draft.text, speech, grammar), draft, tokenizer
         self._pieces = (*draft.pieces, tokenizer.symbols.end)
         self._spelt = [
             len(tokenizer.decode(self._pieces[:count])[0].rstrip()) for count in range(len(self._pieces))
