@@ -12,11 +12,15 @@ VERSE_PACKAGES := espeak-ng dict-freedict-eng-fra dict-freedict-eng-deu libhunsp
 # Packages are installed without bytecode, so their first import must be allowed to write it.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo poetry verse-packages test test-stock lint
+.PHONY: demo pnat poetry verse-packages test test-stock lint
 
 demo: .venv/installed
 	@echo "The glossary:"; cat examples/terms.csv
 	@echo; $(BIN)/levt translate examples/messages.po --glossary examples/terms.csv
+
+# Trains PNAT and its teacher on the folder MULTI30K, and scores them. See docs/research/pnat.md.
+pnat: .venv/installed-all
+	$(BIN)/python -m benchmarks.pnat $(or $(MULTI30K),$(error Name the corpus: make pnat MULTI30K=FOLDER)) runs/multi30k
 
 # What `levt poem` needs. Elsewhere than on Debian or Ubuntu, see docs/poetry.md.
 poetry: .venv/installed-all verse-packages

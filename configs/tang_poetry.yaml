@@ -14,17 +14,17 @@ data:
   max_length: 48
   stand_in_share: 0
 train:
-  freeze: [embeddings, encoder]
-  steps: 170
+  freeze: [embeddings]
+  steps: 400
   batch_tokens: 512
   shapes: 2
   optimizer: adam
-  lr: 0.01
-  warmup_steps: 8
+  lr: 0.006
+  warmup_steps: 16
   weight_decay: 0
-  dropout: 0
+  dropout: 0.05
   label_smoothing: 0
   precision: float32
   log_every: 10
-  validation_pairs: 8
-  checkpoint_every: 60
+  validation_pairs: 64
+  checkpoint_every: 100

@@ -176,6 +176,7 @@ class TrainConfig:
     dropout: float = bounded(0.05, 0, 0.9)
     edit_share: float = bounded(1.0, 0.01, 1)
     move_cost: float = bounded(0.07, 0)
+    predicted_order_share: float = bounded(0.0, 0, 1)
     label_smoothing: float = bounded(0.1, 0, 1)
     precision: Precision | None = None
     remat: bool = False

@@ -17,6 +17,8 @@ from levt_jax.models.transformer import PNAT_REACH
 from levt_jax.search.pnat.slot_terms import unrepeated
 from levt_jax.storage.bundle import load_bundle
 
+PERMUTATION = "Permutation accuracy (of not moving; of one order for each length)"
+
 _ROWS, _WIDTHS = 50, (24, 64)
 
 
@@ -80,10 +82,23 @@ def analyse(run: Path, pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
         column["BLEU at the reference's length and searched positions"] = bleu("searched")
         column["BLEU at the likeliest length, slots left in place"] = bleu("unmoved")
         in_place = [np.arange(len(order)) for order in orders["searched"]]
-        for name, accuracy in (("Permutation", permutation_accuracy), ("Relative", relative_accuracy)):
-            own, floor = (accuracy(guesses, orders["searched"]) for guesses in (orders["length"], in_place))
-            column[f"{name} accuracy (of not moving at all)"] = f"{own:.1%} ({floor:.1%})"
+        for name, accuracy in (
+            (PERMUTATION, permutation_accuracy),
+            ("Relative accuracy (likewise)", relative_accuracy),
+        ):
+            guesses = orders["length"], in_place, _usual(orders["length"])
+            own, floor, fixed = (accuracy(one, orders["searched"]) for one in guesses)
+            column[name] = f"{own:.1%} ({floor:.1%}; {fixed:.1%})"
     return column
+
+
+def _usual(orders: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """In place of each order, the one of its length that is most like the others: a shuffle that reads no word."""
+    usual = {}
+    for length in set(map(len, orders)):
+        own = np.array([order for order in orders if len(order) == length])
+        usual[length] = own[(own[:, None] == own).sum(axis=(1, 2)).argmax()]
+    return [usual[len(order)] for order in orders]
 
 
 def repeat_rate(rows: Sequence[Sequence[int]]) -> float:

@@ -17,6 +17,16 @@ ROOT = Path(__file__).parents[2]
 LEVT = [sys.executable, "-m", "levt_jax", "translate", "--model", "en-de-small"]
 
 
+def checked_out(release: str, scratch: Path) -> Path:
+    """A new folder that holds the package as it was at that commit."""
+    archive = subprocess.run(
+        ["git", "archive", release, "levt_jax"], cwd=ROOT, capture_output=True, check=True
+    )
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(scratch / release, filter="data")
+    return scratch / release
+
+
 def start_up(catalogue: Path, release: str, scratch: Path) -> list[Row]:
     """On the catalogue's first 80 entries, less their translations. `release` is a commit of this project."""
     entries = polib.pofile(catalogue)
@@ -24,11 +34,7 @@ def start_up(catalogue: Path, release: str, scratch: Path) -> list[Row]:
     for entry in entries:
         entry.msgstr, entry.msgstr_plural = "", dict.fromkeys(entry.msgstr_plural, "")
     entries.save(scratch / "blank.po")
-    archive = subprocess.run(
-        ["git", "archive", release, "levt_jax"], cwd=ROOT, capture_output=True, check=True
-    )
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(scratch / release, filter="data")
+    released = checked_out(release, scratch)
 
     def seconds(folder: Path) -> float:
         unset = ("JAX_COMPILATION_CACHE_DIR", "PYTHONDONTWRITEBYTECODE")
@@ -36,7 +42,7 @@ def start_up(catalogue: Path, release: str, scratch: Path) -> list[Row]:
         environment["XDG_CACHE_HOME"] = str(scratch / "caches" / folder.name)
         return run([*LEVT, scratch / "blank.po"], cores=1, cwd=folder, env=environment).cpu_seconds
 
-    first, *later = ([seconds(folder) for folder in (ROOT, scratch / release)] for _ in range(4))
+    first, *later = ([seconds(folder) for folder in (ROOT, released)] for _ in range(4))
     times = {"an empty": first, "a full": [statistics.median(side) for side in zip(*later, strict=True)]}
     return [
         (

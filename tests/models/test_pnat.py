@@ -77,6 +77,18 @@ def swapped_blocks(draw, rows):
     return TrainingBatch(*(np.pad(side, ((0, 0), (1, 1)), constant_values=(1, 2)) for side in sides)), orders
 
 
+def test_on_predicted_orders_the_word_loss_does_not_depend_on_the_search():
+    model = make_model(ModelConfig(family="pnat", **toy.SMALL), toy.tokenizer(), seed=0)
+    batch, _ = swapped_blocks(np.random.default_rng(0), 8)
+
+    def word_loss(cost, share):
+        config = TrainConfig(move_cost=cost, predicted_order_share=share, dropout=0)
+        return float(jax.jit(lambda model: losses(model, batch, jax.random.key(0), config)["word"])(model))
+
+    assert word_loss(0, 1) == pytest.approx(word_loss(9, 1), rel=1e-6)
+    assert word_loss(0, 1) != pytest.approx(word_loss(0, 0), rel=1e-4)
+
+
 def test_without_a_cost_for_moving_it_learns_where_each_slot_goes():
     sizes = toy.SMALL | {"width": 32, "feed_forward": 64}
     model = make_model(ModelConfig(family="pnat", **sizes), toy.tokenizer(), seed=0)

@@ -56,6 +56,10 @@ def pnat_losses(
     losses["match"] = _MATCH_WEIGHT * _match_loss(
         arranged(slots, order), model.output_table()[words], lengths
     )
+    if config.predicted_order_share:  # Decoding has only the predicted order, with its mistakes.
+        frozen, inputs = jax.lax.stop_gradient((model, slots))
+        predicts = jax.random.bernoulli(key, config.predicted_order_share, (len(order), 1))
+        order = jnp.where(predicts, frozen.order(inputs, lengths), order)
     logits = model.word_logits(model.read(memory, slots, lengths, order, dropout))
     return {**losses, "word": cross_entropy(logits, words, real, config.label_smoothing)}
 

@@ -70,8 +70,8 @@ class Grammar:
     ) -> list[float]:
         """For each ending, as `tokens` gives it, the number of faults in the line that `start` begins.
 
-        An ending stands for the last word of `draft_start`. It has half a fault if it fits only in another role
-        than that word's, as where a verb follows in place of an adjective.
+        An ending stands for the last word of `draft_start`. It has half a fault if it fits only in another
+        role than that word's, as where a verb follows in place of an adjective.
         """
         (parse, before), roles = _read(_START, self.tokens(start)), self._roles(draft_start)
         return [before + _closing_faults(parse, ending, roles) for ending in endings]
