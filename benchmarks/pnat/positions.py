@@ -93,7 +93,7 @@ def analyse(run: Path, pairs: Sequence[tuple[str, str]]) -> dict[str, str]:
 
 
 def _usual(orders: Sequence[np.ndarray]) -> list[np.ndarray]:
-    """In place of each order, the one of its length that is most like the others: a shuffle that reads no word."""
+    """In place of each order, the most typical one of its length: a shuffle that reads no word."""
     usual = {}
     for length in set(map(len, orders)):
         own = np.array([order for order in orders if len(order) == length])
