@@ -1,6 +1,6 @@
 # Chinese verse to English: t5-small learns to turn each line's dictionary glosses into a line of English.
-# `levt poem` gives CC-CEDICT glosses to any model whose source language is zh-x-gloss. The decoder trains for three to
-# five CPU minutes, on two thirds of 4,841 lines: enough to test the constraints, and far too little for good English.
+# `levt poem` gives CC-CEDICT glosses to any model whose source language is zh-x-gloss. Both stacks train for a quarter
+# of an hour of one core, on 4,841 lines: enough to test the constraints, and far too little for good English.
 # DATA holds the poems and lexicons that benchmarks/poetry reads. Some of those translations are probably in
 # copyright, so no such model ships.
 #
