@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> int:
             (verse,) = poet.translate(["\n".join(lines)], **options)
             output.write(_formatted(number, verse, len(lines), args.format).encode())
             output.flush()
-            for message in _messages(number, verse):
+            for message in _messages(number, verse, has_genre=args.genre is not None):
                 display.say(message)
             verses.append(verse)
             display.show(number / len(poems), f"{number} poems")
@@ -90,13 +90,16 @@ def _formatted(number: int, verse: Verse, lines: int, format: str) -> str:
     return f"\n{text}\n" if number > 1 else f"{text}\n"
 
 
-def _messages(number: int, verse: Verse) -> Iterator[str]:
+def _messages(number: int, verse: Verse, *, has_genre: bool) -> Iterator[str]:
+    """Form that nobody asked for gets one note in all."""
     if verse.error:
         yield f"poem {number}: error: {verse.error}"
     for one in verse.given_up:
-        if one.demand != "key_word":
+        if one.demand != "key_word" and (one.firm or has_genre):
             where = f"{'lines' if len(one.lines) > 1 else 'line'} {', '.join(map(str, one.lines))}"
             yield f"poem {number}, {where}: {'error' if one.firm else 'warning'}: {one.reason}"
+    if not has_genre and not all(one.firm for one in verse.given_up):
+        yield f"poem {number}: note: its form gave way to the sense; to keep it, give --genre {verse.genre}"
     for place, line in enumerate(verse.lines, 1):
         if line.forced:
             yield f"poem {number}, line {place}: warning: it was forced into the form; check its sense"

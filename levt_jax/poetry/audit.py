@@ -54,7 +54,7 @@ def audit(
         genre=form.genre.name,
         lines=lines,
         key_words=key_words,
-        given_up=(*unmet, *_lost_key_words(key_words)),
+        given_up=(*unmet, *(_lost_key_words(key_words) if form.chosen else ())),
         warnings=tuple(_shortfalls(form, unmet, key_words)),
     )
 
@@ -92,7 +92,7 @@ def _shortfalls(form: VerseForm, given_up: Sequence[Concession], keys: Sequence[
     if "rhyme" in form.firm and not form.groups:
         yield "it ends before the scheme repeats a letter, so nothing rhymes; blank lines separate poems"
     kept = sum(key.priority for key in keys if key.kept_as) / (sum(key.priority for key in keys) or math.nan)
-    if kept < genre.semantic:
+    if form.chosen and kept < genre.semantic:
         yield f"it keeps {kept:.0%} of the key words' priority, under the genre's {genre.semantic:.0%}"
     demands = {
         "rhyme": sum(map(len, form.groups)),

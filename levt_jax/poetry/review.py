@@ -27,7 +27,7 @@ def review_page(verses: Sequence[Verse], *, title: str, source: str, target: str
     keys = [key for verse in verses for key in verse.key_words if key.demanded]
     totals = {
         "lines": len(lines),
-        "key words kept": f"{sum(bool(key.kept_as) for key in keys)} of {len(keys)}",
+        "terms kept": f"{sum(bool(key.kept_as) for key in keys)} of {len(keys)}",
         "forced lines": sum(line.forced for line in lines),
         "demands given up": sum(len(verse.given_up) for verse in verses),
     }

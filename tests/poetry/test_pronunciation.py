@@ -1,7 +1,7 @@
 import pytest
 
 from levt_jax.errors import LevtError
-from levt_jax.poetry.search.templates import inversions
+from levt_jax.poetry.search.arrangements import Phrases
 from levt_jax.poetry.sounds.forms import FormOptions, Metre, detect, form_for, genres, groups_of, rhyming
 from levt_jax.poetry.sounds.pronunciation import is_slant_rhyme, is_strict_rhyme, speech, stress_of
 from tests.poetry.scripted import sounds  # noqa: F401
@@ -114,6 +114,11 @@ def test_a_form_follows_the_source_and_refuses_no_shape():
     assert form_for(lines, "en", "fr", FormOptions("free")).groups == [(0, 4), (2, 3)]
     form = form_for(lines, "en", "fr", FormOptions("sonnet", syllables=8))
     assert (form.groups, form.metre, form.firm) == ([(0, 4), (2, 3)], Metre(8), {"syllables"})
+
+
+def inversions(line, spoken):
+    phrases = Phrases(line, spoken)
+    return [(phrases.spelt(order), order[-1]) for order in phrases.inversions()]
 
 
 def test_an_inversion_keeps_every_word():

@@ -44,7 +44,7 @@ def test_a_page_shows_form_key_words_and_concessions_and_users_text_stays_text()
     assert re.findall("<mark[^>]*>(.*?)</mark>", first) == ["moon", "lune"]
     assert 'class="unmet">明月</mark>光' in second and "not &lt;5&gt;" in second
     assert "<b>A</b> yn" in first and "<b></b> yn" in second and "<b>A</b> yn" in third and "forced" in third
-    assert "<b>1 of 2</b> key words kept" in page and "too &lt;long&gt;" in page and "a&amp;b" in page
+    assert "<b>1 of 2</b> terms kept" in page and "too &lt;long&gt;" in page and "a&amp;b" in page
     assert "<script>" not in page and "la <mark" in first and "{x}" in first
 
 

@@ -120,6 +120,28 @@ def test_a_term_takes_the_form_that_the_model_prefers():
     ]
 
 
+def test_a_key_word_is_forced_in_only_under_a_genre_that_was_named():
+    term = KeyTerm(("plain",), frozenset({"plain"}), price=30)
+    line = {"the sky sleeps.": 0.999, "the plain sleeps.": 0.001}
+    assert texts(write([line], terms=[term], formal=1, chosen=False)) == ["the sky sleeps."]
+
+
+def test_neither_a_count_nor_a_key_word_costs_a_line_its_negation():
+    line = {"the moon is not white.": 0.9, "the moon is white.": 0.0999, "moon is not white.": 0.0001}
+    assert texts(write([line], metre=Metre(4))) == ["moon is not white."]
+    term = KeyTerm(("plain",), frozenset({"plain"}), price=30)
+    (text,) = texts(write([{"the sky is not white.": 0.9, "the plain is white.": 0.1}], terms=[term]))
+    assert "not" in text.split()
+
+
+def test_a_german_compound_keeps_its_parts():
+    words = speech("de").words("Ich liebe die Winternacht nicht")
+    kept = [
+        KeyTerm((), frozenset({one}), compounds=True).kept_by(words) for one in ("winter", "nacht", "lie")
+    ]
+    assert [word and word.text for word in kept] == ["Winternacht", "Winternacht", None]
+
+
 def test_the_costliest_demand_goes_first_and_only_within_the_threshold():
     lines = [{"the moon.": 1}, {"the river.": 1}, {"the sea.": 1}, {"the sky.": 1 - 1e-3, "the tree.": 1e-3}]
     verse = write(lines, "AABB", formal=0.5, penalties=Penalties(tolerance=0))

@@ -7,7 +7,7 @@ from levt_jax.poetry.key_words.source_lines import SourceLine, SourceWord
 from levt_jax.poetry.sounds.forms import Genre
 from levt_jax.poetry.sounds.pronunciation import Speech, Word
 
-_MAX_FORMS = 12
+_MAX_FORMS, _SHORTEST_PART = 12, 4
 
 
 class KeyTerm(NamedTuple):
@@ -15,15 +15,25 @@ class KeyTerm(NamedTuple):
 
     Attributes:
         price: What losing it adds to a line's score, in nats.
+        compounds: A longer word that begins or ends with a lemma keeps it too, as `Winternacht` does `Nacht`.
     """
 
     forms: tuple[str, ...]
     lemmas: frozenset[str]
     price: float = 0.0
+    compounds: bool = False
 
     def kept_by(self, words: Sequence[Word]) -> Word | None:
         """The first of these words that is a form of one of the translations."""
-        return next((word for word in words if word.lemma in self.lemmas), None)
+        parts = (
+            tuple(lemma for lemma in self.lemmas if len(lemma) >= _SHORTEST_PART) if self.compounds else ()
+        )
+        keeping = (
+            word
+            for word in words
+            if word.lemma in self.lemmas or word.lemma.startswith(parts) or word.lemma.endswith(parts)
+        )
+        return next(keeping, None)
 
 
 class RankedWord(NamedTuple):
@@ -49,7 +59,7 @@ def term_for(word: SourceWord, target: Speech) -> KeyTerm | None:
         heads = [words[-1] for words in phrases if words]
     heads = list({head.lemma: head for head in reversed(heads[:_MAX_FORMS])}.values())[::-1]
     forms, lemmas = tuple(head.text for head in heads), frozenset(head.lemma for head in heads)
-    return KeyTerm(forms, lemmas) if heads else None
+    return KeyTerm(forms, lemmas, compounds=target.language == "de") if heads else None
 
 
 def key_words(

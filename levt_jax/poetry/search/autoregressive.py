@@ -80,6 +80,8 @@ class VerseSearch:
         def objective(line: int, counted: bool) -> LineObjective:
             metre = form.metre if counted else dataclasses.replace(form.metre, syllables=None)
             own = lines[line].objective(self._speech.words(drafts[line].text), metre, penalties)
+            if not form.chosen:  # A key word that is forced in may cost the sense.
+                own = dataclasses.replace(own, terms=[term for term in own.terms if term.kept_by(own.draft)])
             if own.grammar is None or form.chosen or form.firm:
                 return own
             # The grammar may be wrong, so it changes no draft for which nobody asked any form.

@@ -57,6 +57,8 @@ class LevenshteinVerse:
     def write(self, passage: Passage, penalties: Penalties, bias: np.ndarray) -> PassageResult:
         """Translates a passage. `bias` is ignored, since `Poet` refuses a register for such a model."""
         lines, form = passage
+        if not form.chosen:  # A key word that is forced in may cost the sense.
+            lines = [line._replace(terms=[]) for line in lines]
         texts = self._drafts(lines, penalties)
         uncounted = {
             Demand("syllables", (line,)): "a Levenshtein model cannot count them" for line in form.counted

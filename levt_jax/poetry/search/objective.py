@@ -22,6 +22,7 @@ class Penalties:
     Attributes:
         lost_word, added_word: For each content word fewer, or more, than the unconstrained draft has. A lost
             function word costs a share of that.
+        negation: For denying where the draft does not, or the reverse.
         fault: For each fault of grammar, in a language whose grammar is checked.
         clash: For each syllable against the stress pattern, unless the caller demanded that pattern.
         syllable_gap: For each syllable by which an unfinished line looks set to miss its count.
@@ -37,6 +38,7 @@ class Penalties:
 
     lost_word: float = 4.0
     added_word: float = 4.0
+    negation: float = 40.0
     fault: float = 20.0
     clash: float = 1.5
     syllable_gap: float = 3.5
@@ -80,9 +82,11 @@ class LineObjective:
         return form + self.length_penalty(words) + self.word_penalty(words) + self.grammar_penalty(text)
 
     def word_penalty(self, words: Sequence[Word]) -> float:
-        """The penalty for missing terms and unknown words."""
+        """The penalty for missing terms, unknown words, and a negation that is lost or added."""
         unknown = sum(not word.known for word in words)
-        return sum(term.price for term in self.missing(words)) + self.penalties.unknown_word * unknown
+        reverses = any(word.negates for word in words) != any(word.negates for word in self.draft)
+        prices = sum(term.price for term in self.missing(words))
+        return prices + self.penalties.unknown_word * unknown + self.penalties.negation * reverses
 
     def grammar_penalty(self, text: str, *, finished: bool = True) -> float:
         faults = len(self.grammar.faults(text, finished=finished)) if self.grammar else 0
@@ -106,8 +110,7 @@ class LineObjective:
 
     def missing(self, words: Sequence[Word]) -> list[KeyTerm]:
         """The terms that these words do not keep."""
-        lemmas = {word.lemma for word in words}
-        return [term for term in self.terms if term.lemmas.isdisjoint(lemmas)]
+        return [term for term in self.terms if not term.kept_by(words)]
 
     def metre_estimate(self, words: Sequence[Word]) -> float:
         """The likely metre penalty of an unfinished line, whose last word may yet grow."""

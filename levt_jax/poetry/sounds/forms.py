@@ -144,7 +144,7 @@ class VerseForm:
     Attributes:
         counted: The lines that have words. The others take no part in the form.
         firm: Those of `rhyme`, `syllables` and `stress` that the caller demanded, and that must all hold.
-        chosen: The caller named the genre. If it was only told from the poem, its form must cost no sense.
+        chosen: The caller named the genre. If it was only told from the poem, it must cost no sense.
     """
 
     genre: Genre

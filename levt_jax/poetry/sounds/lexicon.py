@@ -45,6 +45,11 @@ _RELATIVES = {
     "fr": "dont où qu que qui",
     "de": "als dass ob was weil wo",
 }
+_NEGATIONS = {
+    "en": "cannot neither never no nobody none nor not nothing without",
+    "fr": "aucun aucune guère jamais ni non nul nulle pas rien sans",
+    "de": "kein keine keinem keinen keiner keines nicht nichts nie niemals niemand ohne weder",
+}
 _COMMON_WORDS = 30_000
 
 
@@ -69,6 +74,7 @@ class Lexicon:
         self.function_words = frozenset(_FUNCTION_WORDS[language].split())
         self.coordinators = frozenset(_COORDINATORS.get(language, "").split())
         self.links = self.coordinators | frozenset(_RELATIVES.get(language, "").split())
+        self.negations = frozenset(_NEGATIONS.get(language, "").split())
         self._lemmas = None if language == "zh" else extra("simplemma")
         self.lemma = functools.lru_cache(1 << 17)(self._lemma)
 

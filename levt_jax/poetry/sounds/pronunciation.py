@@ -15,6 +15,9 @@ STRESSED, UNSTRESSED, EITHER = MARKS = "1", "0", "x"
 WORD = regex.compile(r"(?V1)\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+(?:['’][\p{Latin}\p{M}]*)*")
 
 _LONGEST_WORD = 64
+_EVERYDAY = 1e-4
+"""A word so frequent is known, though the list of lemmas lacks it, as it does `loin`."""
+
 _VOWEL = regex.compile("[aeiouyæøœɐɑɒɔəɚɛɜɪʊʌᵻ\u0329]")
 _ELISION = regex.compile(r"^(?:[cdjlmnst]|\p{L}*qu)'")
 _FINAL_MUTE_E = regex.compile(r"e(s|nt)?$")
@@ -53,6 +56,7 @@ class Word(NamedTuple):
         bare: In lower case, without an elided word before it: `amour` for `L'amour`.
         known: It is in the language's lexicon. If not, its sound is a guess from its spelling.
         content: It is no function word.
+        negates: It is a word like `not`.
     """
 
     text: str
@@ -61,6 +65,7 @@ class Word(NamedTuple):
     sound: Sound
     known: bool
     content: bool
+    negates: bool = False
 
 
 class Speech:
@@ -82,8 +87,12 @@ class Speech:
         cased = spelt if self.language == "de" else bare
         content = bool(bare) and bare.partition("'")[0] not in self.lexicon.function_words
         sound = self._sound(whole[:_LONGEST_WORD], content) if bare else Sound("", ())
-        known = bool(sound.rhyme) and (self.lexicon.knows(cased) or self.lexicon.knows(spelt))
-        return Word(text, bare.replace("œ", "oe"), self.lexicon.lemma(cased), sound, known, content)
+        listed = self.lexicon.knows(cased) or self.lexicon.knows(spelt)
+        known = bool(sound.rhyme) and (listed or self.lexicon.frequency(bare) > _EVERYDAY)
+        negates = (
+            bare in self.lexicon.negations or whole == "ne" or whole.startswith("n'") or whole.endswith("n't")
+        )
+        return Word(text, bare.replace("œ", "oe"), self.lexicon.lemma(cased), sound, known, content, negates)
 
 
 _speech = functools.cache(Speech)
