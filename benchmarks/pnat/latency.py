@@ -7,6 +7,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+import safetensors.numpy
+
 from benchmarks.speed.command import ROOT
 from benchmarks.speed.timing import run
 
@@ -28,15 +30,17 @@ print(statistics.median(times[1:]) / len(lines))
 
 
 def seconds(model: Path, lines: Sequence[str], code: Path = ROOT, **options: object) -> float:
-    """On one core, where that is the wait, whatever else the machine does. The first pass compiles."""
+    """Under `taskset -c 0` that is the wait, whatever else the machine does. The first pass compiles."""
     arguments = json.dumps([str(model.resolve()), lines, options])
     environment = {**os.environ, "PYTHONPATH": str(code)}
-    return float(run([sys.executable, "-c", _TIMING, arguments], cores=1, cwd=code, env=environment).output)
+    return float(run([sys.executable, "-c", _TIMING, arguments], cwd=code, env=environment).output)
 
 
 def in_first_format(model: Path, folder: Path) -> Path:
-    """A copy of an autoregressive model that `RELEASE` opens: only its manifest has gained keys since."""
-    shutil.copytree(model, folder)
+    """A copy of an autoregressive model that `RELEASE` opens: without later keys, or a checksum."""
+    weights = shutil.copytree(model, folder) / "weights.safetensors"
+    arrays = safetensors.numpy.load_file(weights)
+    safetensors.numpy.save_file({name: own for name, own in arrays.items() if name != "/checksum"}, weights)
     manifest, old = (
         json.loads((own / "config.json").read_text())
         for own in (model, ROOT / "tests/storage" / f"release_{RELEASE}" / "pnat/model")

@@ -82,7 +82,7 @@ def test_on_predicted_orders_the_word_loss_does_not_depend_on_the_search():
     batch, _ = swapped_blocks(np.random.default_rng(0), 8)
 
     def word_loss(cost, share):
-        config = TrainConfig(move_cost=cost, predicted_order_share=share, dropout=0)
+        config = TrainConfig(move_cost=cost, predicted_order_share=float(share), dropout=0)
         return float(jax.jit(lambda model: losses(model, batch, jax.random.key(0), config)["word"])(model))
 
     assert word_loss(0, 1) == pytest.approx(word_loss(9, 1), rel=1e-6)

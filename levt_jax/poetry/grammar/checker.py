@@ -8,7 +8,14 @@ from typing import NamedTuple
 import regex
 
 from levt_jax.poetry.grammar.hunspell import Hunspell, find_french
-from levt_jax.poetry.grammar.readings import ANY_FORM, CONSONANT, FUNCTION_WORDS, VOWEL, Reading, readings_of
+from levt_jax.poetry.grammar.readings import (
+    ANY_FORM,
+    CONSONANT,
+    FUNCTION_WORDS,
+    VOWEL,
+    WordReading,
+    readings_of,
+)
 from levt_jax.poetry.grammar.syntax import State, next_states
 from levt_jax.poetry.sounds.lexicon import lexicon
 
@@ -24,25 +31,25 @@ _MODIFIERS = frozenset({"coordinator", "adverb", "lead-in", "adjective", "partic
 _LINKS = frozenset({"preposition", "contraction"})
 
 
-class Token(NamedTuple):
+class TaggedWord(NamedTuple):
     """All that the grammar knows of a word or a pause. Many words share one.
 
     Attributes:
         onset: `VOWEL` or `CONSONANT`. Empty if the spelling does not tell, as with `h`.
     """
 
-    readings: frozenset[Reading]
+    readings: frozenset[WordReading]
     onset: str = ""
 
 
-Role = tuple[str, str]
+WordRole = tuple[str, str]
 """A kind of word, with the form that its place demands of it."""
 
 Parse = frozenset[tuple[State, str]]
 """The states in which a line can be, each with the onset that its last word needs of the next."""
 
 _START: Parse = frozenset({(State(), "")})
-_PAUSE, _ENCLITIC = (Token(frozenset({Reading(kind)})) for kind in ("pause", "enclitic"))
+_PAUSE, _ENCLITIC = (TaggedWord(frozenset({WordReading(kind)})) for kind in ("pause", "enclitic"))
 _AFTER_NO_WORD: Parse = frozenset({*_START, *((State("noun", form), "") for form in ANY_FORM)})
 
 
@@ -66,7 +73,7 @@ class Grammar:
         return faults
 
     def faults_by_ending(
-        self, start: str, endings: Sequence[tuple[Token, ...]], draft_start: str
+        self, start: str, endings: Sequence[tuple[TaggedWord, ...]], draft_start: str
     ) -> list[float]:
         """For each ending, as `tokens` gives it, the number of faults in the line that `start` begins.
 
@@ -76,11 +83,13 @@ class Grammar:
         (parse, before), roles = _read(_START, self.tokens(start)), self._roles(draft_start)
         return [before + _closing_faults(parse, ending, roles) for ending in endings]
 
-    def _roles(self, text: str) -> frozenset[Role]:
+    def _roles(self, text: str) -> frozenset[WordRole]:
         """The roles that the text's last word can have there, or anywhere if it is a fault."""
         *start, last = self.tokens(text) or (_PAUSE,)
         parse, _ = _read(_START, tuple(start))
-        fitting = [one for one in last.readings if _following(parse, Token(frozenset({one}), last.onset))]
+        fitting = [
+            one for one in last.readings if _following(parse, TaggedWord(frozenset({one}), last.onset))
+        ]
         return frozenset(map(_role, fitting or last.readings))
 
     def is_adjunct(self, phrase: str) -> bool:
@@ -96,15 +105,15 @@ class Grammar:
     def is_name(self, word: str) -> bool:
         return any(one.kind == "name" for token in self.tokens(word) for one in token.readings)
 
-    def _tokens(self, text: str) -> tuple[Token, ...]:
+    def _tokens(self, text: str) -> tuple[TaggedWord, ...]:
         """The tokens of a line, or of a word with whatever is elided or hyphenated to it."""
         return tuple(token for word in _words(text) for token in self._word_tokens(word))
 
-    def _word_tokens(self, word: str) -> Iterator[Token]:
+    def _word_tokens(self, word: str) -> Iterator[TaggedWord]:
         if not word[0].isalnum():
             yield _PAUSE
         elif word.isdecimal():
-            yield Token(readings_of(word, [[word, "nb"]]))
+            yield TaggedWord(readings_of(word, [[word, "nb"]]))
         elif (enclitics := _ENCLITICS.search(word)) and not self._readings(word):
             *start, host = self.tokens(word[: enclitics.start()])
             inverted = {one._replace(kind="inverted verb") for one in host.readings if one.kind == "verb"}
@@ -113,12 +122,12 @@ class Grammar:
             first = unicodedata.normalize("NFD", word[0].lower())[0]
             onset = VOWEL if first in "aeiouœæ" else "" if first in "hy" else CONSONANT
             onset = "" if word.lower().startswith(("onz", "oui")) else onset
-            name = {Reading("name")} if word[0].isupper() else set()
-            yield Token(
+            name = {WordReading("name")} if word[0].isupper() else set()
+            yield TaggedWord(
                 self._readings(word) or self._readings(word.rpartition("-")[2]) or frozenset(name), onset
             )
 
-    def _looked_up(self, word: str) -> frozenset[Reading]:
+    def _looked_up(self, word: str) -> frozenset[WordReading]:
         """Its readings, but none from a far rarer lemma, as `monder` for `monde`. `oe` may stand for `œ`."""
         spellings = {word, word.replace("oe", "œ")} if word.lower() not in FUNCTION_WORDS else {word.lower()}
         analyses = [one for own in spellings for one in self._hunspell.analyses(own)]
@@ -139,7 +148,7 @@ def _words(text: str) -> list[str]:
 
 
 @functools.lru_cache(1 << 17)
-def _read(parse: Parse, tokens: tuple[Token, ...]) -> tuple[Parse, int]:
+def _read(parse: Parse, tokens: tuple[TaggedWord, ...]) -> tuple[Parse, int]:
     """The parse after these tokens, and their faults. After a fault, reading starts afresh at that token."""
     faults = 0
     for token in tokens:
@@ -148,7 +157,7 @@ def _read(parse: Parse, tokens: tuple[Token, ...]) -> tuple[Parse, int]:
     return parse, faults
 
 
-def _following(parse: Parse, token: Token) -> Parse:
+def _following(parse: Parse, token: TaggedWord) -> Parse:
     return frozenset(
         (following, reading.before)
         for state, onset in parse
@@ -158,23 +167,23 @@ def _following(parse: Parse, token: Token) -> Parse:
     )
 
 
-def _closing_faults(parse: Parse, ending: tuple[Token, ...], roles: frozenset[Role]) -> float:
+def _closing_faults(parse: Parse, ending: tuple[TaggedWord, ...], roles: frozenset[WordRole]) -> float:
     (parse, faults), last = _read(parse, ending[:-1]), ending[-1]
     closing = {_role(one) for one in last.readings if _closes(parse, one, last.onset)}
     return faults + (0 if closing & roles else 0.5 if closing else 1)
 
 
 @functools.lru_cache(1 << 17)
-def _closes(parse: Parse, reading: Reading, onset: str) -> bool:
-    return _may_end(_following(parse, Token(frozenset({reading}), onset)))
+def _closes(parse: Parse, reading: WordReading, onset: str) -> bool:
+    return _may_end(_following(parse, TaggedWord(frozenset({reading}), onset)))
 
 
 @functools.lru_cache(1 << 17)
-def _step(state: State, reading: Reading) -> tuple[State, ...]:
+def _step(state: State, reading: WordReading) -> tuple[State, ...]:
     return tuple(next_states(state, reading))
 
 
-def _role(reading: Reading) -> Role:
+def _role(reading: WordReading) -> WordRole:
     kind = {"participle": "adjective", "time": "noun"}.get(reading.kind, reading.kind)
     return kind, reading.form if kind in ("adjective", "verb", "imperative") else ""
 

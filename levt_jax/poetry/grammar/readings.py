@@ -10,7 +10,7 @@ ANY_FORM = ("ms", "fs", "mp", "fp")
 """Masculine or feminine, then singular or plural."""
 
 
-class Reading(NamedTuple):
+class WordReading(NamedTuple):
     """One way to read a word.
 
     Attributes:
@@ -101,21 +101,21 @@ _TAKES = {
 _PERSONS = {"1sg": "1s", "2sg": "2s", "3sg": "3s", "1pl": "1p", "2pl": "2p", "3pl": "3p", "3pl!": "3p"}
 
 
-def _function_words() -> dict[str, set[Reading]]:
+def _function_words() -> dict[str, set[WordReading]]:
     readings = collections.defaultdict(set)
     for row in _FUNCTION_WORDS.strip().splitlines():
         (kind, *details), words = (side.split() for side in row.split("|"))
         form, takes = ("", details) if kind == "preposition" else ("".join(details), [])
         for word in words:
             before = {"<": CONSONANT, ">": VOWEL}.get(word[-1], "")
-            readings[word.rstrip("<>")].add(Reading(kind, form, frozenset(takes), before))
+            readings[word.rstrip("<>")].add(WordReading(kind, form, frozenset(takes), before))
     return dict(readings)
 
 
 FUNCTION_WORDS = _function_words()
 
 
-def readings_of(word: str, analyses: Sequence[Sequence[str]]) -> frozenset[Reading]:
+def readings_of(word: str, analyses: Sequence[Sequence[str]]) -> frozenset[WordReading]:
     """All readings of a word in lower case, given Hunspell's `analyses` of it.
 
     Rare readings of the commonest words are left out, since `est` as "the east" would excuse many faults.
@@ -125,28 +125,30 @@ def readings_of(word: str, analyses: Sequence[Sequence[str]]) -> frozenset[Readi
         return frozenset(listed)
     found = {reading for lemma, *tags in analyses for reading in _from_tags(lemma, set(tags))}
     if word.endswith(("-même", "-mêmes")):
-        found |= {Reading("pronoun"), Reading("adverb")}
+        found |= {WordReading("pronoun"), WordReading("adverb")}
     if word in _ONLY_VERBS.split():
         found = {reading for reading in found if reading.kind == "verb"}
     return frozenset(listed | found)
 
 
-def _from_tags(lemma: str, tags: set[str]) -> Iterator[Reading]:
+def _from_tags(lemma: str, tags: set[str]) -> Iterator[WordReading]:
     genders = "m" if "mas" in tags else "f" if "fem" in tags else "mf"
     numbers = "s" if "sg" in tags else "p" if "pl" in tags else "sp"
     forms = [gender + number for gender in genders for number in numbers]
     takes = frozenset(what for what, verbs in _TAKES.items() if lemma in verbs.split())
     if "nom" in tags:
-        yield from (Reading("time" if lemma in _TIMES.split() else "noun", form) for form in forms)
+        yield from (WordReading("time" if lemma in _TIMES.split() else "noun", form) for form in forms)
     if "ppas" in tags:
-        yield from (Reading("participle", form, takes) for form in forms)
+        yield from (WordReading("participle", form, takes) for form in forms)
     elif "adj" in tags:
-        yield from (Reading("adjective", form) for form in forms)
+        yield from (WordReading("adjective", form) for form in forms)
     if "nb" in tags:
-        yield from (Reading(kind, form) for kind in ("determiner", "adjective", "noun") for form in forms)
+        yield from (WordReading(kind, form) for kind in ("determiner", "adjective", "noun") for form in forms)
     mood = "imperative" if "impe" in tags else "verb"
     yield from (
-        Reading(mood, person, takes) for tag, person in _PERSONS.items() if tag in tags and "mg" not in tags
+        WordReading(mood, person, takes)
+        for tag, person in _PERSONS.items()
+        if tag in tags and "mg" not in tags
     )
     for kind, names in (
         ("infinitive", {"infi"}),
@@ -157,4 +159,4 @@ def _from_tags(lemma: str, tags: set[str]) -> Iterator[Reading]:
         ("preposition", {"prep"}),
     ):
         if tags & names:
-            yield Reading(kind, takes=takes)
+            yield WordReading(kind, takes=takes)

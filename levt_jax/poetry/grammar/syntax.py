@@ -7,7 +7,7 @@ line may begin in mid-sentence, so it asks for no subject and no verb. It is len
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from levt_jax.poetry.grammar.readings import Reading
+from levt_jax.poetry.grammar.readings import WordReading
 
 _UNSEEN = "?"
 """For a noun that may stand in an earlier line or clause. It has any gender and number."""
@@ -56,7 +56,7 @@ class State(NamedTuple):
         return self.after == "preposition" and what in self.preposition
 
 
-Rule = Callable[[State, Reading], Iterator[State]]
+Rule = Callable[[State, WordReading], Iterator[State]]
 
 
 def _noun_phrase(state: State, form: str, person: str = "3") -> Iterator[State]:
@@ -70,7 +70,7 @@ def _noun_phrase(state: State, form: str, person: str = "3") -> Iterator[State]:
         yield State(form=form, subject=subject, nested=state.nested)
 
 
-def _determiner(state: State, word: Reading) -> Iterator[State]:
+def _determiner(state: State, word: WordReading) -> Iterator[State]:
     contracts = word.kind == "article" and word.form != "fs"  # `de le` is `du`.
     if not (contracts and state.preposition_takes("uncontracted")):
         yield from (own._replace(after="determiner") for own in _noun_phrase(state, word.form))
@@ -78,12 +78,12 @@ def _determiner(state: State, word: Reading) -> Iterator[State]:
         yield state._replace(after="superlative")
 
 
-def _interrogative(state: State, word: Reading) -> Iterator[State]:
+def _interrogative(state: State, word: WordReading) -> Iterator[State]:
     if state.after in (*_OPEN, "verb", "preposition"):
         yield State("determiner", word.form, head=_UNSEEN, subject=_ANYONE, nested=True)
 
 
-def _contraction(state: State, word: Reading) -> Iterator[State]:
+def _contraction(state: State, word: WordReading) -> Iterator[State]:
     for own in _preposition(state, word):
         yield own._replace(after="determiner", form=word.form)
 
@@ -95,39 +95,39 @@ def _without_determiner(state: State, form: str) -> Iterator[State]:
         yield from _noun_phrase(state, form, person="")
 
 
-def _noun(state: State, word: Reading) -> Iterator[State]:
+def _noun(state: State, word: WordReading) -> Iterator[State]:
     if state.after in ("determiner", "attribute") and state.form == word.form:
         yield state._replace(after="noun")
     yield from (own._replace(after="noun") for own in _without_determiner(state, word.form))
 
 
-def _time(state: State, word: Reading) -> Iterator[State]:
+def _time(state: State, word: WordReading) -> Iterator[State]:
     """A noun like `soir`, whose phrase may stand as if it had a preposition: `ce soir le vent souffle`."""
     for own in _noun(state, word):
         yield from (own, own._replace(head=own.head or _UNSEEN))
 
 
-def _name(state: State, word: Reading) -> Iterator[State]:
+def _name(state: State, word: WordReading) -> Iterator[State]:
     if state.after in ("determiner", "attribute", "noun"):
         yield state._replace(after="noun")
     yield from (own._replace(after="noun", form=_UNSEEN) for own in _noun_phrase(state, "s"))
 
 
-def _pronoun(state: State, word: Reading) -> Iterator[State]:
+def _pronoun(state: State, word: WordReading) -> Iterator[State]:
     if state.after == "determiner":  # As in `l'un`.
         yield state._replace(after="noun")
     for own in _noun_phrase(state, word.form[1:], person=word.form[:1]):
         yield own._replace(after="noun", form=_PRONOUN)
 
 
-def _adjective(state: State, word: Reading) -> Iterator[State]:
+def _adjective(state: State, word: WordReading) -> Iterator[State]:
     if state.after in ("determiner", "attribute") and state.form == word.form:
         yield from (state._replace(after=after) for after in ("attribute", "noun"))
     yield from (own._replace(after="attribute") for own in _without_determiner(state, word.form))
     yield from _qualifying(state, word)
 
 
-def _qualifying(state: State, word: Reading) -> Iterator[State]:
+def _qualifying(state: State, word: WordReading) -> Iterator[State]:
     """An adjective or a participle after its noun, after a verb like `être`, or on its own."""
     if state.after == "noun" and (state.form in (word.form, _UNSEEN) or state.head == word.form):
         yield state
@@ -144,7 +144,7 @@ def _agrees(subject: str, form: str) -> bool:
     return subject == "2p" or all(mark in form for mark in subject[1:])
 
 
-def _participle(state: State, word: Reading) -> Iterator[State]:
+def _participle(state: State, word: WordReading) -> Iterator[State]:
     if state.verb_takes("participle") and (
         not state.verb_takes("subject") or _agrees(state.subject, word.form)
     ):
@@ -152,13 +152,13 @@ def _participle(state: State, word: Reading) -> Iterator[State]:
     yield from _adjective(state, word)
 
 
-def _preposition(state: State, word: Reading) -> Iterator[State]:
+def _preposition(state: State, word: WordReading) -> Iterator[State]:
     if state.after in (*_OPEN, *_COMPLETE, "relative") or (state.after == "preposition" and not word.takes):
         head = state.head if state.head not in ("", _UNSEEN) else state.form if state.after == "noun" else ""
         yield state._replace(after="preposition", head=head or _UNSEEN, preposition=word.takes)
 
 
-def _subject(state: State, word: Reading) -> Iterator[State]:
+def _subject(state: State, word: WordReading) -> Iterator[State]:
     follows = state.head or state.nested or (state.form == _PRONOUN and state.verb is None)  # As in `moi je`.
     if state.after in (*_OPEN, "relative") or (state.after in _COMPLETE and follows):
         yield State("subject", subject=word.form, nested=state.nested)
@@ -186,50 +186,50 @@ def _takes_infinitive(state: State) -> bool:
     )
 
 
-def _clitic(state: State, word: Reading) -> Iterator[State]:
+def _clitic(state: State, word: WordReading) -> Iterator[State]:
     yield from (own._replace(after="clitic") for own in _takes_verb(state))
     if _takes_infinitive(state) or state.preposition_takes("gerund"):
         yield state._replace(after="infinitive's clitic")
 
 
-def _object(state: State, word: Reading) -> Iterator[State]:
+def _object(state: State, word: WordReading) -> Iterator[State]:
     """At the start of a clause, `nous` or `vous` before a finite verb can only be its subject."""
     yield from (own for own in _clitic(state, word) if own.after != "clitic" or state.after not in _OPEN)
 
 
-def _negation(state: State, word: Reading) -> Iterator[State]:
+def _negation(state: State, word: WordReading) -> Iterator[State]:
     if state.after == "infinitive's clitic":  # As in `ne pas vendre`.
         yield state
 
 
-def _verb(state: State, word: Reading) -> Iterator[State]:
+def _verb(state: State, word: WordReading) -> Iterator[State]:
     for own in _takes_verb(state):
         unseen = own.subject == _UNSEEN and (word.form[0] == "3" or word.kind == "inverted verb")
         if unseen or own.subject[:2] in (word.form, _ANYONE):
             yield State("verb", subject=own.subject, verb=word.takes, nested=own.nested)
 
 
-def _imperative(state: State, word: Reading) -> Iterator[State]:
+def _imperative(state: State, word: WordReading) -> Iterator[State]:
     if state.after in ("pause", "coordinator", "clitic") and state.subject in (_UNSEEN, _ANYONE):
         yield State("verb", verb=word.takes)
 
 
-def _infinitive(state: State, word: Reading) -> Iterator[State]:
+def _infinitive(state: State, word: WordReading) -> Iterator[State]:
     if _takes_infinitive(state):
         yield State("verb", verb=word.takes, nested=state.nested or state.verb is None)
 
 
-def _gerund(state: State, word: Reading) -> Iterator[State]:
+def _gerund(state: State, word: WordReading) -> Iterator[State]:
     if state.after in (*_OPEN, *_COMPLETE, "infinitive's clitic") or state.preposition_takes("gerund"):
         yield State("verb", verb=word.takes, nested=state.nested or state.verb is None)
 
 
-def _enclitic(state: State, word: Reading) -> Iterator[State]:
+def _enclitic(state: State, word: WordReading) -> Iterator[State]:
     if state.after in _COMPLETE:
         yield state
 
 
-def _adverb(state: State, word: Reading) -> Iterator[State]:
+def _adverb(state: State, word: WordReading) -> Iterator[State]:
     if state.after == "superlative":
         yield state._replace(after="noun")
     elif state.after not in ("subject", "clitic"):
@@ -238,22 +238,22 @@ def _adverb(state: State, word: Reading) -> Iterator[State]:
         yield state._replace(after="adjective")
 
 
-def _lead_in(state: State, word: Reading) -> Iterator[State]:
+def _lead_in(state: State, word: WordReading) -> Iterator[State]:
     """An adverb like `très` or `jusque`, with which no line ends."""
     yield from (own._replace(is_waiting=True) for own in _adverb(state, word))
 
 
-def _relative(state: State, word: Reading) -> Iterator[State]:
+def _relative(state: State, word: WordReading) -> Iterator[State]:
     if state.after in (*_OPEN, *_COMPLETE, "preposition"):
         yield State("relative", subject=_ANYONE, nested=True)
 
 
-def _conjunction(state: State, word: Reading) -> Iterator[State]:
+def _conjunction(state: State, word: WordReading) -> Iterator[State]:
     if state.after in (*_OPEN, *_COMPLETE, "preposition"):
         yield State("conjunction", nested=True)
 
 
-def _coordinator(state: State, word: Reading) -> Iterator[State]:
+def _coordinator(state: State, word: WordReading) -> Iterator[State]:
     if state.after in _OPEN:
         yield state
     if state.after in _COMPLETE:
@@ -262,7 +262,7 @@ def _coordinator(state: State, word: Reading) -> Iterator[State]:
         yield state._replace(after="determiner")
 
 
-def _pause(state: State, word: Reading) -> Iterator[State]:
+def _pause(state: State, word: WordReading) -> Iterator[State]:
     if state.after in (*_OPEN, *_COMPLETE, "relative"):
         yield State()
 
@@ -299,6 +299,6 @@ RULES: dict[str, Rule] = {
 """For each kind of reading, the states that it leads to. There are none if it may not come next."""
 
 
-def next_states(state: State, reading: Reading) -> Iterator[State]:
+def next_states(state: State, reading: WordReading) -> Iterator[State]:
     if not (state.is_waiting and reading.kind == "pause"):
         yield from RULES[reading.kind](state._replace(is_waiting=False), reading)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float, Int
 
-from levt_jax.poetry.grammar.checker import Grammar, Token
+from levt_jax.poetry.grammar.checker import Grammar, TaggedWord
 from levt_jax.poetry.search.prefixes import Pieces
 from levt_jax.poetry.sounds.pronunciation import Speech, Word
 from levt_jax.text.tokenizer import Tokenizer
@@ -69,7 +69,7 @@ class RhymeDictionary:
                 self._by_prefix[pieces[:length]].append(index)
                 self._mass[pieces[: length + 1]] += frequencies[index]
         self._mass[()] = sum(frequencies)
-        self._kinds: tuple[list[tuple[Token, ...]], np.ndarray] | None = None
+        self._kinds: tuple[list[tuple[TaggedWord, ...]], np.ndarray] | None = None
         self._next_pieces: dict[Pieces, NextPieces] = {}
         self.guesses = self._guess([self._mass[pieces] / self._mass[()] for pieces in self.pieces])
 
@@ -84,7 +84,7 @@ class RhymeDictionary:
     def faults(self, start: str, draft_start: str, grammar: Grammar) -> Float[np.ndarray, " words"]:
         """For each word, its `Grammar.faults_by_ending`."""
         if self._kinds is None:
-            kinds: dict[tuple[Token, ...], int] = {}
+            kinds: dict[tuple[TaggedWord, ...], int] = {}
             numbers = [kinds.setdefault(grammar.tokens(word.text), len(kinds)) for word in self.words]
             self._kinds = list(kinds), np.array(numbers, int)
         endings, kind = self._kinds
