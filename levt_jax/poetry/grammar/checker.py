@@ -20,7 +20,7 @@ from levt_jax.poetry.grammar.syntax import State, next_states
 from levt_jax.poetry.sounds.lexicon import lexicon
 
 _TOKEN = regex.compile(
-    r"(?i)(?P<elided>\b(?:[cdjlmnst]|(?!quelqu)\p{L}*qu)')|(?P<word>[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*)|[,;:.!?(–—…«]"
+    r"(?i)(?:\b(?:[cdjlmnst]|(?!quelqu)\p{L}*qu)')|(?:[\p{L}\p{N}]+(?:['-][\p{L}\p{N}]+)*)|[,;:.!?(–—…«]"
 )
 _ENCLITICS = regex.compile(
     r"(?:-(?:t|je|tu|ils?|elles?|on|[nv]ous|ce|[mt]oi|l[ae]|les|lui|leur|y|en|ci|là))+$"
@@ -87,9 +87,7 @@ class Grammar:
         """The roles that the text's last word can have there, or anywhere if it is a fault."""
         *start, last = self.tokens(text) or (_PAUSE,)
         parse, _ = _read(_START, tuple(start))
-        fitting = [
-            one for one in last.readings if _following(parse, TaggedWord(frozenset({one}), last.onset))
-        ]
+        fitting = [one for one in last.readings if _following_as(parse, one, last.onset)]
         return frozenset(map(_role, fitting or last.readings))
 
     def is_adjunct(self, phrase: str) -> bool:
@@ -167,6 +165,11 @@ def _following(parse: Parse, token: TaggedWord) -> Parse:
     )
 
 
+def _following_as(parse: Parse, reading: WordReading, onset: str) -> Parse:
+    """The parse after a word that is taken in this one reading."""
+    return _following(parse, TaggedWord(frozenset({reading}), onset))
+
+
 def _closing_faults(parse: Parse, ending: tuple[TaggedWord, ...], roles: frozenset[WordRole]) -> float:
     (parse, faults), last = _read(parse, ending[:-1]), ending[-1]
     closing = {_role(one) for one in last.readings if _closes(parse, one, last.onset)}
@@ -175,7 +178,7 @@ def _closing_faults(parse: Parse, ending: tuple[TaggedWord, ...], roles: frozens
 
 @functools.lru_cache(1 << 17)
 def _closes(parse: Parse, reading: WordReading, onset: str) -> bool:
-    return _may_end(_following(parse, TaggedWord(frozenset({reading}), onset)))
+    return _may_end(_following_as(parse, reading, onset))
 
 
 @functools.lru_cache(1 << 17)

@@ -161,12 +161,11 @@ class VerseSearch:
         scored: dict[str, tuple[float, Templates, list[int]]] = {}
         for draft, maker in drafts.items():
             phrases = maker.phrases
-            if (
-                len(phrases.chunks) > 3 * count
-            ):  # Two omissions cannot be enough, and there would be very many.
+            # In so long a draft two omissions cannot be enough, and there would be very many.
+            if len(phrases.chunks) > 3 * count or not (omissions := phrases.omissions()):
                 continue
             orders = [list(range(len(phrases.chunks))), *phrases.inversions()]
-            for omitted, order in itertools.product(phrases.omissions(), orders):
+            for omitted, order in itertools.product(omissions, orders):
                 *start, last = [place for place in order if place not in omitted]
                 words = [word for place in start if place != PAUSE for word in phrases.words[place]]
                 if last != PAUSE and words and 0 < count - len(stress_of(words)) <= _LONGEST_ENDING:
@@ -186,10 +185,9 @@ class VerseSearch:
             text, words = hypothesis.text, self._speech.words(hypothesis.text)
             between_words = not text or (words and words[-1].known and not _UNFINISHED.search(text))
             if between_words and self._has_room(text, objective):
-                prices = sorted(term.price for term in objective.missing(words))
-                lost = objective.length_penalty(words, to_come=1) + sum(
-                    prices[:-1]
-                )  # The last word may keep one.
+                # The last word may yet keep the dearest term.
+                prices = sorted(term.price for term in objective.missing(words))[:-1]
+                lost = objective.length_penalty(words, to_come=1) + sum(prices)
                 score = hypothesis.cost + lost + objective.grammar_penalty(text, finished=False)
                 yield score, like._replace(text=text, before=hypothesis.pieces, cost=hypothesis.cost)
 

@@ -75,7 +75,7 @@ class EndingTable:
         ]
         self._penalties, self._costs = objective.penalties, word_costs.astype(np.float32)
         self._related, self._scores = np.zeros(word_costs.shape, bool), np.zeros_like(self._costs)
-        self._excess = np.zeros_like(self._costs)
+        self._assumed_excess = np.zeros(len(templates), np.float32)
         drafted = {word.lemma for *_, words in spoken for word in words}
         for row, template in enumerate(templates):
             words = speech.words(template.text)
@@ -84,10 +84,9 @@ class EndingTable:
             penalties = _template_penalties(template, words, objective, rhymes)
             self._scores[row] = self._weighted(row, self._costs[row]) + penalties
             if not exact:
-                self._excess[row] = _REARRANGED_MARGIN if template.rearranged else 0
-                self._scores[row] += (
-                    _expected(template) + self._penalties.rereading_weight * self._excess[row]
-                )
+                self._assumed_excess[row] = _REARRANGED_MARGIN if template.rearranged else 0
+                rereading = self._penalties.rereading_weight * self._assumed_excess[row]
+                self._scores[row] += _expected(template) + rereading
         self._exact = np.full(self._scores.shape, exact)
         self._opened: set[tuple[Pieces, Pieces]] = set()
 
@@ -139,10 +138,12 @@ class EndingTable:
         self._scores[row, column] += after - _expected(template)
         if whole:
             excess = max(0, _cost(whole, rereading) - template.cost - self._costs[row, column] - after)
-            # The first line that is read in a template tells how its others will fare.
-            cells = (row, column) if self._exact[row].any() else row
-            self._scores[cells] += self._penalties.rereading_weight * (excess - self._excess[cells])
-            self._excess[cells] = excess
+            correction = self._penalties.rereading_weight * (excess - self._assumed_excess[row])
+            if self._exact[row].any():
+                self._scores[row, column] += correction
+            else:  # The first line that is read in a template tells how its others will fare.
+                self._scores[row] += correction
+                self._assumed_excess[row] = excess
         self._exact[row, column] = True
 
     def _open(self, before: Pieces, start: Pieces, prediction: Prediction) -> None:
