@@ -1,6 +1,6 @@
 """Training and decoding rates of each model family, on whichever device JAX finds.
 
-    python -m benchmarks.accelerator [--seconds N]
+    python -m benchmarks.accelerator [--seconds N] [--families NAME ...]
 
 It needs no network and no data. Each model is trained briefly to copy made-up sentences, and then translates
 others from text to text. On an accelerator the models have the base size of the papers; on a CPU they are
@@ -116,6 +116,7 @@ def row(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seconds", type=float, default=20, help="of training, for each family")
+    parser.add_argument("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES))
     args, started = parser.parse_args(), time.perf_counter()
     reuse_freed_memory()
     scale = CPU if jax.default_backend() == "cpu" else ACCELERATOR
@@ -145,8 +146,8 @@ def main() -> None:
         corpus = prepare(
             open_pairs(config.data)[0], tokenizer, config, Path(scratch, "corpus"), lambda _: None
         )
-        for name, keys in FAMILIES.items():
-            own = dataclasses.replace(config, model=ModelConfig(**scale.model, **keys))
+        for name in args.families:
+            own = dataclasses.replace(config, model=ModelConfig(**scale.model, **FAMILIES[name]))
             print(row(name, own, scale, tokenizer, corpus, peak), flush=True)
     print(f"\nIt took {(time.perf_counter() - started) / 60:.1f} minutes.")
 
