@@ -56,7 +56,7 @@ class Scale:
 
 
 BASE = {"width": 512, "feed_forward": 2048, "heads": 8, "encoder_layers": 6, "decoder_layers": 6}
-ACCELERATOR = Scale(BASE, 32_000, 32_768, 4096, "bfloat16", 0.001)
+ACCELERATOR = Scale(BASE, 32_000, 16_384, 4096, "bfloat16", 0.001)
 CPU = Scale({"encoder_layers": 2, "decoder_layers": 2}, 1000, 1024, 512, "float32", 0.003)
 
 
