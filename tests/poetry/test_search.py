@@ -15,7 +15,7 @@ from levt_jax.poetry.key_words.selection import KeyTerm
 from levt_jax.poetry.search.autoregressive import VerseSearch
 from levt_jax.poetry.search.endings import EndingTable, estimated_costs, rhymed
 from levt_jax.poetry.search.objective import LineObjective, Penalties
-from levt_jax.poetry.search.passages import Passage, PassageLine
+from levt_jax.poetry.search.passages import Passage, PassageLine, styled_like
 from levt_jax.poetry.search.prefixes import Prediction, run
 from levt_jax.poetry.search.rhyme_dictionary import RhymeDictionary
 from levt_jax.poetry.search.templates import LineTemplate
@@ -132,6 +132,25 @@ def test_neither_a_count_nor_a_key_word_costs_a_line_its_negation():
     term = KeyTerm(("plain",), frozenset({"plain"}), price=30)
     (text,) = texts(write([{"the sky is not white.": 0.9, "the plain is white.": 0.1}], terms=[term]))
     assert "not" in text.split()
+
+
+def test_a_line_that_is_cut_to_its_count_is_still_a_question():
+    line = {"is the moon above the sea?": 0.9, "is the moon high.": 0.1}
+    assert texts(write([line], metre=Metre(4))) == ["is the moon high?"]
+
+
+@pytest.mark.parametrize(
+    ("draft", "text", "expected"),
+    [
+        ("Il dit : « oui, merci. »", "il dit : « merci,", "Il dit : « merci. »"),
+        ("Il dit : « oui. »", "Il dit oui.", "Il dit oui."),
+        ("Tu viens.", "Tu arrives ?", "Tu arrives."),
+        ("Tu viens.", "Tu arrives,", "Tu arrives,"),
+        ("Tu viens ?", "", ""),
+    ],
+)
+def test_a_line_closes_as_its_draft_does_where_that_bears_on_the_sense(draft, text, expected):
+    assert styled_like(draft, text) == expected
 
 
 def test_a_german_compound_keeps_its_parts():

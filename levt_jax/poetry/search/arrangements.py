@@ -24,7 +24,6 @@ PAUSE = -1
 
 _CHUNK = regex.compile(r"(?<!\S)[^\s\p{L}\p{N}]*(\S*[\p{L}\p{M}\p{N}])")
 _NOT_PLAIN = regex.compile(r"[^\p{L}\p{M}\p{N}\s,;:.!?'’-]|(?<!\p{L})['’]|['’](?!\p{L})")
-_COMMON = 1e-4
 _LONGEST_OMISSION = 6
 
 
@@ -108,9 +107,10 @@ class Phrases:
 
     def _opens_with_name(self) -> bool:
         opener = self.words[self._first][0]
-        is_common = opener.known or self._speech.lexicon.frequency(opener.bare) > _COMMON
         return (
-            opener.text == "I" or not is_common or bool(self._grammar and self._grammar.is_name(opener.text))
+            opener.text == "I"
+            or not opener.known
+            or bool(self._grammar and self._grammar.is_name(opener.text))
         )
 
     def _starts(self) -> list[int]:

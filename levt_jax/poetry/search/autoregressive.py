@@ -13,7 +13,7 @@ from levt_jax.poetry.search.demands import choose_endings
 from levt_jax.poetry.search.endings import Ending, EndingTable, estimated_costs
 from levt_jax.poetry.search.line_beam import BeamDrafts, LineBeam, LineHypothesis
 from levt_jax.poetry.search.objective import LineObjective, Penalties
-from levt_jax.poetry.search.passages import MAX_SOURCE_PIECES, Passage, PassageResult, cased_like
+from levt_jax.poetry.search.passages import MAX_SOURCE_PIECES, Passage, PassageResult, styled_like
 from levt_jax.poetry.search.predictions import PrefixPredictor
 from levt_jax.poetry.search.prefixes import Prediction, PrefixSearch, run, together
 from levt_jax.poetry.search.rhyme_dictionary import LazyRhymes
@@ -97,7 +97,7 @@ class VerseSearch:
         rhymes = self._rhymes()
         chosen = yield from choose_endings(form, draft_scores, endings_of, rhymes, penalties.tolerance)
         texts = [
-            cased_like(draft.text, ending.text) for draft, ending in zip(drafts, chosen.endings, strict=True)
+            styled_like(draft.text, ending.text) for draft, ending in zip(drafts, chosen.endings, strict=True)
         ]
         strained = [
             line

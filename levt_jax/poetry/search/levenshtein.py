@@ -18,7 +18,7 @@ from levt_jax.poetry.search.demands import choose_endings
 from levt_jax.poetry.search.endings import Ending, EndingTable
 from levt_jax.poetry.search.line_beam import LineHypothesis
 from levt_jax.poetry.search.objective import LineObjective, Penalties
-from levt_jax.poetry.search.passages import Passage, PassageLine, PassageResult, cased_like, source_width
+from levt_jax.poetry.search.passages import Passage, PassageLine, PassageResult, styled_like, source_width
 from levt_jax.poetry.search.prefixes import Pieces, PrefixSearch, run
 from levt_jax.poetry.search.rhyme_dictionary import LazyRhymes
 from levt_jax.poetry.search.templates import LineTemplate, Templates
@@ -90,7 +90,7 @@ class LevenshteinVerse:
             if missing := line.objective(words, Metre(), penalties).missing(words):
                 terms = [[Constraint(target=term.forms) for term in missing]]
                 (result,) = self._translate([line.text], terms=terms, protect=False)
-                drafts[number] = cased_like(drafts[number], result.text) or drafts[number]
+                drafts[number] = styled_like(drafts[number], result.text) or drafts[number]
         return drafts
 
     def _endings(self, number: int, line: PassageLine, text: str, objective: LineObjective) -> EndingTable:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import regex
+
 from levt_jax.poetry.grammar.checker import Grammar
 from levt_jax.poetry.key_words.selection import KeyTerm
 from levt_jax.poetry.search.objective import LineObjective, Penalties
@@ -11,6 +13,10 @@ from levt_jax.poetry.sounds.pronunciation import Word
 
 MAX_SOURCE_PIECES = 96
 _SOURCE_WIDTHS = (24, 48, MAX_SOURCE_PIECES)
+
+_CLOSING = regex.compile(r"([^\p{L}\p{M}\p{N}]*)$")
+_ENCLOSING = regex.compile(r'["“”„«»()]')
+_TELLING = regex.compile(r'[?"“”„«»()]')
 
 
 class PassageLine(NamedTuple):
@@ -53,6 +59,13 @@ def source_width(lines: Sequence[Sequence[int]]) -> int:
     return next(width for width in _SOURCE_WIDTHS if width >= max(map(len, lines), default=0))
 
 
-def cased_like(draft: str, text: str) -> str:
-    """`text`, with a capital if `draft` starts with one. A term comes in its dictionary's case."""
+def styled_like(draft: str, text: str) -> str:
+    """`text`, with a capital if `draft` starts with one, and with its question mark or closing quote.
+
+    A term comes in its dictionary's case, and a model that was forced off its course may end anyhow.
+    """
+    (body, closing), (drafted, wanted) = (_CLOSING.split(line, maxsplit=1)[:2] for line in (text, draft))
+    opens_alike = _ENCLOSING.findall(body) == _ENCLOSING.findall(drafted)
+    if body and opens_alike and _TELLING.findall(closing) != _TELLING.findall(wanted):
+        text = body + wanted
     return text[:1].upper() + text[1:] if draft[:1].isupper() else text
