@@ -5,14 +5,14 @@
 sounds      pronunciation and genre detection against labelled data
 classics    the tables of classical verse, written into the package
 weighting   trains the weighting through --model, an English to French T5
-glosses     the data and the starting model of configs/tang_poetry.yaml
+glosses     the dictionary, the data and the starting model of configs/tang_poetry.yaml
 results     without constraints, with key words alone, with rhyme alone, and with those and syllables
 prices      all of those, with the learned priorities and with each --flat price for every key word
 priorities  how well they foretell the words that references keep, and without each feature
 plain       the time of `levt translate` on the same lines
 
 DATA holds the folders poetry_en_fr, poetry_zh_en, poetry_mono and lexicons. Outputs stay in --workdir, and
-a run that is started again with the same model, weighting, penalties and genres goes on from them.
+a run that is started again with the same model, dictionary and settings goes on from them.
 """
 
 import argparse
@@ -37,6 +37,7 @@ def main() -> None:
     parser.add_argument("--workdir", type=Path, default=Path("runs/poetry"))
     parser.add_argument("--set", choices=SETS, default="sonnets")
     parser.add_argument("--split", choices=SPLITS[1:], default="test")
+    parser.add_argument("--dictionary", type=Path, help="for Chinese; by default, CC-CEDICT from DATA")
     parser.add_argument("--poems", type=int, help="only the first so many")
     parser.add_argument("--flat", type=float, nargs="+", default=[2, 4, 8, 16], metavar="NATS")
     args = parser.parse_args()
@@ -55,10 +56,12 @@ def main() -> None:
 
     if args.part == "priorities":
         return weighting.print_areas(args.data, Weighting.load(), args.split)
-    dictionary = None if args.set == "sonnets" else args.data / "lexicons/cedict_ts.u8.gz"
+    dictionary = args.dictionary or (
+        None if args.set == "sonnets" else args.data / "lexicons/cedict_ts.u8.gz"
+    )
     chosen = poems(args.data, args.set, args.split)[: args.poems]
     model = find_folder(args.model)
-    settings = repr((folder_digest(model), Weighting.load().text(), Penalties(), genres()))
+    settings = repr((folder_digest(model), dictionary, Weighting.load().text(), Penalties(), genres()))
     outputs = args.workdir / f"{args.set}-{args.split}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
     bench = Bench(model, dictionary, chosen, outputs)
     if args.part == "plain":

@@ -31,7 +31,8 @@ def sounds():
 @functools.cache
 def tokenizer():
     """Short words are one piece, and long ones several."""
-    return SentencePieces.train([" ".join(WORDS), " ".join(w for w in WORDS if len(w) < 6) + " . ,"] * 9, 390)
+    short = " ".join(word for word in WORDS if len(word) < 6)
+    return SentencePieces.train([" ".join(WORDS), f"{short} . , ?"] * 9, 391)
 
 
 def scripted(lines, pieces=None):

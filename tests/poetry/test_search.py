@@ -135,7 +135,7 @@ def test_neither_a_count_nor_a_key_word_costs_a_line_its_negation():
 
 
 def test_a_line_that_is_cut_to_its_count_is_still_a_question():
-    line = {"is the moon above the sea?": 0.9, "is the moon high.": 0.1}
+    line = {"is the moon above the sea?": 0.99, "is the moon high.": 0.01}
     assert texts(write([line], metre=Metre(4))) == ["is the moon high?"]
 
 

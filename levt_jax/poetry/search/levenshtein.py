@@ -18,7 +18,7 @@ from levt_jax.poetry.search.demands import choose_endings
 from levt_jax.poetry.search.endings import Ending, EndingTable
 from levt_jax.poetry.search.line_beam import LineHypothesis
 from levt_jax.poetry.search.objective import LineObjective, Penalties
-from levt_jax.poetry.search.passages import Passage, PassageLine, PassageResult, styled_like, source_width
+from levt_jax.poetry.search.passages import Passage, PassageLine, PassageResult, source_width, styled_like
 from levt_jax.poetry.search.prefixes import Pieces, PrefixSearch, run
 from levt_jax.poetry.search.rhyme_dictionary import LazyRhymes
 from levt_jax.poetry.search.templates import LineTemplate, Templates
