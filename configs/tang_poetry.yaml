@@ -1,13 +1,14 @@
 # Chinese verse to English: t5-small learns to turn each line's dictionary glosses into a line of English.
-# `levt poem` gives CC-CEDICT glosses to any model whose source language is zh-x-gloss. Both stacks train for a quarter
+# `levt poem` gives a dictionary's glosses to any model whose source language is zh-x-gloss. Both stacks train for a quarter
 # of an hour of one core, on 4,841 lines: enough to test the constraints, and far too little for good English.
+# The first command writes verse.u8, CC-CEDICT with each word's senses in the order in which those lines use them.
 # DATA holds the poems and lexicons that benchmarks/poetry reads. Some of those translations are probably in
 # copyright, so no such model ships.
 #
 #   python -m benchmarks.poetry glosses DATA --model t5-fr --workdir runs/zh
 #   levt train configs/tang_poetry.yaml --workdir runs/zh/run train.start_from=runs/zh/t5 \
 #       data.train=runs/zh/train data.valid=runs/zh/valid
-#   levt poem poem.txt --model runs/zh/run --dictionary cedict_ts.u8.gz
+#   levt poem poem.txt --model runs/zh/run --dictionary runs/zh/verse.u8
 data:
   source: zh-x-gloss
   target: en
