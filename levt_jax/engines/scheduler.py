@@ -22,10 +22,6 @@ Retry = Callable[[Segment, Output], Segment | Output]
 """From a segment and its output, the changed segment to decode next, or else the output that stands."""
 
 
-_LINGER_SECONDS = 0.02
-"""An idle worker waits so long for more, so that one sentence a call need not start a thread each time."""
-
-
 @dataclass(eq=False)
 class _Job:
     """The segments of one `submit`.
@@ -72,8 +68,7 @@ class Scheduler:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._lock = engine, threading.Lock()
         self._waiting: list[_Task] = []
-        self._arrival = threading.Condition(self._lock)
-        self._idle_workers, self._lingering = _workers(), 0
+        self._idle_workers = _workers()
         self._oldest_is_next = False
 
     def submit(
@@ -94,8 +89,7 @@ class Scheduler:
     def _enqueue(self, tasks: list[_Task]) -> None:
         with self._lock:
             self._waiting += tasks
-            self._arrival.notify(len(tasks))
-            for _ in range(min(self._idle_workers, len(tasks) - self._lingering)):
+            for _ in range(min(self._idle_workers, len(tasks))):
                 threading.Thread(target=self._work, name="levt-engine", daemon=False).start()
                 self._idle_workers -= 1
 
@@ -112,12 +106,8 @@ class Scheduler:
                     job.running -= 1
 
     def _take(self) -> tuple[list[_Task], Batch] | None:
-        """The next batch. With none to give, even after lingering, the calling worker counts as idle."""
+        """The next batch. With none to give, the calling worker counts as idle."""
         with self._lock:
-            if not self._waiting:
-                self._lingering += 1
-                self._arrival.wait(_LINGER_SECONDS)
-                self._lingering -= 1
             ended = {job for job in {task.job for task in self._waiting} if job.future.done()}
             self._waiting = [task for task in self._waiting if task.job not in ended]
             ready = [task for task in self._waiting if not (task.job.options.background and task.job.running)]

@@ -104,17 +104,6 @@ def test_a_job_in_the_background_leaves_a_worker_to_others(monkeypatch):
     assert len(long.result(PATIENCE)) == 40
 
 
-def test_a_worker_that_lingers_is_woken_for_the_next_job(monkeypatch):
-    monkeypatch.setattr(scheduler, "_workers", lambda: 1)
-    own, others = Scheduler(Echo()), set(threading.enumerate())
-    workers = set()
-    for seconds in (PATIENCE, PATIENCE, 0):
-        workers |= set(threading.enumerate()) - others
-        monkeypatch.setattr(scheduler, "_LINGER_SECONDS", seconds)
-        assert own.submit(segments(3), Options()).result(PATIENCE / 2)
-    assert len(workers) == 1
-
-
 def test_a_few_narrow_segments_and_further_attempts_need_no_shape_of_their_own(held):
     own, engine = held
     job = segments(*[20] * 8, 3)
