@@ -1,7 +1,7 @@
 # Chinese verse to English: t5-small learns to turn each line's dictionary glosses into a line of English.
 # `levt poem` gives a dictionary's glosses to any model whose source language is zh-x-gloss. Both stacks train for a quarter
 # of an hour of one core, on 4,841 lines: enough to test the constraints, and far too little for good English.
-# The first command writes verse.u8, CC-CEDICT with each word's senses in the order in which those lines use them.
+# The first command writes verse.u8, CC-CEDICT with each word's two commonest senses in those lines put first.
 # DATA holds the poems and lexicons that benchmarks/poetry reads. Some of those translations are probably in
 # copyright, so no such model ships.
 #

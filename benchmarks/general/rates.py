@@ -35,11 +35,8 @@ def cells(
     references: Sequence[str],
 ) -> str:
     """A row of the table, warm and from text to text."""
-    translator, (lines, terms), few = (
-        Translator.load(model),
-        zip(*sentences, strict=True),
-        sentences[::_EVERY],
-    )
+    translator, few = Translator.load(model), sentences[::_EVERY]
+    lines, terms = zip(*sentences, strict=True)
     results, together = warm(lambda: translator.translate(lines, terms=terms, **options))
     _, alone = warm(lambda: [translator.translate([line], terms=[own], **options) for line, own in few])
     bleu, passes = Scorer(references).bleu([one.text for one in results]), [one.passes for one in results]

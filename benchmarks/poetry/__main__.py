@@ -18,6 +18,7 @@ a run that is started again with the same model, dictionary and settings goes on
 import argparse
 import hashlib
 import importlib
+import zlib
 from pathlib import Path
 
 from benchmarks.poetry.poems import SETS, SPLITS, poems
@@ -37,7 +38,7 @@ def main() -> None:
     parser.add_argument("--workdir", type=Path, default=Path("runs/poetry"))
     parser.add_argument("--set", choices=SETS, default="sonnets")
     parser.add_argument("--split", choices=SPLITS[1:], default="test")
-    parser.add_argument("--dictionary", type=Path, help="for Chinese; by default, CC-CEDICT from DATA")
+    parser.add_argument("--dictionary", type=Path, help="results, prices: for Chinese, in place of CC-CEDICT")
     parser.add_argument("--poems", type=int, help="only the first so many")
     parser.add_argument("--flat", type=float, nargs="+", default=[2, 4, 8, 16], metavar="NATS")
     args = parser.parse_args()
@@ -61,7 +62,8 @@ def main() -> None:
     )
     chosen = poems(args.data, args.set, args.split)[: args.poems]
     model = find_folder(args.model)
-    settings = repr((folder_digest(model), dictionary, Weighting.load().text(), Penalties(), genres()))
+    words = dictionary and zlib.crc32(dictionary.read_bytes())
+    settings = repr((folder_digest(model), words, Weighting.load().text(), Penalties(), genres()))
     outputs = args.workdir / f"{args.set}-{args.split}-{hashlib.sha256(settings.encode()).hexdigest()[:8]}"
     bench = Bench(model, dictionary, chosen, outputs)
     if args.part == "plain":

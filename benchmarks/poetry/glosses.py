@@ -31,7 +31,7 @@ def run(data: Path, model: Path, workdir: Path) -> None:
 
 
 def _lines(data: Path, split: str) -> Iterator[tuple[str, str]]:
-    """Of the poems whose translation has as many."""
+    """Each Chinese line with its English, from the poems whose translation has as many lines."""
     for poem in itertools.chain(*chinese(data, split).values()):
         if len(poem.source) == len(poem.target):
             yield from zip(poem.source, (line.replace("’", "'") for line in poem.target), strict=True)

@@ -146,7 +146,10 @@ def test_a_line_that_is_cut_to_its_count_is_still_a_question():
         ("Il dit : « oui. »", "Il dit oui.", "Il dit oui."),
         ("Tu viens.", "Tu arrives ?", "Tu arrives."),
         ("Tu viens.", "Tu arrives,", "Tu arrives,"),
+        ("Viens-tu ? dit-il.", "Il dit, viens-tu ?", "Il dit, viens-tu ?"),
+        ("Is it much?", "Is it 5%.", "Is it 5%?"),
         ("Tu viens ?", "", ""),
+        ("", "Tu viens ?", "Tu viens ?"),
     ],
 )
 def test_a_line_closes_as_its_draft_does_where_that_bears_on_the_sense(draft, text, expected):

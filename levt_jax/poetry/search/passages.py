@@ -14,8 +14,7 @@ from levt_jax.poetry.sounds.pronunciation import Word
 MAX_SOURCE_PIECES = 96
 _SOURCE_WIDTHS = (24, 48, MAX_SOURCE_PIECES)
 
-_CLOSING = regex.compile(r"([^\p{L}\p{M}\p{N}]*)$")
-_ENCLOSING = regex.compile(r'["“”„«»()]')
+_CLOSING = regex.compile(r'([\s.,;:!?…"“”„«»()—–-]*)$')
 _TELLING = regex.compile(r'[?"“”„«»()]')
 
 
@@ -60,12 +59,13 @@ def source_width(lines: Sequence[Sequence[int]]) -> int:
 
 
 def styled_like(draft: str, text: str) -> str:
-    """`text`, with a capital if `draft` starts with one, and with its question mark or closing quote.
+    """`text`, with the capital that `draft` starts with and the marks that close it.
 
+    The marks change only if the two differ in a question mark, a double quote or a bracket, and only there.
     A term comes in its dictionary's case, and a model that was forced off its course may end anyhow.
     """
     (body, closing), (drafted, wanted) = (_CLOSING.split(line, maxsplit=1)[:2] for line in (text, draft))
-    opens_alike = _ENCLOSING.findall(body) == _ENCLOSING.findall(drafted)
-    if body and opens_alike and _TELLING.findall(closing) != _TELLING.findall(wanted):
+    opens_alike = body and drafted and _TELLING.findall(body) == _TELLING.findall(drafted)
+    if opens_alike and _TELLING.findall(closing) != _TELLING.findall(wanted):
         text = body + wanted
     return text[:1].upper() + text[1:] if draft[:1].isupper() else text
