@@ -4,7 +4,6 @@ table     the paper's Table 3 on iate.414 and wikt.727, by `levt evaluate`
 heads     each edit head against its oracle, on en-de's translations of validation text
 leftovers how often the model's own word stays beside a term
 drafts    en-de with drafts against its greedy search, on iate.414
-rates     sentences a second and one sentence alone, on wikt.727. It is meant for an accelerator
 latency   one sentence with terms, against CTranslate2. It needs the extra `benchmarks`, and `taskset -c 0`
 
 DATA is that of `benchmarks.en_de`. Its `wmt_ende` is from Helsinki-NLP/OPUS-MT-testsets on GitHub:
@@ -15,15 +14,13 @@ benchmarks/t5.py describes `terms_dinu2019`.
 import argparse
 import random
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.en_de.software import Software
-from benchmarks.general import rates
 from benchmarks.general.heads import against_oracle
 from benchmarks.general.leftovers import beside_own_word
 from benchmarks.lines import read_lines
-from levt_jax import Constraint, Translator
+from levt_jax import Translator
 from levt_jax.cli import main as levt
 from levt_jax.evaluation.term_lists import read_term_list
 from levt_jax.machine import reuse_freed_memory
@@ -47,16 +44,10 @@ def _terms(prefix: Path) -> str:
     return f"{prefix}.terminology.tsv"
 
 
-def _with_terms(prefix: Path) -> list[tuple[str, Sequence[Constraint]]]:
-    terms = read_term_list(Path(_terms(prefix)), ("en", "de"))
-    return list(zip(read_lines(Path(f"{prefix}.en")), terms, strict=True))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
-    parts = ("table", "heads", "leftovers", "drafts", "rates", "latency")
-    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("parts", nargs="+", choices=("table", "heads", "leftovers", "drafts", "latency"))
     parser.add_argument("--model", default="en-de-general")
     parser.add_argument("--validation", action="store_true", help="leftovers: not on the test set")
     args = parser.parse_args()
@@ -72,15 +63,11 @@ def main() -> None:
             print(against_oracle(args.model, pairs))
         elif part == "leftovers":
             print(beside_own_word(args.model, Software(args.data, Path(), args.validation)))
-        elif part == "rates":
-            print(rates.HEADER)
-            for label, system in rates.systems(args.model).items():
-                cells = rates.cells(*system, _with_terms(wikt), read_lines(Path(f"{wikt}.de")))
-                print(f"| {label} | {cells} |", flush=True)
         else:
             from benchmarks.general.drafts import agreement, latency
 
-            sentences = _with_terms(iate)
+            terms = read_term_list(Path(_terms(iate)), ("en", "de"))
+            sentences = list(zip(read_lines(Path(f"{iate}.en")), terms, strict=True))
             print(
                 agreement(args.model, sentences) if part == "drafts" else latency(args.model, sentences[::10])
             )
