@@ -6,6 +6,7 @@ import gzip
 import itertools
 import json
 import re
+import statistics
 from pathlib import Path
 
 from levt_jax.poetry.sounds.forms import detect
@@ -38,6 +39,12 @@ def run(data: Path) -> None:
             classes[rhyme].append(lexique_rhymes(entries[word]))
     pairs = [bool(one & other) for own in classes.values() for one, other in itertools.pairwise(own)]
     print("French rhymes that Lexique confirms:", share(pairs))
+
+    with (data / "poetry_mono/rhymed_fr.jsonl").open(encoding="utf-8") as stream:
+        texts = [[line.replace("' ", "'") for line in one["lines"]] for one in map(json.loads, stream)]
+    counted = ([len(stress_of(french.words(line))) for line in text] for text in texts)
+    even = (own for own in counted if len(own) >= 4 and min(own) >= 10 and statistics.median_low(own) == 12)
+    print("Alexandrines with 12 syllables:", share([count == 12 for own in even for count in own]))
 
     english = speech("en")
     with gzip.open(data / "poetry_mono/rhymed_en.jsonl.gz", "rt", encoding="utf-8") as stream:

@@ -28,7 +28,7 @@ def review_page(verses: Sequence[Verse], *, title: str, source: str, target: str
     totals = {
         "lines": len(lines),
         "terms kept": f"{sum(bool(key.kept_as) for key in keys)} of {len(keys)}",
-        "forced lines": sum(line.forced for line in lines),
+        "forced": sum(line.forced for line in lines),
         "demands given up": sum(len(verse.given_up) for verse in verses),
     }
     items = "".join(f"<li><b>{count}</b> {name}</li>" for name, count in totals.items())

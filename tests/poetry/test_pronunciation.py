@@ -24,6 +24,11 @@ def pronounced(language, *lines):
             12,
         ),  # and inside a word, but not at the end.
         ("fr", "une haute nuit", 5),
+        ("fr", "La terre est belle", 4),  # An e before two consonants is not mute,
+        ("fr", "tellement de perles", 5),
+        ("fr", "un secret appelé", 6),  # unless they open a syllable together.
+        ("fr", "rien en juin", 3),
+        ("fr", "ils décident un testament", 8),
         ("fr", "Qu'y a-t-il ?", 3),
         ("de", "Ich weiß nicht, was soll es bedeuten,", 9),
         ("de", "Durch Nacht und Sturm", 4),
@@ -49,6 +54,8 @@ def test_syllables(language, line, count):
         ("fr", "l'amour d’amour", False, False),
         ("fr", "cœur coeur", False, False),
         ("fr", "aiment souvent", False, False),
+        ("fr", "roulent foule", True, True),
+        ("fr", "testament souvent", True, True),
         ("de", "Liebe Triebe", True, True),
         ("de", "Wald kalt", True, True),
         ("de", "Liebe Sonne", False, False),

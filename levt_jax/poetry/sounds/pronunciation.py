@@ -22,8 +22,10 @@ _VOWEL = regex.compile("[aeiouyæøœɐɑɒɔəɚɛɜɪʊʌᵻ\u0329]")
 _ELISION = regex.compile(r"^(?:[cdjlmnst]|\p{L}*qu)'")
 _FINAL_MUTE_E = regex.compile(r"e(s|nt)?$")
 _INNER_MUTE_E = regex.compile(
-    r"(?<=[bcdfgj-np-tvz]|[cp]h|[gq]u)e(?=(?:[bcdfgj-np-tvz][lr]?|[cp]h)[aeiouyéèêâîô])"
+    r"(?<=[bcdfgj-np-tvz]|[cp]h|[gq]u)e(?=(?:[bcdfgj-np-tvz]|[bcfgp]l|[bcdfgptv]r|[cp]h)[aeiouyéèêâîô])"
 )
+_GLIDES = {("y", "i"), ("y", "ɛ̃"), ("i", "ɛ̃")}
+"""Two vowels of eSpeak NG that are one syllable, as in `nuit`, `juin` and `rien`."""
 _CLOSED_O = regex.compile(r"(?:au|ô)(?!r)[^aeiouy]+(?:e|es|ent)?$")
 _MEDIAL = regex.compile("^[iuv](?=[aeo])")
 
@@ -152,12 +154,12 @@ def _by_stress_marks(voice: str, merged: dict[str, str], word: str, content: boo
 
 def _french(word: str, content: bool) -> Sound:
     """The stress is on the last sounded vowel. Verse sounds every mute e inside a word, unlike speech."""
-    transcription = ["i"] if word == "y" else phonemes(word, "fr")
+    transcription = ["i"] if word == "y" else phonemes(_respelt(word), "fr")
     sounds = [phoneme.strip("ˈˌː-") for phoneme in transcription if phoneme and not phoneme.startswith("(")]
     vowels = [
         index
         for index, sound in enumerate(sounds)
-        if _VOWEL.search(sound) and sounds[index : index + 2] != ["y", "i"]  # The u of `nuit` is a glide.
+        if _VOWEL.search(sound) and tuple(sounds[index : index + 2]) not in _GLIDES
     ]
     if not vowels:
         return Sound("", ())
@@ -176,6 +178,16 @@ def _french(word: str, content: bool) -> Sound:
         vowel_onset=bool(transcription[0]) and (vowels[0] == 0 or word.startswith(("hui", "oi", "yeu"))),
         mute="" if not ending else "es" if ending[1] else "e",
     )
+
+
+def _respelt(word: str) -> str:
+    """A like-sounding form for a French word in `-ent`, where eSpeak NG must guess whether it is a verb."""
+    words = lexicon("fr")
+    if not word.endswith("ent") or not words.knows(word):
+        return word
+    if words.lemma(word) == word[:-2] + "r":
+        return word[:-2] + "s"
+    return word[:-3] + "ant" if words.lemma(word) == word else word
 
 
 def _chinese(word: str, content: bool) -> Sound:
