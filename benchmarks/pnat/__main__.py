@@ -31,7 +31,7 @@ from levt_jax.machine import reuse_freed_memory
 _PREDICTORS = {"none": "Plain baseline", "parallel": "Parallel predictor", "autoregressive": "Pointer"}
 _RECIPE = "The recipe"
 _SHORT = ("train.steps=400", "train.validate_every=100")
-_TIMED_SENTENCES = 50
+_TIMED_SENTENCES, _TURNS = 50, 5
 
 
 class Tables:
@@ -65,6 +65,7 @@ class Tables:
         print_table(["", *columns], rows)
 
     def latency(self) -> None:
+        """Each system's best of several turns, since a shared machine's speed drifts between processes."""
         teacher, student = self._teacher() / "model", self._recipe()
         lines = [source for source, _ in self._test[:_TIMED_SENTENCES]]
         with tempfile.TemporaryDirectory() as scratch:
@@ -73,12 +74,15 @@ class Tables:
                 lines,
                 checked_out(RELEASE, Path(scratch)),
             )
-            taken = {
-                f"Teacher, beam 4, at {RELEASE}": (first := seconds(*released, beam=4)),
-                "Teacher, beam 4": seconds(teacher, lines, beam=4),
-                _RECIPE: seconds(student, lines),
-                f"{_RECIPE}, rescored": seconds(student, lines, rescorer=str(teacher.resolve())),
+            systems = {
+                f"Teacher, beam 4, at {RELEASE}": lambda: seconds(*released, beam=4),
+                "Teacher, beam 4": lambda: seconds(teacher, lines, beam=4),
+                _RECIPE: lambda: seconds(student, lines),
+                f"{_RECIPE}, rescored": lambda: seconds(student, lines, rescorer=str(teacher.resolve())),
             }
+            turns = [[timed() for timed in systems.values()] for _ in range(_TURNS)]
+        taken = dict(zip(systems, map(min, *turns), strict=True))
+        first = next(iter(taken.values()))
         rows = [[label, f"{1000 * own:.1f}", f"{first / own:.1f}×"] for label, own in taken.items()]
         print_table(["One sentence a call", "Milliseconds", "Speed"], rows)
 
